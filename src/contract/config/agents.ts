@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { seconds, text, variableName } from "./fields";
+
+export interface Price {
+  readonly inputUsdPerMillionTokens: number;
+  readonly outputUsdPerMillionTokens: number;
+}
+
+interface CommonAgentConfig {
+  readonly name?: string | undefined;
+  readonly model?: string | undefined;
+  readonly timeoutSeconds: number;
+  readonly plan?: boolean | undefined;
+  readonly price?: Price | undefined;
+}
+
+export type AgentConfig = CommonAgentConfig &
+  (
+    | { readonly type: "codex" | "claude" | "gemini" | "opencode"; readonly args: readonly string[] }
+    | { readonly type: "command"; readonly command: string; readonly args: readonly string[] }
+    | { readonly type: "openai"; readonly baseUrl: string; readonly apiKeyEnv: string }
+    | { readonly type: "vscode" }
+  );
+
+const common = {
+  name: text.optional().describe("What jobs and charts call this agent. Default: its type and model."),
+  model: text.optional().describe("The model. Default: the agent's own."),
+  timeoutSeconds: seconds.default(1200).describe("The longest that one pass of the agent may take."),
+  plan: z.boolean().optional().describe("Run a read-only planning pass before each edit."),
+  price: z
+    .strictObject({ inputUsdPerMillionTokens: z.number().min(0), outputUsdPerMillionTokens: z.number().min(0) })
+    .optional()
+    .describe("Turns tokens into dollars for an agent that reports no cost."),
+};
+
+const args = z.array(z.string()).default([]).describe("Extra arguments for the agent's command line.");
+
+export const agentSchema: z.ZodType<AgentConfig> = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.enum(["codex", "claude", "gemini", "opencode"]), ...common, args }),
+  z.strictObject({
+    type: z.literal("command"),
+    command: text.describe("A shell command that reads the prompt on standard input and edits its working folder."),
+    ...common,
+    args,
+  }),
+  z.strictObject({
+    type: z.literal("openai"),
+    baseUrl: z.url().default("https://api.openai.com/v1").describe("An OpenAI-compatible endpoint."),
+    apiKeyEnv: variableName.default("OPENAI_API_KEY").describe("The environment variable that holds the key."),
+    ...common,
+    model: text.describe("The model."),
+  }),
+  z.strictObject({ type: z.literal("vscode"), ...common }),
+]);
+
+export type NamedAgent = AgentConfig & { readonly name: string };
+
+/** Gives each agent a name of its own, which is its operator's name. */
+export function nameAgents(agents: readonly AgentConfig[]): NamedAgent[] {
+  const seen = new Map<string, number>();
+  return agents.map((agent) => {
+    const name = agent.name ?? (agent.model ? `${agent.type}:${agent.model}` : agent.type);
+    const count = (seen.get(name) ?? 0) + 1;
+    seen.set(name, count);
+    return { ...agent, name: count === 1 ? name : `${name}#${count}` };
+  });
+}

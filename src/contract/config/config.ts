@@ -1,0 +1,87 @@
+import type { SearchSettings } from "../../search/settings";
+import { type NamedAgent, nameAgents } from "./agents";
+import type { EvaluatorSection } from "./evaluator";
+import { toGeneSpace } from "./genes";
+import type { ConfigFile, EmbeddingConfig } from "./schema";
+
+export const CONFIG_FILE_NAME = "loreley.json";
+
+/** The metric that Loreley adds: how long the evaluator's command took. */
+export const WALL_MS = "wall_ms";
+
+export interface Budget {
+  readonly jobs: number;
+  /** Null without agents. */
+  readonly agentCalls: number | null;
+  readonly minutes: number | null;
+  readonly usd: number | null;
+}
+
+export type EvaluatorConfig = EvaluatorSection & { readonly exclusive: boolean };
+
+/** A valid config with every default filled in. It is plain JSON, and holds no key. */
+export interface Config {
+  readonly name: string;
+  readonly goal: string | null;
+  readonly root: string;
+  readonly search: SearchSettings;
+  readonly evaluator: EvaluatorConfig;
+  readonly agents: readonly NamedAgent[];
+  readonly embedding: EmbeddingConfig | null;
+  readonly editable: readonly string[];
+  readonly protected: readonly string[];
+  readonly ordering: "ordinal" | "arrival";
+  readonly maxUnfinishedJobs: number;
+  readonly budget: Budget;
+}
+
+export function isConfigFileName(fileName: string): boolean {
+  return fileName === CONFIG_FILE_NAME || fileName.endsWith(`.${CONFIG_FILE_NAME}`);
+}
+
+export function resolveConfig(file: ConfigFile, defaultName: string): Config {
+  const agents = nameAgents(file.agents).map((agent) => ({ ...agent, plan: agent.plan ?? file.plan }));
+  const hasAgents = agents.length > 0;
+  const measures = file.behavior.measures ?? null;
+  const { population, generations } = file.generational;
+  return {
+    name: file.name ?? defaultName,
+    goal: file.goal ?? null,
+    root: file.root,
+    search: {
+      seed: file.seed,
+      strategy: file.strategy,
+      objectives: file.objectives,
+      constraints: file.constraints,
+      genes: toGeneSpace(file.genes),
+      agents: agents.map(({ name }) => name),
+      islands: file.islands,
+      migrationIntervalJobs: file.migrationIntervalJobs,
+      inspirations: file.inspirations,
+      archive: {
+        ...file.archive,
+        dimensions: measures?.length ?? file.archive.dimensions,
+        warmupJobs: file.archive.warmupJobs ?? (hasAgents ? 4 : 16),
+      },
+      measures,
+      generational: file.generational,
+    },
+    evaluator: {
+      ...file.evaluator,
+      exclusive: file.evaluator.exclusive ?? file.objectives.some(({ name }) => name === WALL_MS),
+    },
+    agents,
+    embedding: file.behavior.embedding ?? null,
+    editable: file.editable,
+    protected: file.protected,
+    ordering: file.ordering ?? (hasAgents ? "arrival" : "ordinal"),
+    maxUnfinishedJobs: file.maxUnfinishedJobs,
+    budget: {
+      jobs:
+        file.budget.jobs ?? (file.strategy === "generational" ? population * generations * file.islands.length : 200),
+      agentCalls: hasAgents ? (file.budget.agentCalls ?? 48) : null,
+      minutes: file.budget.minutes ?? null,
+      usd: file.budget.usd ?? null,
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import * as z from "zod";
+import type { GenerationalSettings } from "../../search/settings";
+
+const share = z.number().min(0).max(1);
+
+const species = z.strictObject({
+  threshold: z.number().positive().default(3).describe("The compatibility distance at which a new species begins."),
+  minSize: z.number().int().min(1).default(2).describe("The fewest members that a species is given."),
+  staleGenerations: z.number().int().min(1).default(15).describe("Cull a species that has not improved for this long."),
+});
+
+export const generationalSchema: z.ZodType<GenerationalSettings> = z.strictObject({
+  population: z.number().int().min(2).max(10_000).default(24).describe("Members of each island's population."),
+  generations: z.number().int().min(1).default(100).describe("The most generations."),
+  tournament: z.number().int().min(1).default(3).describe("Members that compete for each parent's place."),
+  crossoverRate: share.default(0.85).describe("The share of children that have two parents."),
+  mutationRate: share.default(0.12).describe("The chance that each gene of a child mutates."),
+  elitism: share.default(0.1).describe("The share of the population that passes on unchanged."),
+  plateau: z
+    .strictObject({
+      threshold: z.number().min(0).default(0.01).describe("A smaller relative improvement counts as none."),
+      generations: z.number().int().min(1).default(10).describe("Stop after this many generations without one."),
+    })
+    .prefault({})
+    .describe("When an island has converged."),
+  species: z
+    .union([z.boolean(), species])
+    .default(false)
+    .transform((value) => (value === true ? species.parse({}) : value || null))
+    .describe("Breed within species, which protects new structure: true, or their settings."),
+});

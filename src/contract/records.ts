@@ -1,0 +1,75 @@
+import type { Plan } from "../search/trial";
+import type { Config } from "./config/config";
+import type { Failure, JobResult, Stage } from "./job";
+import type { Verification } from "./verification";
+
+/** The root, and the config under which the stored results were made. */
+export interface ExperimentRecord {
+  readonly root: string;
+  readonly baseline: JobResult;
+  /** Repeated measurements of the root differed in an objective. */
+  readonly noisy: boolean;
+  readonly config: Config;
+}
+
+export type RunState = "running" | "paused" | "stopped" | "finished" | "failed";
+
+/** The latest run, and the totals over all of them. */
+export interface RunRecord {
+  readonly state: RunState;
+  /** Why it paused or ended. */
+  readonly note: string | null;
+  readonly processes: number;
+  readonly activeMs: number;
+  /** What was paid for jobs that then had to be queued again. */
+  readonly setbackUsd: number;
+  readonly warnings: readonly string[];
+}
+
+/** What ingestion made of a result. */
+export interface Verdict {
+  /** Null for a valid candidate. */
+  readonly failure: Failure | null;
+  readonly admitted: boolean;
+  readonly improved: boolean;
+  /** Says why a gain looks too large to be true. */
+  readonly suspicion: string | null;
+}
+
+export interface JobRecord {
+  readonly ordinal: number;
+  readonly plan: Plan;
+  /** How often its lease has run out. */
+  readonly expiries: number;
+  /** Durable as soon as it is reported; it may then wait for its turn. */
+  readonly result: JobResult | null;
+  /** Null until the result is ingested. */
+  readonly verdict: Verdict | null;
+}
+
+/** A job that was handed to the fleet and has no result yet. */
+export interface LeaseRecord {
+  readonly ordinal: number;
+  readonly token: string;
+  /** Null while it waits in the fleet's queue. */
+  readonly activity: Activity | null;
+}
+
+export interface Activity {
+  readonly host: string;
+  readonly worker: number;
+  readonly stage: Stage;
+  /** When a worker took the job, in milliseconds since 1970. */
+  readonly startedAt: number;
+}
+
+/** What another process may ask of the one that holds the database. */
+export type Request =
+  | { readonly kind: "stop"; readonly now: boolean }
+  | { readonly kind: "pause" }
+  | { readonly kind: "resume" }
+  /** Replaces the limits of the run that is going on. */
+  | { readonly kind: "budget"; readonly budget: Config["budget"] }
+  | { readonly kind: "hint"; readonly text: string }
+  | { readonly kind: "add"; readonly commit: string; readonly island: string }
+  | { readonly kind: "verification"; readonly verification: Verification };

@@ -1,0 +1,115 @@
+// What `--json` prints and the editor shows. Fields may be added, but never renamed or removed.
+import type { GeneValue } from "../search/genes/types";
+import type { Metrics, Objective } from "../search/objectives";
+import type { Budget } from "./config/config";
+import type { FailureReason, Usage } from "./job";
+import type { Activity, RunState } from "./records";
+import type { VerifyVerdict } from "./verification";
+
+export interface FrontMember {
+  readonly commit: string;
+  /** Null for the root. */
+  readonly ordinal: number | null;
+  readonly objectives: Metrics;
+  readonly subject: string;
+  readonly verdict: VerifyVerdict | null;
+}
+
+export interface EliteView extends FrontMember {
+  readonly island: string;
+  readonly cell: number;
+  readonly measures: readonly number[];
+}
+
+export interface Spend {
+  readonly agentCalls: number;
+  readonly minutes: number;
+  readonly usd: number;
+  /** Agent calls that reported no cost and have no price: `usd` leaves them out. */
+  readonly unpricedCalls: number;
+  readonly inputTokens: number;
+  readonly outputTokens: number;
+}
+
+export interface Status {
+  readonly name: string;
+  readonly state: RunState;
+  /** Why the run paused or ended. */
+  readonly note: string | null;
+  readonly goal: string | null;
+  /** Null, and `baseline` empty, until the root has been measured. */
+  readonly root: string | null;
+  readonly baseline: Metrics;
+  readonly units: Readonly<Record<string, string>>;
+  readonly noisy: boolean;
+  readonly objectives: readonly Objective[];
+  /** `total` is the sum of the next three. `skipped` counts the duplicates and unchanged trees among `failed`. */
+  readonly jobs: {
+    readonly total: number;
+    readonly unfinished: number;
+    readonly succeeded: number;
+    readonly failed: number;
+    readonly skipped: number;
+  };
+  readonly budget: Budget;
+  readonly spend: Spend;
+  /** Best on the first objective. */
+  readonly best: FrontMember | null;
+  /** `cells` counts the occupied ones. */
+  readonly islands: readonly { readonly id: string; readonly cells: number; readonly elites: number }[];
+  readonly workers: readonly (Activity & { readonly job: number })[];
+  readonly warnings: readonly string[];
+}
+
+export interface JobView {
+  readonly ordinal: number;
+  readonly island: string;
+  readonly operator: string;
+  readonly state: "pending" | "running" | "succeeded" | "failed";
+  readonly reason: FailureReason | null;
+  readonly detail: string | null;
+  readonly base: string;
+  readonly inspirations: readonly string[];
+  readonly donorIsland: string | null;
+  readonly migrant: string | null;
+  readonly generation: number | null;
+  readonly parents: readonly string[] | null;
+  readonly commit: string | null;
+  readonly subject: string | null;
+  readonly metrics: Metrics | null;
+  /** The agent's summary, and the evaluator's. */
+  readonly summary: string | null;
+  readonly evaluatorSummary: string | null;
+  /** The paths that differ from the root. */
+  readonly files: readonly string[];
+  /** File, then key, as in the config. */
+  readonly genes: Readonly<Record<string, Readonly<Record<string, GeneValue>>>> | null;
+  /** It joined a cell's front, and its island's, when it was ingested. */
+  readonly admitted: boolean;
+  readonly improved: boolean;
+  readonly suspicion: string | null;
+  readonly verdict: VerifyVerdict | null;
+  readonly usage: Usage | null;
+  readonly host: string | null;
+  readonly durationMs: number | null;
+  /** Only while it runs. */
+  readonly activity: Activity | null;
+}
+
+export interface Axis {
+  readonly label: string;
+  readonly min: number;
+  readonly max: number;
+}
+
+/** An island's grid. A cell's index holds its coordinates as digits to the base `cellsPerDimension`, first axis first. */
+export interface IslandView {
+  readonly id: string;
+  /** False during warm-up. */
+  readonly fitted: boolean;
+  readonly axes: readonly Axis[];
+  readonly cellsPerDimension: number;
+  readonly elites: readonly EliteView[];
+  /** How many valid candidates fall into each cell. */
+  readonly visits: Readonly<Record<number, number>>;
+}

@@ -1,0 +1,38 @@
+import type { UserError } from "../contract/errors";
+import type { Job, JobReport, Lease, Stage } from "../contract/job";
+
+export interface Heartbeat extends Lease {
+  /** Null while the job waits in the fleet's queue. */
+  readonly at: { readonly host: string; readonly worker: number; readonly stage: Stage } | null;
+}
+
+/** How a fleet talks to the scheduler. Anything may come late or twice: the lease's token decides what counts. */
+export interface FleetListener {
+  /** Renews a lease. A fleet must send one every few seconds for each job that it holds. */
+  heartbeat(heartbeat: Heartbeat): void;
+  /** Asks whether the job is the first with this tree, and so should evaluate it. Protects the commit from git's gc. */
+  claim(lease: Lease, tree: string, commit: string): Promise<boolean>;
+  /** The report's commit must be in the scheduler's repository. Resolves once the result is durable. */
+  report(report: JobReport): Promise<void>;
+  /** `freeSlots` may have grown. */
+  freed(): void;
+  /** Something that the user should know, which does not stop the run. */
+  warn(message: string): void;
+  /** The fleet cannot go on. */
+  fail(error: UserError): void;
+}
+
+/** Gets jobs to workers. */
+export interface Fleet {
+  start(listener: FleetListener): Promise<void>;
+  /** How many workers there are now. */
+  size(): number;
+  /** How many more jobs `dispatch` takes now. */
+  freeSlots(): number;
+  /** After a resume, a job may be dispatched again under the token that it had. */
+  dispatch(job: Job): void;
+  /** Gives a job up. No report is needed any more. */
+  cancel(lease: Lease): void;
+  /** Ends what still runs, and resolves when nothing of the fleet is left. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,105 @@
+import { spawn } from "node:child_process";
+import { devNull } from "node:os";
+import { codeOf, UserError } from "../contract/errors";
+
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+
+/** What a hook or an enclosing git command leaves in the environment, and would send our calls elsewhere. */
+const REPOSITORY_VARIABLES =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/;
+
+/** The user's hooks, signing and background daemons never run for us. */
+const QUIET_SETTINGS = [
+  `core.hooksPath=${devNull}`,
+  "core.fsmonitor=false",
+  "core.quotePath=false",
+  "commit.gpgSign=false",
+  "gc.auto=0",
+  "maintenance.auto=false",
+];
+
+export interface GitCall {
+  readonly cwd: string;
+  readonly input?: string | Uint8Array;
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+export interface GitOutput {
+  readonly exitCode: number;
+  readonly stdout: Buffer;
+  readonly stderr: string;
+}
+
+export function withoutRepositoryVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
+}
+
+/** The arguments and environment of every git process that we start. */
+export function gitInvocation(args: readonly string[], call: GitCall): { args: string[]; env: NodeJS.ProcessEnv } {
+  return {
+    args: [...QUIET_SETTINGS.flatMap((setting) => ["-c", setting]), ...args],
+    env: {
+      ...withoutRepositoryVariables(process.env),
+      LC_ALL: "C",
+      GIT_OPTIONAL_LOCKS: "0",
+      GIT_TERMINAL_PROMPT: "0",
+      GIT_NO_REPLACE_OBJECTS: "1",
+      ...call.env,
+    },
+  };
+}
+
+/** Runs git and gives its exit code, whatever that is. */
+export function tryGit(args: readonly string[], call: GitCall): Promise<GitOutput> {
+  const invocation = gitInvocation(args, call);
+  return new Promise((resolve, reject) => {
+    const child = spawn("git", invocation.args, { cwd: call.cwd, env: invocation.env, windowsHide: true });
+    const stdout: Buffer[] = [];
+    let bytes = 0;
+    let stderr = "";
+    child.stdout.on("data", (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes <= MAX_OUTPUT_BYTES) return void stdout.push(chunk);
+      child.kill();
+      reject(
+        new UserError(`git ${args[0]} printed more than 256 MiB.`, "Keep files of that size out of the change.", 1),
+      );
+    });
+    child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
+      stderr = (stderr + chunk).slice(-8000);
+    });
+    child.on("error", (error) => reject(codeOf(error) === "ENOENT" ? gitNotFound(call.cwd) : error));
+    child.on("close", (code) => resolve({ exitCode: code ?? 128, stdout: Buffer.concat(stdout), stderr }));
+    // Git may exit before it has read its input; its exit code then tells why.
+    child.stdin.on("error", () => {}).end(call.input);
+  });
+}
+
+export async function gitBytes(args: readonly string[], call: GitCall): Promise<Buffer> {
+  const { exitCode, stdout, stderr } = await tryGit(args, call);
+  if (exitCode !== 0) throw gitFailed(args, stderr);
+  return stdout;
+}
+
+/** Git's standard output without its last line end. */
+export async function git(args: readonly string[], call: GitCall): Promise<string> {
+  return (await gitBytes(args, call)).toString("utf8").replace(/\n$/, "");
+}
+
+/** The fields of output that `-z` separated. */
+export async function gitFields(args: readonly string[], call: GitCall): Promise<string[]> {
+  return (await gitBytes(args, call)).toString("utf8").split("\0").slice(0, -1);
+}
+
+export function gitFailed(args: readonly string[], stderr: string): UserError {
+  const command = args.find((arg, index) => !arg.startsWith("-") && args[index - 1] !== "-c");
+  return new UserError(`git ${command} failed: ${stderr.trim()}`, "Mend what git reports, then try again.", 1);
+}
+
+function gitNotFound(cwd: string): UserError {
+  return new UserError(
+    `git could not be started in ${cwd}.`,
+    "Install git 2.39 or later, and check that the folder exists.",
+    1,
+  );
+}

@@ -1,0 +1,54 @@
+import type { Genome } from "./genes/types";
+import type { Metrics } from "./objectives";
+
+/** The ordinal of the root, which is evaluated but is not a job. */
+export const ROOT_ORDINAL = -1;
+
+/** How a job gets from its base to its commit. */
+export type Variation =
+  | { readonly kind: "genes"; readonly genome: Genome }
+  /** `idea` numbers the jobs that start from the root, so that each can be steered a different way. */
+  | { readonly kind: "agent"; readonly agent: string; readonly idea: number | null }
+  /** Replays onto the base the step from `from` to `to`, which job `step` made. */
+  | { readonly kind: "graft"; readonly step: number; readonly from: string; readonly to: string }
+  /** Evaluates a commit as it is. */
+  | { readonly kind: "commit"; readonly commit: string };
+
+export interface Plan {
+  readonly island: string;
+  readonly operator: string;
+  readonly base: string;
+  /** Includes the migrant. */
+  readonly inspirations: readonly string[];
+  readonly donorIsland: string | null;
+  readonly migrant: string | null;
+  readonly variation: Variation;
+  /** Set by the generational strategy. */
+  readonly generation?: number;
+  readonly parents?: readonly string[];
+}
+
+/** A commit that was measured. */
+export interface Candidate {
+  readonly ordinal: number;
+  readonly commit: string;
+  /** The objectives in contract order, signed so that more is better. */
+  readonly scores: readonly number[];
+  readonly metrics: Metrics;
+  /** Empty without genes. */
+  readonly genome: Genome;
+  /** The change from the root as a vector of fixed length; null when nothing but genes changed, as for the root. */
+  readonly change: readonly number[] | null;
+}
+
+export type Outcome =
+  | { readonly valid: true; readonly candidate: Candidate }
+  /** `metrics` is there when the job was measured and then refused, as for a broken constraint. */
+  | { readonly valid: false; readonly reason: string; readonly metrics: Metrics | null };
+
+/** A job as the search sees it. The outcome is null until it is told. */
+export interface Trial {
+  readonly ordinal: number;
+  readonly plan: Plan;
+  readonly outcome: Outcome | null;
+}
