@@ -113,3 +113,13 @@ export interface IslandView {
   /** How many valid candidates fall into each cell. */
   readonly visits: Readonly<Record<number, number>>;
 }
+
+/** A configuration that the server offers. Its posterior is Beta(1 + successes, 1 + failures). */
+export interface ArmView {
+  readonly id: string;
+  readonly commit: string;
+  readonly genes: NonNullable<JobView["genes"]>;
+  readonly successes: number;
+  readonly failures: number;
+  readonly selections: number;
+}

@@ -1,0 +1,56 @@
+// Locks are folders of claims. Each claimant adds a file of its own and then looks at the others, so a dead holder's
+// claim is simply ignored: there is no moment of takeover at which two processes could both win.
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { codeOf } from "../contract/errors";
+import { currentProcess, isAlive, type ProcessIdentity, parseIdentity, printIdentity } from "./process-identity";
+
+/** A process on another host cannot be asked, so it counts as alive for this long after it touched its claim. */
+export const FOREIGN_CLAIM_MS = 60_000;
+
+export interface Claim {
+  readonly path: string;
+  readonly owner: ProcessIdentity;
+  /** What the claimant says of itself, in characters that a file's name can hold. */
+  readonly label: string;
+}
+
+export function addClaim(dir: string, label: string): Claim {
+  const owner = currentProcess();
+  const path = join(dir, `${printIdentity(owner)}.${randomBytes(4).toString("hex")}.${label}`);
+  mkdirSync(dir, { recursive: true });
+  writeFileSync(path, "");
+  return { path, owner, label };
+}
+
+export function removeClaim({ path }: Claim): void {
+  rmSync(path, { force: true });
+}
+
+/** The claims of living processes. With `sweep`, the others are removed. */
+export function liveClaims(dir: string, { sweep }: { readonly sweep: boolean }): Claim[] {
+  return listFolder(dir).flatMap((name) => {
+    const owner = parseIdentity(name);
+    if (!owner) return [];
+    const claim = { path: join(dir, name), owner, label: name.split(".").slice(2).join(".") };
+    if (isHeld(claim)) return [claim];
+    if (sweep) removeClaim(claim);
+    return [];
+  });
+}
+
+function isHeld({ owner, path }: Claim): boolean {
+  if (owner.host === currentProcess().host) return isAlive(owner);
+  return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FOREIGN_CLAIM_MS;
+}
+
+/** The names in a folder; none when it does not exist. */
+export function listFolder(dir: string): string[] {
+  try {
+    return readdirSync(dir);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return [];
+    throw error;
+  }
+}

@@ -1,0 +1,76 @@
+import { readFileSync } from "node:fs";
+import { hostname, uptime } from "node:os";
+import { codeOf } from "../contract/errors";
+import { hashText } from "../search/hash";
+
+/** Tells a process from a later one that was given the same PID. */
+export interface ProcessIdentity {
+  readonly pid: number;
+  /** On Linux, a hash of the boot and the process's start time. Elsewhere, the minute at which the system booted. */
+  readonly birth: number;
+  /** A hash of the host's name, for folders that several machines share. */
+  readonly host: number;
+}
+
+/** Sleep and clock corrections move the computed time of boot a little. */
+const BOOT_TOLERANCE_MINUTES = 5;
+
+let current: ProcessIdentity | undefined;
+
+export function currentProcess(): ProcessIdentity {
+  current ??= { pid: process.pid, birth: linuxBirth(process.pid) ?? bootMinute(), host: hashText(hostname()) };
+  return current;
+}
+
+/** Whether a process of this host still runs. */
+export function isAlive({ pid, birth }: ProcessIdentity): boolean {
+  if (process.platform === "linux") return linuxBirth(pid) === birth;
+  if (Math.abs(birth - bootMinute()) > BOOT_TOLERANCE_MINUTES) return false;
+  try {
+    process.kill(pid, 0);
+    return true;
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}
+
+/** The identity as part of a file's name. */
+export function printIdentity({ pid, birth, host }: ProcessIdentity): string {
+  return `${pid}-${birth}-${host}`;
+}
+
+/** Reads the identity with which a file's name begins. */
+export function parseIdentity(name: string): ProcessIdentity | null {
+  const match = /^(\d+)-(\d+)-(\d+)/.exec(name);
+  return match && { pid: Number(match[1]), birth: Number(match[2]), host: Number(match[3]) };
+}
+
+function bootMinute(): number {
+  return Math.round((Date.now() / 1000 - uptime()) / 60);
+}
+
+/** Null when there is no such process, or only its zombie. */
+function linuxBirth(pid: number): number | null {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+    // The second field is the program's name, which may hold spaces and brackets.
+    const [state, ...fields] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return state === "Z" || state === "X" ? null : hashText(`${bootId()} ${fields[18]}`);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ESRCH") return null;
+    throw error;
+  }
+}
+
+let knownBootId: string | undefined;
+
+function bootId(): string {
+  try {
+    knownBootId ??= readFileSync("/proc/sys/kernel/random/boot_id", "latin1");
+  } catch (error) {
+    // Some sandboxes hide it; the start time alone still tells processes of one boot apart.
+    if (codeOf(error) === undefined) throw error;
+    knownBootId = "";
+  }
+  return knownBootId;
+}
