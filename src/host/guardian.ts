@@ -1,0 +1,59 @@
+import { spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { MARKS_VARIABLE, OWNER_ID } from "./owner";
+
+/**
+ * Waits until its input ends, which the kernel sees to however the owner dies, then clears up after the owner.
+ * Each line of input replaces the list of process groups or the scratch folder.
+ */
+const SCRIPT = `
+while read -r kind value; do
+  case $kind in groups) groups=$value ;; folder) folder=$value ;; esac
+done
+for group in $groups; do kill -s KILL -- "-$group"; done
+for file in $(grep -alsE "${MARKS_VARIABLE}=[-. a-z0-9]*$0" /proc/[0-9]*/environ); do
+  pid=\${file#/proc/}
+  kill -s KILL "\${pid%/environ}"
+done
+[ -z "$folder" ] || rm -rf "$folder" || { sleep 1; chmod -R u+rwx "$folder"; rm -rf "$folder"; }
+`;
+
+const groups = new Set<number>();
+let input: Socket | null = null;
+
+/** Has the process group killed when this process dies, even by `kill -9`. Returns the function that calls it off. */
+export function guardGroup(group: number): () => void {
+  groups.add(group);
+  tell(`groups ${[...groups].join(" ")}`);
+  return () => {
+    if (groups.delete(group)) tell(`groups ${[...groups].join(" ")}`);
+  };
+}
+
+/** Has the folder removed when this process dies, in place of the one named before. */
+export function guardFolder(folder: string): void {
+  if (!folder.includes("\n")) tell(`folder ${folder}`);
+}
+
+function tell(line: string): void {
+  // Windows ends a process's children with it, and the next start sweeps its folder.
+  if (process.platform === "win32") return;
+  input ??= startGuardian();
+  input.write(`${line}\n`);
+}
+
+function startGuardian(): Socket {
+  const guardian = spawn("/bin/sh", ["-c", SCRIPT, OWNER_ID], {
+    cwd: "/",
+    env: { PATH: process.env.PATH, LC_ALL: "C" },
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  const socket = guardian.stdin as Socket;
+  // The guardian is a second line of defence: without it, the next start sweeps.
+  const forget = (): void => {
+    if (input === socket) input = null;
+  };
+  guardian.on("error", forget).unref();
+  return socket.on("error", forget).unref();
+}
