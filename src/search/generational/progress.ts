@@ -1,0 +1,50 @@
+import { sum } from "../arrays";
+import type { GenerationalSettings, SearchSettings } from "../settings";
+import { type GenerationReport, type Population, type Saved, savedPopulation, savedReports } from "./saved";
+
+export type { GenerationReport };
+
+const COLLAPSED_DIVERSITY = 0.05;
+
+/** Generations that bring nothing new cost no job, so no budget would end them. */
+const MAX_IDLE_GENERATIONS = 100;
+
+export interface IslandProgress {
+  readonly island: string;
+  /** The one being evaluated, or the last; from 0. */
+  readonly generation: number;
+  readonly converged: boolean;
+  readonly diversityCollapsed: boolean;
+  /** One entry for each finished generation. */
+  readonly history: readonly GenerationReport[];
+}
+
+/** What a stored search says of its islands. Empty unless the strategy is generational. */
+export function readProgress(saved: Saved, settings: SearchSettings): IslandProgress[] {
+  if (settings.strategy !== "generational") return [];
+  return settings.islands.flatMap((island) => {
+    const population = savedPopulation(saved, island);
+    if (!population) return [];
+    const history = savedReports(saved, island);
+    return {
+      island,
+      generation: population.generation,
+      converged: hasConverged(population, history, settings.generational),
+      diversityCollapsed: (history.at(-1)?.diversity ?? 1) < COLLAPSED_DIVERSITY,
+      history,
+    };
+  });
+}
+
+/** Judged from the history and never stored, so that a longer plateau lets a finished run go on. */
+export function hasConverged(
+  population: Population,
+  history: readonly GenerationReport[],
+  { plateau }: GenerationalSettings,
+): boolean {
+  if (history.length <= population.generation) return false;
+  if (population.idleGenerations >= MAX_IDLE_GENERATIONS) return true;
+  if (history.length <= plateau.generations) return false;
+  const gain = sum(history.slice(-plateau.generations).map(({ improvementRate }) => improvementRate));
+  return gain === 0 || gain < plateau.threshold;
+}
