@@ -14,12 +14,25 @@ interface CommonAgentConfig {
   readonly price?: Price | undefined;
 }
 
+export const COMMAND_LINE_TYPES = ["codex", "claude", "gemini", "opencode"] as const;
+
+export type CommandLineType = (typeof COMMAND_LINE_TYPES)[number];
+
+interface ProgramConfig {
+  readonly args: readonly string[];
+  readonly apiKeyEnv?: string | undefined;
+}
+
+interface ModelConfig {
+  readonly options: Readonly<Record<string, unknown>>;
+}
+
 export type AgentConfig = CommonAgentConfig &
   (
-    | { readonly type: "codex" | "claude" | "gemini" | "opencode"; readonly args: readonly string[] }
-    | { readonly type: "command"; readonly command: string; readonly args: readonly string[] }
-    | { readonly type: "openai"; readonly baseUrl: string; readonly apiKeyEnv: string }
-    | { readonly type: "vscode" }
+    | (ProgramConfig & { readonly type: CommandLineType })
+    | (ProgramConfig & { readonly type: "command"; readonly command: string })
+    | (ModelConfig & { readonly type: "openai"; readonly baseUrl: string; readonly apiKeyEnv: string })
+    | (ModelConfig & { readonly type: "vscode" })
   );
 
 const common = {
@@ -33,24 +46,38 @@ const common = {
     .describe("Turns tokens into dollars for an agent that reports no cost."),
 };
 
-const args = z.array(z.string()).default([]).describe("Extra arguments for the agent's command line.");
+const program = {
+  args: z.array(z.string()).default([]).describe("Extra arguments for the agent's command line."),
+  apiKeyEnv: variableName
+    .optional()
+    .describe("A variable that holds this agent's key, to withhold from the evaluator."),
+};
+
+const options = z
+  .record(z.string(), z.unknown())
+  .default({})
+  .describe('Extra arguments for each request to the model, such as "temperature".');
 
 export const agentSchema: z.ZodType<AgentConfig> = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.enum(["codex", "claude", "gemini", "opencode"]), ...common, args }),
+  z.strictObject({ type: z.enum(COMMAND_LINE_TYPES), ...common, ...program }),
   z.strictObject({
     type: z.literal("command"),
     command: text.describe("A shell command that reads the prompt on standard input and edits its working folder."),
     ...common,
-    args,
+    ...program,
   }),
   z.strictObject({
     type: z.literal("openai"),
-    baseUrl: z.url().default("https://api.openai.com/v1").describe("An OpenAI-compatible endpoint."),
+    baseUrl: z
+      .url({ protocol: /^https?$/ })
+      .default("https://api.openai.com/v1")
+      .describe("An OpenAI-compatible endpoint."),
     apiKeyEnv: variableName.default("OPENAI_API_KEY").describe("The environment variable that holds the key."),
     ...common,
     model: text.describe("The model."),
+    options,
   }),
-  z.strictObject({ type: z.literal("vscode"), ...common }),
+  z.strictObject({ type: z.literal("vscode"), ...common, options }),
 ]);
 
 export type NamedAgent = AgentConfig & { readonly name: string };

@@ -1,0 +1,81 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import { COMMAND_LINE_TYPES, type CommandLineType } from "../contract/config/agents";
+import type { Config } from "../contract/config/config";
+import { codeOf, UserError } from "../contract/errors";
+
+const PACKAGES: Record<CommandLineType, string> = {
+  codex: "@openai/codex",
+  claude: "@anthropic-ai/claude-code",
+  gemini: "@google/gemini-cli",
+  opencode: "opencode-ai",
+};
+
+/** The agents' command lines that are on the PATH. None of them is run. */
+export function findInstalledAgents(env: NodeJS.ProcessEnv): CommandLineType[] {
+  return COMMAND_LINE_TYPES.filter((type) => findOnPath(type, env) !== null);
+}
+
+/** Throws a `UserError` for what can be seen to be wrong without calling an agent. */
+export function checkAgents(
+  { agents, embedding }: Pick<Config, "agents" | "embedding">,
+  { env, hasEditorModel }: { readonly env: NodeJS.ProcessEnv; readonly hasEditorModel: boolean },
+): void {
+  for (const agent of agents) {
+    if (agent.type === "vscode") {
+      if (!hasEditorModel) throw editorModelMissing();
+    } else if (agent.type === "openai") {
+      checkKey(`The agent "${agent.name}"`, agent, env);
+    } else if (agent.type !== "command") {
+      locateAgent(agent.type, env);
+    }
+  }
+  if (embedding) checkKey('"behavior.embedding"', embedding, env);
+}
+
+/** The absolute path of an agent's command line. */
+export function locateAgent(type: CommandLineType, env: NodeJS.ProcessEnv): string {
+  const path = findOnPath(type, env);
+  if (path !== null) return path;
+  throw new UserError(
+    `The agent "${type}" is not installed: there is no ${type} on the PATH.`,
+    `Install it with "npm install -g ${PACKAGES[type]}" and log in, or name another agent in "agents".`,
+    1,
+  );
+}
+
+export function editorModelMissing(): UserError {
+  return new UserError(
+    'The "vscode" agent uses the language models of the editor, so it works only in a run that VS Code started.',
+    'Run "Loreley: Start Experiment" in VS Code, or name another agent in "agents".',
+    1,
+  );
+}
+
+/** Other servers may need no key, as local ones do; if they do, their answer says so. */
+function checkKey(user: string, endpoint: { baseUrl: string; apiKeyEnv: string }, env: NodeJS.ProcessEnv): void {
+  if (new URL(endpoint.baseUrl).hostname !== "api.openai.com" || env[endpoint.apiKeyEnv]?.trim()) return;
+  throw new UserError(
+    `${user} needs a key for api.openai.com, and ${endpoint.apiKeyEnv} is not set.`,
+    `Set ${endpoint.apiKeyEnv} (in VS Code: "Loreley: Set API Key"), or point "baseUrl" at a local server.`,
+    1,
+  );
+}
+
+function findOnPath(name: string, env: NodeJS.ProcessEnv): string | null {
+  const extensions = process.platform === "win32" ? (env.PATHEXT ?? ".EXE;.CMD").split(";") : [""];
+  // A relative entry would mean the worktree, where a candidate could plant a program.
+  const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter(isAbsolute);
+  const paths = folders.flatMap((folder) => extensions.map((extension) => join(folder, name + extension)));
+  return paths.find(isExecutable) ?? null;
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch (error) {
+    if (codeOf(error) === undefined) throw error;
+    return false;
+  }
+}

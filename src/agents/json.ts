@@ -1,0 +1,16 @@
+import type * as z from "zod";
+
+/** Null when the text is not JSON of that shape, as much of what agents print is not. */
+export function parseJson<T>(text: string, schema: z.ZodType<T>): T | null {
+  try {
+    return schema.safeParse(JSON.parse(text)).data ?? null;
+  } catch (error) {
+    if (error instanceof SyntaxError) return null;
+    throw error;
+  }
+}
+
+/** The lines that are JSON of that shape. */
+export function parseJsonLines<T>(text: string, schema: z.ZodType<T>): T[] {
+  return text.split("\n").flatMap((line) => parseJson(line, schema) ?? []);
+}
