@@ -1,0 +1,15 @@
+import type { GeneValue, Scalar } from "./types";
+
+// A value read from a commit may have any shape, so each of these has an answer for the wrong one.
+
+export function asNumber(value: GeneValue | undefined, fallback: number): number {
+  return typeof value === "number" && Number.isFinite(value) ? value : fallback;
+}
+
+export function asList(value: GeneValue | undefined): readonly Scalar[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function entryOf(map: GeneValue | undefined, key: string): Scalar | undefined {
+  return typeof map === "object" && Object.hasOwn(map, key) ? (map as Record<string, Scalar>)[key] : undefined;
+}
