@@ -32,6 +32,8 @@ export interface Verdict {
   readonly failure: Failure | null;
   readonly admitted: boolean;
   readonly improved: boolean;
+  /** How many of its island's cells held an elite afterwards. */
+  readonly occupiedCells: number;
   /** Says why a gain looks too large to be true. */
   readonly suspicion: string | null;
 }
@@ -63,6 +65,12 @@ export interface Activity {
   readonly startedAt: number;
 }
 
+/** A commit of the user's that waits to become a job. */
+export interface Addition {
+  readonly commit: string;
+  readonly island: string;
+}
+
 /** What another process may ask of the one that holds the database. */
 export type Request =
   | { readonly kind: "stop"; readonly now: boolean }
@@ -71,5 +79,5 @@ export type Request =
   /** Replaces the limits of the run that is going on. */
   | { readonly kind: "budget"; readonly budget: Config["budget"] }
   | { readonly kind: "hint"; readonly text: string }
-  | { readonly kind: "add"; readonly commit: string; readonly island: string }
+  | ({ readonly kind: "add" } & Addition)
   | { readonly kind: "verification"; readonly verification: Verification };

@@ -87,6 +87,8 @@ export interface JobView {
   /** It joined a cell's front, and its island's, when it was ingested. */
   readonly admitted: boolean;
   readonly improved: boolean;
+  /** How many of its island's cells held an elite once it was ingested. */
+  readonly occupiedCells: number | null;
   readonly suspicion: string | null;
   readonly verdict: VerifyVerdict | null;
   readonly usage: Usage | null;

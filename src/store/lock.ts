@@ -1,0 +1,88 @@
+import { mkdirSync, utimes, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim } from "../host/claims";
+import { writeError } from "./store";
+
+/** A run holds the lock for hours; an edit for a moment, so others wait for it. */
+export type LockPurpose = "run" | "edit";
+
+export interface Holder {
+  /** Differs for every time that the lock is taken. */
+  readonly id: string;
+  readonly pid: number;
+  readonly purpose: LockPurpose;
+}
+
+export interface Lock extends Holder {
+  release(): void;
+}
+
+/** Two that claim at the same moment both step back, so a rival must be seen this often before it counts. */
+const SIGHTINGS = 4;
+const EDIT_PATIENCE_MS = 60_000;
+
+/** Takes the lock, or gives the process that holds it. */
+export async function takeLock(stateDir: string, purpose: LockPurpose): Promise<Lock | { readonly heldBy: Holder }> {
+  const sightings = new Map<string, number>();
+  for (const deadline = Date.now() + EDIT_PATIENCE_MS; ; await sleep(5 + Math.random() * 40)) {
+    const claim = claimFolder(stateDir, purpose);
+    const rival = liveClaims(lockDir(stateDir), { sweep: true }).find(({ path }) => path !== claim.path);
+    if (!rival) return hold(claim);
+    removeClaim(claim);
+    const heldBy = toHolder(rival);
+    const seen = (sightings.get(heldBy.id) ?? 0) + 1;
+    sightings.set(heldBy.id, seen);
+    if ((heldBy.purpose === "run" && seen >= SIGHTINGS) || Date.now() > deadline) return { heldBy };
+  }
+}
+
+/** Every process that is running the experiment: one at most, but for the moment in which another tries its luck. */
+export function runHolders(stateDir: string): Holder[] {
+  return liveClaims(lockDir(stateDir), { sweep: false })
+    .map(toHolder)
+    .filter(({ purpose }) => purpose === "run");
+}
+
+/** Makes the experiment's folder, inside one that ignores itself. */
+export function createStateFolder(stateDir: string): void {
+  try {
+    mkdirSync(stateDir, { recursive: true });
+    // Opening without truncation leaves no moment at which git would see the folder.
+    writeFileSync(join(dirname(stateDir), ".gitignore"), "", { flag: "a" });
+    writeFileSync(join(dirname(stateDir), ".gitignore"), "*\n", { flag: "r+" });
+  } catch (error) {
+    throw writeError(stateDir, error);
+  }
+}
+
+function claimFolder(stateDir: string, purpose: LockPurpose): Claim {
+  createStateFolder(stateDir);
+  try {
+    return addClaim(lockDir(stateDir), purpose);
+  } catch (error) {
+    throw writeError(stateDir, error);
+  }
+}
+
+function hold(claim: Claim): Lock {
+  const renewal = setInterval(() => {
+    // A folder that was deleted under a run shows at the store's next write.
+    utimes(claim.path, new Date(), new Date(), () => {});
+  }, FOREIGN_CLAIM_MS / 4).unref();
+  return {
+    ...toHolder(claim),
+    release() {
+      clearInterval(renewal);
+      removeClaim(claim);
+    },
+  };
+}
+
+function toHolder({ path, owner, label }: Claim): Holder {
+  return { id: basename(path), pid: owner.pid, purpose: label === "run" ? "run" : "edit" };
+}
+
+function lockDir(stateDir: string): string {
+  return join(stateDir, "lock");
+}

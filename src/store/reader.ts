@@ -1,0 +1,107 @@
+import { join } from "node:path";
+import { setImmediate as yieldToEvents } from "node:timers/promises";
+import { ExperimentDatabase } from "./database";
+import type { Disk } from "./disk";
+import { damageError, type JournalRecord, listSegments, SNAPSHOT_FILE } from "./files";
+import { decodeRecords } from "./journal";
+import { applyChange, type Change, emptyState, type State } from "./state";
+
+const RECORDS_PER_TURN = 1000;
+
+/** How far a journal has been read. */
+interface Position {
+  readonly segment: string;
+  readonly offset: number;
+}
+
+export interface Snapshot {
+  readonly database: ExperimentDatabase;
+  readonly state: State;
+}
+
+export async function loadSnapshot(disk: Disk): Promise<Snapshot> {
+  const bytes = disk.read(SNAPSHOT_FILE);
+  let database: ExperimentDatabase | undefined;
+  try {
+    database = await ExperimentDatabase.open(bytes, join(disk.location, SNAPSHOT_FILE));
+    return { database, state: await database.load() };
+  } catch (error) {
+    database?.close();
+    throw damageError(disk, SNAPSHOT_FILE, error);
+  }
+}
+
+/** Applies the journal's records that `state` lacks. A torn last record is left out; any other gap is damage. */
+export async function replayJournal(
+  disk: Disk,
+  state: State,
+  applied: (change: Change) => void,
+  from: Position | null = null,
+): Promise<Position | null> {
+  let position = from;
+  const segments = listSegments(disk);
+  for (const [index, { name, firstSequence }] of segments.entries()) {
+    const isCovered = (segments[index + 1]?.firstSequence ?? Infinity) <= state.sequence + 1;
+    if (isCovered) continue;
+    if (firstSequence > state.sequence + 1) throw damageError(disk, name, "records before it are missing");
+    const offset = from?.segment === name ? from.offset : 0;
+    const { records, damaged } = decodeRecords(disk.read(name, offset) ?? Buffer.alloc(0));
+    if (damaged) throw damageError(disk, name, "a record in its middle fails its checksum");
+    for (const { json } of records) {
+      const record = JSON.parse(json) as JournalRecord;
+      if (record.sequence <= state.sequence) continue;
+      if (record.sequence !== state.sequence + 1)
+        throw damageError(disk, name, `record ${state.sequence + 1} is missing`);
+      for (const change of record.changes) {
+        applyChange(state, change);
+        applied(change);
+      }
+      state.sequence = record.sequence;
+      if (record.sequence % RECORDS_PER_TURN === 0) await yieldToEvents();
+    }
+    position = { segment: name, offset: offset + (records.at(-1)?.end ?? 0) };
+  }
+  return position;
+}
+
+/** Follows an experiment that another process may be writing. It takes no lock and writes nothing. */
+export class StoreReader {
+  state: State = emptyState();
+  private snapshotStamp: string | null = null;
+  private position: Position | null = null;
+
+  constructor(private readonly disk: Disk) {}
+
+  /** The changes since the last call, or "reloaded" when `state` is a new object. */
+  async refresh(): Promise<Change[] | "reloaded"> {
+    const before = this.state;
+    const changes: Change[] = [];
+    for (let mustReload = false; ; mustReload = true) {
+      const stamp = this.disk.stamp(SNAPSHOT_FILE);
+      // A snapshot that lands meanwhile takes segments away, which looks like damage or hides the latest records.
+      const isOvertaken = (): boolean => this.disk.stamp(SNAPSHOT_FILE) !== stamp;
+      try {
+        await this.catchUp(stamp, mustReload, changes);
+        if (!isOvertaken() || this.segmentExists()) return this.state === before ? changes : "reloaded";
+      } catch (error) {
+        if (!isOvertaken()) throw error;
+      }
+    }
+  }
+
+  private async catchUp(stamp: string | null, mustReload: boolean, changes: Change[]): Promise<void> {
+    if (!mustReload && (stamp === this.snapshotStamp || this.segmentExists())) {
+      this.position = await replayJournal(this.disk, this.state, (change) => changes.push(change), this.position);
+    } else {
+      const { database, state } = await loadSnapshot(this.disk);
+      database.close();
+      this.position = await replayJournal(this.disk, state, () => {});
+      this.state = state;
+    }
+    this.snapshotStamp = stamp;
+  }
+
+  private segmentExists(): boolean {
+    return this.position !== null && this.disk.stamp(this.position.segment) !== null;
+  }
+}
