@@ -1,0 +1,5 @@
+import * as vscode from "vscode";
+
+export function activate(): void {
+  void vscode.commands.executeCommand("setContext", "loreley.state", "none");
+}
