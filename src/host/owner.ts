@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { codeOf } from "../contract/errors";
+import { currentProcess, printIdentity } from "./process-identity";
 
 /** Names this process in its scratch folder and in the environment of the commands that it starts. */
-export const OWNER_ID: string = `loreley-${process.pid}-${randomBytes(6).toString("hex")}`;
+export const OWNER_ID: string = `loreley-${printIdentity(currentProcess())}-${randomBytes(4).toString("hex")}`;
 
 /** Holds a mark for each command that a process descends from. Each mark starts with an owner's id. */
 export const MARKS_VARIABLE = "LORELEY_MARKS";
@@ -23,15 +24,21 @@ export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean 
   }
 }
 
-/** Kills the processes that carry a mark, even those that left their group. Only Linux shows who they are. */
-export function killMarked(mark: string): void {
+/**
+ * Kills the processes that carry a mark, even those that left their group. Only Linux shows who they are.
+ * With `ancestor`, only processes started after that one are looked at, which is cheap enough for every command.
+ */
+export function killMarked(mark: string, ancestor = 0): void {
   if (process.platform !== "linux") return;
   const killed = new Set<number>();
   // A process may fork between being listed and being killed.
   for (let pass = 0; pass < MAX_KILL_PASSES; pass++) {
+    const newest = ancestor > 0 ? newestPid() : 0;
+    if (ancestor > 0 && newest === ancestor) return;
+    const floor = newest > ancestor ? ancestor : 0;
     const found = readdirSync("/proc")
       .map(Number)
-      .filter((pid) => pid > 0 && !killed.has(pid) && marksOf(pid).includes(mark));
+      .filter((pid) => pid > floor && !killed.has(pid) && marksOf(pid).includes(mark));
     if (found.length === 0) return;
     for (const pid of found) {
       signalProcess(pid, "SIGKILL");
@@ -40,10 +47,18 @@ export function killMarked(mark: string): void {
   }
 }
 
+function newestPid(): number {
+  return Number(readProc("loadavg").split(" ").at(-1));
+}
+
 function marksOf(pid: number): string {
+  const variables = readProc(`${pid}/environ`).split("\0");
+  return variables.find((variable) => variable.startsWith(`${MARKS_VARIABLE}=`)) ?? "";
+}
+
+function readProc(path: string): string {
   try {
-    const variables = readFileSync(`/proc/${pid}/environ`, "latin1").split("\0");
-    return variables.find((variable) => variable.startsWith(`${MARKS_VARIABLE}=`)) ?? "";
+    return readFileSync(`/proc/${path}`, "latin1");
   } catch (error) {
     if (OUT_OF_REACH.has(codeOf(error) ?? "")) return "";
     throw error;

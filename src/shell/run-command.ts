@@ -12,7 +12,7 @@ import { endGroup, hasSurvivors } from "./process-tree";
 const MAX_STDOUT_BYTES = 1024 * 1024;
 const MAX_STDERR_BYTES = 256 * 1024;
 
-/** How long output may stay open after its command has ended, before a daemon is taken to hold it. */
+/** How long output may stay open after its command has ended, because a daemon holds it. */
 const DRAIN_MS = 250;
 
 /** These would make the user's programs act as if the editor or our fleet had started them. */
@@ -35,6 +35,8 @@ export interface CommandCall {
   readonly signal?: AbortSignal | undefined;
   /** Sees all output as it comes, also what the result has no room for. */
   readonly onOutput?: ((chunk: Buffer, stream: "stdout" | "stderr") => void) | undefined;
+  /** Spares what a command that ends in time leaves running, and receives the function that kills it. */
+  readonly adoptBackground?: ((kill: () => Promise<void>) => void) | undefined;
 }
 
 export interface CommandResult {
@@ -84,14 +86,23 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
   const exited = once(child, "exit").then(() => performance.now());
 
   const inTime = await settlesWithin(exited, call.timeoutMs, call.signal);
-  if (!inTime || hasSurvivors(pid)) await endGroup(pid);
-  const wallMs = (await exited) - startedMs;
-  if (!inTime || !(await settlesWithin(closed, DRAIN_MS))) {
-    killMarked(mark);
+  const endTree = async (): Promise<void> => {
+    if (!inTime || hasSurvivors(pid)) await endGroup(pid);
+    await exited;
+    killMarked(mark, pid);
     await settlesWithin(closed, DRAIN_MS);
-  }
-  for (const stream of child.stdio) stream?.destroy();
-  unguard();
+    for (const stream of child.stdio) stream?.destroy();
+    unguard();
+  };
+  if (inTime && call.adoptBackground) {
+    await settlesWithin(closed, DRAIN_MS);
+    // The id of an empty group may be given to a stranger.
+    if (hasSurvivors(pid)) call.adoptBackground(endTree);
+    else {
+      unguard();
+      call.adoptBackground(async () => killMarked(mark));
+    }
+  } else await endTree();
   call.signal?.throwIfAborted();
 
   const stdout = tails.stdout.bytes();
@@ -101,7 +112,7 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
     stdout,
     stderr: tails.stderr.bytes(),
     droppedBytes: tails.stdout.totalBytes - stdout.length,
-    wallMs,
+    wallMs: (await exited) - startedMs,
   };
 }
 

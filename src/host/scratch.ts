@@ -1,0 +1,67 @@
+import { chmodSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { codeOf } from "../contract/errors";
+import { listFolder } from "./claims";
+import { guardFolder } from "./guardian";
+import { killMarked, OWNER_ID } from "./owner";
+import { currentProcess, isAlive, parseIdentity } from "./process-identity";
+
+const OWNED_FOLDER = /^loreley-(\d+-\d+-\d+)-[0-9a-f]{8}$/;
+
+export interface ScratchDir {
+  readonly path: string;
+  remove(): void;
+}
+
+const inUse = new Set<string>();
+let ownFolder = "";
+let dirCount = 0;
+
+/** A private folder in the system's temporary folder, which goes when this process does, however it ends. */
+export function createScratchDir(): ScratchDir {
+  if (inUse.size === 0) {
+    ownFolder = join(realpathSync.native(tmpdir()), OWNER_ID);
+    guardFolder(ownFolder);
+  }
+  const path = join(ownFolder, `${dirCount++}`);
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  inUse.add(path);
+  return {
+    path,
+    remove() {
+      if (inUse.delete(path)) removeTree(inUse.size === 0 ? ownFolder : path);
+    },
+  };
+}
+
+/** Kills the processes and removes the scratch folders that this user's dead processes left behind. */
+export function sweepScratch(): void {
+  for (const name of listFolder(tmpdir())) {
+    const owner = parseIdentity(OWNED_FOLDER.exec(name)?.[1] ?? "");
+    if (!owner || owner.host !== currentProcess().host || isAlive(owner)) continue;
+    const path = join(tmpdir(), name);
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (!stats || stats.uid !== (process.getuid?.() ?? stats.uid)) continue;
+    killMarked(name);
+    removeTree(path);
+  }
+}
+
+/** Removes a file or folder, also one with read-only folders in it, as Go's and Bazel's caches have. */
+export function removeTree(path: string | Buffer): void {
+  const options = { recursive: true, force: true, maxRetries: 3 };
+  try {
+    rmSync(path, options);
+  } catch (error) {
+    if (!["EACCES", "EPERM", "ENOTEMPTY"].includes(codeOf(error) ?? "")) throw error;
+    makeWritable(Buffer.from(path));
+    rmSync(path, options);
+  }
+}
+
+function makeWritable(path: Buffer): void {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path, "buffer")) makeWritable(Buffer.concat([path, Buffer.from("/"), name]));
+}
