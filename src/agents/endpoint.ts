@@ -1,3 +1,5 @@
+import { request as httpRequest, type IncomingMessage, type RequestOptions } from "node:http";
+import { request as httpsRequest } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as z from "zod";
 import { codeOf, messageOf } from "../contract/errors";
@@ -46,30 +48,34 @@ async function post(endpoint: Endpoint, url: URL, body: string, signal: AbortSig
   const key = endpoint.env[apiKeyEnv]?.trim();
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
   try {
-    // Following a redirect would send the user's code to a server that they did not name.
-    const response = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
+    const response = await send(url, { method: "POST", headers, signal }, body);
     const text = await readBounded(response);
-    if (response.ok) return { text };
-    const { status } = response;
+    const status = response.statusCode ?? 0;
+    if (status === 200) return { text };
     const error = { status, message: `HTTP ${status} ${text.slice(0, 1000)}`, retryAfterMs: retryAfterMs(response) };
     const login = `Put a valid key in ${apiKeyEnv} (in VS Code: "Loreley: Set API Key"), then run again.`;
     const fault = classifyFault(who, error, login);
     return { fault, isPassing: status >= 500 || (fault.kind === "rate-limit" && fault.retryAfterMs === null) };
   } catch (error) {
     signal.throwIfAborted();
-    const cause = error instanceof Error && error.cause ? error.cause : error;
-    const problem = `${who} got no answer from ${url.origin}: ${messageOf(cause) || codeOf(cause)}`;
-    const fault: Fault = UNREACHABLE.has(codeOf(cause) ?? "")
+    const problem = `${who} got no answer from ${url.origin}: ${messageOf(error) || codeOf(error)}`;
+    const fault: Fault = UNREACHABLE.has(codeOf(error) ?? "")
       ? { kind: "fatal", problem, remedy: 'Start the server or correct "baseUrl", then run again.' }
       : { kind: "failed", detail: problem };
     return { fault, isPassing: true };
   }
 }
 
-async function readBounded(response: Response): Promise<string> {
+/** Not `fetch`, which gives up after five minutes: a local model can take longer. No redirect is followed. */
+function send(url: URL, options: RequestOptions, body: string): Promise<IncomingMessage> {
+  const request = url.protocol === "https:" ? httpsRequest : httpRequest;
+  return new Promise((resolve, reject) => request(url, options, resolve).on("error", reject).end(body));
+}
+
+async function readBounded(response: IncomingMessage): Promise<string> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
-  for await (const chunk of response.body ?? []) {
+  for await (const chunk of response) {
     bytes += chunk.length;
     if (bytes > MAX_RESPONSE_BYTES) throw new Error("the answer is longer than 8 MiB");
     chunks.push(chunk);
@@ -78,8 +84,8 @@ async function readBounded(response: Response): Promise<string> {
 }
 
 /** The header holds seconds or a date. */
-function retryAfterMs(response: Response): number | undefined {
-  const header = response.headers.get("retry-after");
+function retryAfterMs(response: IncomingMessage): number | undefined {
+  const header = response.headers["retry-after"];
   if (!header) return undefined;
   const delayMs = Number.isFinite(Number(header)) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return delayMs >= 0 ? delayMs : undefined;

@@ -1,3 +1,4 @@
+import type { NamedAgent } from "../contract/config/agents";
 import type { Setback } from "../contract/job";
 
 /** Why a pass of an agent did not finish. Only `failed` is held against the job. */
@@ -12,9 +13,10 @@ export interface ProviderError {
 
 const MAX_MESSAGE_CHARS = 2000;
 
-const STATUS = /\b(?:status|code|error|HTTP)\W{0,4}([45]\d\d)\b/i;
+const STATUS = /\b(?:status|code|error|HTTP)\W{0,4}(401|402|429|503|529)\b/i;
 const NO_CREDIT = /insufficient_quota|credit balance|insufficient (credits|balance|funds)|billing_hard_limit/i;
-const RATE_LIMIT = /rate.?limit|too many requests|usage limit|hit your .{0,20}limit|RESOURCE_EXHAUSTED|overloaded/i;
+const RATE_LIMIT =
+  /rate.?limit|too many requests|usage limit|hit your .{0,20}limit|RESOURCE_EXHAUSTED|overloaded_error|(is|are) overloaded/i;
 const NO_LOGIN =
   /unauthori[sz]ed|not logged in|please (log|sign) ?in|run \/login|set an auth method|authentication.(error|failed)|(invalid|incorrect|missing) .{0,12}api.?key|api.?key.{0,12}(not valid|invalid|missing)|token.{0,20}(expired|revoked)/i;
 const NO_MODEL = /model_not_found|model.?not.?found|model \S+ (was )?(not found|does not exist)/i;
@@ -39,6 +41,15 @@ export function classifyFault(who: string, error: ProviderError, login: string):
     return fatal("did not find its model", 'Check "model" and the address of the provider, then run again.');
   }
   return { kind: "failed", detail: `${who} failed: ${message}` };
+}
+
+export function speakOf({ name }: NamedAgent): string {
+  return `The agent "${name}"`;
+}
+
+export function timedOut(agent: NamedAgent): Fault {
+  const limit = `${agent.timeoutSeconds} s (its "timeoutSeconds")`;
+  return { kind: "failed", detail: `${speakOf(agent)} timed out after ${limit} and was stopped.` };
 }
 
 /** Ends a pass from deep inside it. */

@@ -3,6 +3,7 @@ import { delimiter, isAbsolute, join } from "node:path";
 import { COMMAND_LINE_TYPES, type CommandLineType } from "../contract/config/agents";
 import type { Config } from "../contract/config/config";
 import { codeOf, UserError } from "../contract/errors";
+import { speakOf } from "./fault";
 
 const PACKAGES: Record<CommandLineType, string> = {
   codex: "@openai/codex",
@@ -25,7 +26,7 @@ export function checkAgents(
     if (agent.type === "vscode") {
       if (!hasEditorModel) throw editorModelMissing();
     } else if (agent.type === "openai") {
-      checkKey(`The agent "${agent.name}"`, agent, env);
+      checkKey(speakOf(agent), agent, env);
     } else if (agent.type !== "command") {
       locateAgent(agent.type, env);
     }

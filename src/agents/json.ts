@@ -9,8 +9,3 @@ export function parseJson<T>(text: string, schema: z.ZodType<T>): T | null {
     throw error;
   }
 }
-
-/** The lines that are JSON of that shape. */
-export function parseJsonLines<T>(text: string, schema: z.ZodType<T>): T[] {
-  return text.split("\n").flatMap((line) => parseJson(line, schema) ?? []);
-}

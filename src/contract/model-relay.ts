@@ -1,4 +1,4 @@
-import type { Setback } from "./job";
+import type { Setback, Usage } from "./job";
 
 export interface ToolCall {
   readonly id: string;
@@ -31,8 +31,7 @@ export interface ModelReply {
   readonly kind: "reply";
   readonly text: string;
   readonly calls: readonly ToolCall[];
-  readonly inputTokens: number;
-  readonly outputTokens: number;
+  readonly usage: Usage | null;
 }
 
 export type ModelAnswer = ModelReply | Setback | { readonly kind: "failed"; readonly detail: string };

@@ -1,0 +1,78 @@
+import * as z from "zod";
+import { type CommandLine, modelAndExtraArgs } from "./command-line";
+
+type ClaudeEvent =
+  | { type: "assistant" }
+  | { type: "system"; attempt: number; error_status: number | null; error: string }
+  | {
+      type: "result";
+      subtype: string;
+      result: string;
+      is_error: boolean;
+      api_error_status?: number | null | undefined;
+      total_cost_usd: number;
+      usage: Record<
+        "input_tokens" | "cache_creation_input_tokens" | "cache_read_input_tokens" | "output_tokens",
+        number
+      >;
+    };
+
+/** It retries a refused login for three minutes. The first retries may renew an expired token. */
+const MAX_LOGIN_ATTEMPTS = 3;
+
+const count = z.number().catch(0);
+
+export const claude: CommandLine<ClaudeEvent> = {
+  login: 'Run "claude" and log in, or set ANTHROPIC_API_KEY, then run again.',
+  start: async (config, { kind }) => ({
+    args: [
+      ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
+      ...["--permission-mode", "acceptEdits", "--permission-prompts", "none", "--restricted", "--strict-mcp-config"],
+      ...["--tools", kind === "plan" ? "Read,Glob,Grep" : "Read,Edit,Write,Glob,Grep"],
+      ...modelAndExtraArgs(config),
+    ],
+  }),
+  event: z.discriminatedUnion("type", [
+    z.object({ type: z.literal("assistant") }),
+    z.object({
+      type: z.literal("system"),
+      subtype: z.literal("api_retry"),
+      attempt: z.number(),
+      error_status: z.number().nullable().catch(null),
+      error: z.string().catch(""),
+    }),
+    z.object({
+      type: z.literal("result"),
+      subtype: z.string(),
+      result: z.string().catch(""),
+      is_error: z.boolean(),
+      api_error_status: z.number().nullish(),
+      total_cost_usd: count,
+      usage: z.object({
+        input_tokens: count,
+        cache_creation_input_tokens: count,
+        cache_read_input_tokens: count,
+        output_tokens: count,
+      }),
+    }),
+  ]),
+  read(account, event) {
+    if (event.type === "assistant") return { ...account, error: null };
+    if (event.type === "system") {
+      const status = event.error_status ?? undefined;
+      const error = { message: `${status ?? "no answer"} ${event.error}`, status };
+      return { ...account, error, isHopeless: status === 401 && event.attempt >= MAX_LOGIN_ATTEMPTS };
+    }
+    const { usage, result } = event;
+    return {
+      summary: event.is_error ? "" : result,
+      usage: {
+        inputTokens: usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens,
+        outputTokens: usage.output_tokens,
+        usd: event.total_cost_usd,
+      },
+      // After an error of the API, `subtype` is still "success".
+      error: event.is_error ? { message: result || event.subtype, status: event.api_error_status ?? undefined } : null,
+    };
+  },
+};

@@ -1,0 +1,45 @@
+import * as z from "zod";
+import { addUsage } from "../agent";
+import { type CommandLine, modelAndExtraArgs } from "./command-line";
+
+type CodexEvent =
+  | { type: "item.completed"; item: { text: string } }
+  | { type: "turn.completed"; usage: { input_tokens: number; output_tokens: number } }
+  | { type: "turn.failed"; error: { message: string } };
+
+const SETTINGS = [
+  'approval_policy="never"',
+  'web_search="disabled"',
+  // The other jobs' worktrees are in the temporary folder, which the sandbox would leave writable.
+  "sandbox_workspace_write.exclude_slash_tmp=true",
+  "sandbox_workspace_write.exclude_tmpdir_env_var=true",
+];
+
+export const codex: CommandLine<CodexEvent> = {
+  login: 'Run "codex login" or set CODEX_API_KEY, then run again.',
+  start: async (config, { kind }) => ({
+    args: [
+      ...["exec", "--json", "--ephemeral", "--sandbox", kind === "plan" ? "read-only" : "workspace-write"],
+      ...SETTINGS.flatMap((setting) => ["-c", setting]),
+      ...modelAndExtraArgs(config),
+      "-",
+    ],
+  }),
+  event: z.discriminatedUnion("type", [
+    z.object({
+      type: z.literal("item.completed"),
+      item: z.object({ type: z.literal("agent_message"), text: z.string() }),
+    }),
+    z.object({
+      type: z.literal("turn.completed"),
+      usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }),
+    }),
+    z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
+  ]),
+  read(account, event) {
+    if (event.type === "item.completed") return { ...account, summary: event.item.text };
+    if (event.type === "turn.failed") return { ...account, error: event.error };
+    const usage = { inputTokens: event.usage.input_tokens, outputTokens: event.usage.output_tokens, usd: null };
+    return { ...account, usage: addUsage(account.usage, usage) };
+  },
+};

@@ -1,0 +1,72 @@
+import type { NamedAgent } from "../../contract/config/agents";
+import type { Usage } from "../../contract/job";
+import type { AskModel, ModelMessage } from "../../contract/model-relay";
+import { type Agent, addUsage } from "../agent";
+import { speakOf, timedOut } from "../fault";
+import { createTools } from "./tools";
+
+const MAX_TURNS = 40;
+const MAX_CALLS_PER_TURN = 16;
+/** Of tool output in the conversation: about 30,000 tokens. */
+const MAX_KEPT_CHARS = 100_000;
+const MAX_LOGGED_CHARS = 200;
+
+const INSTRUCTIONS =
+  "Work through the tools: read the code first, and change files only by calling them. " +
+  `You have ${MAX_TURNS} turns. When you are done, answer without calling a tool.`;
+const LAST_TURN = "This is your last turn. Give your final answer now, without calling a tool.";
+
+/** Makes a coding agent of a bare language model. */
+export function toolLoopAgent(config: Extract<NamedAgent, { type: "openai" | "vscode" }>, ask: AskModel): Agent {
+  return async (pass) => {
+    const timeout = AbortSignal.timeout(Math.ceil(config.timeoutSeconds * 1000));
+    const signal = AbortSignal.any([pass.signal, timeout]);
+    const tools = createTools(pass.place, { canEdit: pass.kind !== "plan", signal });
+    const settings = { model: config.model ?? null, options: config.options, tools: tools.descriptions };
+    const messages: ModelMessage[] = [{ role: "user", text: `${pass.prompt}\n\n${INSTRUCTIONS}` }];
+    let usage: Usage | null = null;
+    try {
+      for (let turn = 1; ; turn++) {
+        if (turn === MAX_TURNS) messages.push({ role: "user", text: LAST_TURN });
+        const answer = await ask({ ...settings, messages: withoutOldOutput(messages) }, signal);
+        if (answer.kind !== "reply") {
+          signal.throwIfAborted();
+          return { summary: "", usage, fault: answer };
+        }
+        const { text, calls } = answer;
+        usage = addUsage(usage, answer.usage);
+        if (calls.length === 0) return { summary: text, usage, fault: null };
+        if (turn === MAX_TURNS) {
+          const detail = `${speakOf(config)} was not done after ${MAX_TURNS} turns.`;
+          return { summary: text, usage, fault: { kind: "failed", detail } };
+        }
+        messages.push({ role: "assistant", text, calls });
+        for (const [index, call] of calls.entries()) {
+          const output = index < MAX_CALLS_PER_TURN ? await tools.run(call) : "Error: too many calls in one turn.";
+          pass.log(`${call.name} ${glimpse(call.input)} -> ${glimpse(output)}`);
+          messages.push({ role: "tool", callId: call.id, text: output });
+        }
+      }
+    } catch (error) {
+      pass.signal.throwIfAborted();
+      if (!timeout.aborted) throw error;
+      return { summary: "", usage, fault: timedOut(config) };
+    }
+  };
+}
+
+function withoutOldOutput(messages: readonly ModelMessage[]): ModelMessage[] {
+  let chars = 0;
+  const newestFirst = messages.toReversed().map((message) => {
+    if (message.role !== "tool") return message;
+    chars += message.text.length;
+    return chars <= MAX_KEPT_CHARS
+      ? message
+      : { ...message, text: "(Dropped to save room. Ask again if you need it.)" };
+  });
+  return newestFirst.reverse();
+}
+
+function glimpse(text: string): string {
+  return text.slice(0, MAX_LOGGED_CHARS).replace(/\s+/g, " ");
+}
