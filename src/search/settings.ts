@@ -24,6 +24,12 @@ export interface SpeciesSettings {
   readonly staleGenerations: number;
 }
 
+export interface GraphSettings {
+  readonly addNodeRate: number;
+  readonly addConnectionRate: number;
+  readonly weightStep: number;
+}
+
 export interface GenerationalSettings {
   readonly population: number;
   readonly generations: number;
@@ -33,6 +39,7 @@ export interface GenerationalSettings {
   readonly elitism: number;
   readonly plateau: { readonly threshold: number; readonly generations: number };
   readonly species: SpeciesSettings | null;
+  readonly graph: GraphSettings;
 }
 
 /** All that the search knows of the config, with every default filled in. */

@@ -9,17 +9,23 @@ const species = z.strictObject({
   staleGenerations: z.number().int().min(1).default(15).describe("Cull a species that has not improved for this long."),
 });
 
+const graph = z.strictObject({
+  addNodeRate: share.default(0.03).describe("The chance that a child's graph gains a node."),
+  addConnectionRate: share.default(0.3).describe("The chance that a child's graph gains a connection."),
+  weightStep: z.number().positive().max(100).default(1).describe("The standard deviation of a weight's mutation."),
+});
+
 export const generationalSchema: z.ZodType<GenerationalSettings> = z.strictObject({
   population: z.number().int().min(2).max(10_000).default(24).describe("Members of each island's population."),
-  generations: z.number().int().min(1).default(100).describe("The most generations."),
-  tournament: z.number().int().min(1).default(3).describe("Members that compete for each parent's place."),
+  generations: z.number().int().min(1).max(100_000).default(100).describe("The most generations."),
+  tournament: z.number().int().min(1).max(1000).default(3).describe("Members that compete for each parent's place."),
   crossoverRate: share.default(0.85).describe("The share of children that have two parents."),
   mutationRate: share.default(0.12).describe("The chance that each gene of a child mutates."),
   elitism: share.default(0.1).describe("The share of the population that passes on unchanged."),
   plateau: z
     .strictObject({
-      threshold: z.number().min(0).default(0.01).describe("A smaller relative improvement counts as none."),
-      generations: z.number().int().min(1).default(10).describe("Stop after this many generations without one."),
+      threshold: z.number().min(0).default(0.01).describe("The least relative gain that keeps an island going."),
+      generations: z.number().int().min(1).default(10).describe("The generations over which that gain is summed."),
     })
     .prefault({})
     .describe("When an island has converged."),
@@ -28,4 +34,5 @@ export const generationalSchema: z.ZodType<GenerationalSettings> = z.strictObjec
     .default(false)
     .transform((value) => (value === true ? species.parse({}) : value || null))
     .describe("Breed within species, which protects new structure: true, or their settings."),
+  graph: graph.prefault({}).describe("How graph genes mutate."),
 });

@@ -1,0 +1,140 @@
+import { at } from "../arrays";
+import { Random } from "../random";
+import { allocate, eliteAllowance } from "./allocation";
+import { memberFrom, migrationsDue, type Nursery, randomMembers } from "./founders";
+import type { Measured } from "./ledger";
+import { breedSlot, type Child, growStructure, type Slot } from "./offspring";
+import { type Ranked, rank } from "./ranking";
+import type { Review } from "./review";
+import type { Member, Population, Species } from "./saved";
+import { sharedFitness, survivors } from "./species";
+
+/** Another island, and the best that it has found. */
+export interface Donor {
+  readonly island: string;
+  readonly front: readonly Measured[];
+}
+
+/** Parents, best first, and the places that they and their children get in the next generation. */
+interface Brood {
+  readonly pool: readonly Ranked[];
+  readonly allowance: number;
+  readonly species: Species | null;
+}
+
+interface Migrant {
+  readonly island: string;
+  readonly mate: Ranked;
+}
+
+export function nextPopulation(
+  island: string,
+  previous: Population,
+  review: Review,
+  donors: readonly Donor[],
+  nursery: Nursery,
+): Population {
+  const { settings, ledger, registry } = nursery;
+  const generation = previous.generation + 1;
+  const random = new Random(settings.seed, "breeding", island, generation);
+  const broods = chooseBroods(review, previous.generation, nursery);
+  const migrants = chooseMigrants(island, previous, review, donors, nursery, random);
+
+  const elites: Member[] = [];
+  const slots: Slot[] = [];
+  for (const { pool, allowance } of broods) {
+    const kept = distinctMeasured(pool).slice(0, eliteAllowance(allowance, settings.generational.elitism));
+    elites.push(...kept.map(({ member, result }) => ({ ...member, ordinal: result.ordinal })));
+    for (let place = kept.length; place < allowance; place++) {
+      const migrant = migrants[slots.length]?.mate ?? null;
+      slots.push({ pool, migrant, breedSeed: drawSeed(random), structureSeed: drawSeed(random) });
+    }
+  }
+  const firstPass = slots.map((slot) => breedSlot(slot, settings));
+  const children = growStructure(slots, firstPass, settings, registry).map((child, place) =>
+    toMember(child, generation, migrants[place]?.island ?? null, nursery),
+  );
+  const members =
+    broods.length > 0
+      ? [...elites, ...children]
+      : randomMembers(settings.generational.population, generation, nursery, random);
+  return {
+    generation,
+    members,
+    eliteCount: elites.length,
+    species: broods.flatMap(({ species }) => species ?? []),
+    front: review.front.map(({ ordinal }) => ordinal),
+    origin: review.origin,
+    idleGenerations: members.every((member) => ledger.resultOf(member)) ? previous.idleGenerations + 1 : 0,
+    migrations: migrationsDue(island, nursery),
+    guests: review.guests,
+  };
+}
+
+/** Empty when nothing has ever been measured, so that only chance can help. */
+function chooseBroods({ ranked, groups, front }: Review, generation: number, nursery: Nursery): Brood[] {
+  const { population, species } = nursery.settings.generational;
+  const everyone = (pool: readonly Ranked[]): Brood[] => [{ pool, allowance: population, species: null }];
+  const leader = at(ranked, 0).result;
+  if (leader.scores === null) {
+    // Total extinction. Without a best ever seen, those who came nearest to the constraints are the only lead.
+    const bestEver = rank(front.map((result) => ({ member: memberFrom(result, generation, nursery), result })));
+    if (bestEver.length > 0) return everyone(bestEver);
+    return leader.violation < Infinity ? everyone(ranked) : [];
+  }
+  if (!species) return everyone(ranked);
+  const living = survivors(groups, species);
+  return allocate(living.map(sharedFitness), population, species.minSize)
+    .map((allowance, index) => ({ pool: at(living, index).members, allowance, species: at(living, index).species }))
+    .filter(({ allowance }) => allowance > 0);
+}
+
+/** The donors take turns. A migrant is one of its donor's best that the island does not hold already. */
+function chooseMigrants(
+  island: string,
+  previous: Population,
+  { ranked }: Review,
+  donors: readonly Donor[],
+  nursery: Nursery,
+  random: Random,
+): Migrant[] {
+  const held = new Set(ranked.map(({ result }) => result.ordinal));
+  const offers = donors
+    .map((donor) => ({ ...donor, front: donor.front.filter(({ ordinal, commit }) => commit && !held.has(ordinal)) }))
+    .filter(({ front }) => front.length > 0);
+  if (offers.length === 0) return [];
+  const due = Math.min(migrationsDue(island, nursery) - previous.migrations, ranked.length >> 1);
+  return Array.from({ length: Math.max(0, due) }, (_, turn) => {
+    const donor = at(offers, (previous.migrations + turn) % offers.length);
+    const result = random.pick(donor.front);
+    const member = memberFrom(result, previous.generation, nursery);
+    // Its fitness among the natives decides whose graph gives the child its structure.
+    const mate = rank([...ranked, { member, result }]).filter((entry) => entry.member === member);
+    return { island: donor.island, mate: at(mate, 0) };
+  });
+}
+
+function distinctMeasured(pool: readonly Ranked[]): Ranked[] {
+  const seen = new Set<number>();
+  return pool.filter(({ result }) => result.scores !== null && seen.size < seen.add(result.ordinal).size);
+}
+
+function toMember(child: Child, generation: number, donorIsland: string | null, { ledger }: Nursery): Member {
+  const { genome, parent, mate } = child;
+  const parents = mate ? [parent, mate] : [parent];
+  const twin = parents.find(({ member }) => ledger.keyOf(member.genome) === ledger.keyOf(genome));
+  return {
+    genome,
+    generation,
+    parents: [...new Set(parents.flatMap(({ result }) => result.commit ?? []))],
+    base: parent.result.commit,
+    mate: mate?.result.commit ?? null,
+    donorIsland,
+    operator: mate ? "crossover" : "mutation",
+    ordinal: twin?.result.ordinal ?? null,
+  };
+}
+
+function drawSeed(random: Random): number {
+  return random.int(0, Number.MAX_SAFE_INTEGER);
+}

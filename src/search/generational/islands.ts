@@ -1,0 +1,99 @@
+import { at } from "../arrays";
+import { type InnovationEntries, InnovationRegistry } from "../genes/graph-innovations";
+import type { SearchSettings } from "../settings";
+import type { SearchHistory } from "../strategy";
+import { type Donor, nextPopulation } from "./breeding";
+import { firstPopulation, type Nursery } from "./founders";
+import { mergedFront } from "./improvement";
+import { isMeasured, type Ledger } from "./ledger";
+import { hasConverged } from "./progress";
+import { reviewGeneration } from "./review";
+import {
+  type GenerationReport,
+  innovationsKey,
+  type Member,
+  type Population,
+  populationKey,
+  reportKey,
+  savedPopulation,
+  savedReports,
+  savedSeries,
+} from "./saved";
+
+interface Island {
+  readonly id: string;
+  population: Population;
+  readonly reports: GenerationReport[];
+}
+
+/** Each island's population. A generation is bred when its parents' last result is told, never when asked for. */
+export class Islands {
+  private readonly nursery: Nursery;
+  private readonly innovations: InnovationEntries[];
+  private readonly islands: readonly Island[];
+  private saved: Record<string, unknown> | null = null;
+
+  constructor(settings: SearchSettings, saved: SearchHistory["saved"], ledger: Ledger) {
+    this.innovations = savedSeries(saved, innovationsKey);
+    this.nursery = { settings, ledger, registry: new InnovationRegistry(this.innovations) };
+    this.islands = settings.islands.map((id) => ({
+      id,
+      population: savedPopulation(saved, id) ?? firstPopulation(id, this.nursery),
+      reports: savedReports(saved, id),
+    }));
+    this.advance();
+  }
+
+  /** The first member that needs a job; undefined while the island waits, and when it has finished. */
+  unplanned(index: number): { readonly member: Member; readonly generation: number } | undefined {
+    const { members, generation } = at(this.islands, index).population;
+    if (generation >= this.nursery.settings.generational.generations) return undefined;
+    const member = members.find((candidate) => this.nursery.ledger.trialOf(candidate) === undefined);
+    return member && { member, generation };
+  }
+
+  /** Closes every generation that has all its results. One result may close several, since islands share trials. */
+  advance(): void {
+    const { ledger, registry } = this.nursery;
+    for (const island of this.islands) {
+      // The last member is the likeliest to be untold.
+      while (!this.hasFinished(island) && !island.population.members.findLast((member) => !ledger.resultOf(member))) {
+        const review = reviewGeneration(island.id, island.population, this.nursery);
+        island.reports[island.population.generation] = review.report;
+        this.saved = null;
+        if (this.hasFinished(island)) break;
+        island.population = nextPopulation(island.id, island.population, review, this.donorsTo(island), this.nursery);
+      }
+    }
+    const fresh = registry.takeFresh();
+    if (fresh) this.innovations.push(fresh);
+  }
+
+  /** The same object, and the same values in it, for as long as nothing has changed. */
+  save(): Record<string, unknown> {
+    this.saved ??= Object.fromEntries([
+      ...this.innovations.map((entries, index) => [innovationsKey(index), entries]),
+      ...this.islands.flatMap(({ id, population, reports }) => [
+        [populationKey(id), population],
+        ...reports.map((report) => [reportKey(id, report.generation), report]),
+      ]),
+    ]) as Record<string, unknown>;
+    return this.saved;
+  }
+
+  private hasFinished({ population, reports }: Island): boolean {
+    const { generational } = this.nursery.settings;
+    return reports.length >= generational.generations || hasConverged(population, reports, generational);
+  }
+
+  private donorsTo(target: Island): Donor[] {
+    const { ledger } = this.nursery;
+    return this.islands
+      .filter((island) => island !== target)
+      .map(({ id, population }) => {
+        const earlier = population.front.map((ordinal) => ledger.resultAt(ordinal));
+        const current = population.members.flatMap((member) => ledger.resultOf(member) ?? []);
+        return { island: id, front: mergedFront(earlier.filter(isMeasured), current.filter(isMeasured)) };
+      });
+  }
+}
