@@ -3,7 +3,7 @@ import type { Objective } from "./objectives";
 /** A whitened PCA of source vectors. */
 export interface Projection {
   readonly mean: readonly number[];
-  /** One unit vector for each axis of the grid. */
+  /** One unit vector for each axis of the grid; zeros for an axis without variance. */
   readonly components: readonly (readonly number[])[];
   /** The standard deviation along each axis; 0 for an axis without variance. */
   readonly deviations: readonly number[];
@@ -23,7 +23,7 @@ export interface IslandState {
   readonly id: string;
   readonly objectives: readonly Objective[];
   readonly fingerprint: string;
-  /** False until warm-up has ended and the grid has axes. */
+  /** False until the grid has axes: named measures give them at once, a PCA when warm-up has ended. */
   readonly fitted: boolean;
   /** Null before the first fit, and with named measures. */
   readonly projection: Projection | null;
