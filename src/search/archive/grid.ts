@@ -58,9 +58,13 @@ export class Grid {
     const keepsItOut = ({ scores, commit }: Elite): boolean =>
       dominates(scores, entry.scores, epsilon) || (covers(scores, entry.scores, epsilon) && commit < entry.commit);
     if (this.has(entry.commit) || members.some(keepsItOut)) return false;
-    const front = thin([...members.filter(({ scores }) => !covers(entry.scores, scores, epsilon)), entry], this.settings);
+    const front = thin(
+      [...members.filter(({ scores }) => !covers(entry.scores, scores, epsilon)), entry],
+      this.settings,
+    );
     if (!front.includes(entry)) return false;
-    if (members.length === 0) this.occupied.splice(this.occupied.findLastIndex((cell) => cell < entry.cell) + 1, 0, entry.cell);
+    if (members.length === 0)
+      this.occupied.splice(this.occupied.findLastIndex((cell) => cell < entry.cell) + 1, 0, entry.cell);
     this.replace(entry.cell, front);
     return true;
   }

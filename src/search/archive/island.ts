@@ -34,7 +34,14 @@ export class Island {
     stored: StoredIsland | undefined,
   ) {
     const { objectives } = settings;
-    const fresh = { id, objectives, fingerprint: fingerprint(objectives), fitted: false, projection: null, fittedAtJobs: 0 };
+    const fresh = {
+      id,
+      objectives,
+      fingerprint: fingerprint(objectives),
+      fitted: false,
+      projection: null,
+      fittedAtJobs: 0,
+    };
     if (stored && stored.state.fingerprint !== fresh.fingerprint) {
       throw new RangeError(`The island ${id} was stored under other objectives; run loreley rebuild`);
     }
@@ -86,7 +93,8 @@ export class Island {
     const refitted = this.fitIsDue() && this.fit();
     let changes: ArchiveChange[] = [];
     if (refitted || !this.isStored) changes = [this.replacement()];
-    else if (joined) changes = [{ kind: "cell", island: this.id, cell: entry.cell, front: this.grid.frontOf(entry.cell) }];
+    else if (joined)
+      changes = [{ kind: "cell", island: this.id, cell: entry.cell, front: this.grid.frontOf(entry.cell) }];
     return { admitted: candidate !== null && this.grid.has(candidate.commit), improved, changes };
   }
 

@@ -100,7 +100,10 @@ function oriented(direction: Float64Array, former: readonly number[]): number[] 
   return Array.from(direction, (weight) => ((agreement || largest) < 0 ? 0 - weight : weight));
 }
 
-function combine(vectors: readonly Float64Array[], weightOf: (vector: Float64Array, index: number) => number): Float64Array {
+function combine(
+  vectors: readonly Float64Array[],
+  weightOf: (vector: Float64Array, index: number) => number,
+): Float64Array {
   const total = new Float64Array(at(vectors, 0).length);
   for (const [index, vector] of vectors.entries()) addScaled(total, vector, weightOf(vector, index));
   return total;

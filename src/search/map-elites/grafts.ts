@@ -1,0 +1,126 @@
+import { dominates } from "../pareto";
+import type { Random } from "../random";
+import type { Candidate, Outcome, Plan } from "../trial";
+
+/** How many of an island's latest steps are still grafted, and how often each at most. */
+const MAX_STEPS = 32;
+const MAX_GRAFTS_PER_STEP = 32;
+
+/** A valid candidate, and how it came about. */
+interface Descent {
+  readonly candidate: Candidate;
+  readonly parent: Descent | undefined;
+  /** The step that it added to its parent, its own or a grafted one. */
+  readonly step: number | null;
+}
+
+/** An agent's edit that improved on its base. */
+interface Step {
+  readonly ordinal: number;
+  readonly from: string;
+  readonly to: string;
+  /** By the commit that it was grafted onto. */
+  readonly attempts: Map<string, "running" | "gained" | "failed">;
+  /** Remembers the commits that hold it or inherit its failure, so that their ancestry is walked once. */
+  readonly settled: Set<string>;
+}
+
+/** A member that a step's own child pushed off the front, and onto which the step is still to be grafted. */
+export interface DisplacedMember {
+  readonly step: number;
+  readonly commit: string;
+}
+
+export interface Graft {
+  readonly base: string;
+  readonly variation: Extract<Plan["variation"], { kind: "graft" }>;
+}
+
+/** Makes one island's gains meet: finds the members of its front that lack an improving step. */
+export class Grafts {
+  private readonly descents = new Map<string, Descent>();
+  /** The latest first. */
+  private steps: readonly Step[] = [];
+  private displaced: readonly DisplacedMember[] = [];
+
+  constructor(
+    root: Candidate,
+    private readonly epsilon: number,
+  ) {
+    this.descents.set(root.commit, { candidate: root, parent: undefined, step: null });
+  }
+
+  notePlanned({ base, variation }: Plan): void {
+    if (variation.kind !== "graft") return;
+    this.stepOf(variation.step)?.attempts.set(base, "running");
+    this.displaced = this.displaced.filter(({ step, commit }) => step !== variation.step || commit !== base);
+  }
+
+  /** `formerFront` is the island's front as it stood before this outcome. */
+  noteOutcome(ordinal: number, { base, variation }: Plan, outcome: Outcome, formerFront: readonly Candidate[]): void {
+    const parent = this.descents.get(base);
+    const child = outcome.valid ? outcome.candidate : null;
+    const gained = child && parent && dominates(child.scores, parent.candidate.scores, this.epsilon);
+    if (variation.kind === "graft") this.stepOf(variation.step)?.attempts.set(base, gained ? "gained" : "failed");
+    if (!child) return;
+    const step = variation.kind === "graft" ? variation.step : variation.kind === "agent" ? ordinal : null;
+    if (!this.descents.has(child.commit)) this.descents.set(child.commit, { candidate: child, parent, step });
+    if (variation.kind !== "agent" || !gained) return;
+    const added: Step = { ordinal, from: base, to: child.commit, attempts: new Map(), settled: new Set() };
+    this.steps = [added, ...this.steps].sort((a, b) => b.ordinal - a.ordinal).slice(0, MAX_STEPS);
+    const pushedOff = formerFront
+      .filter(({ commit, scores }) => commit !== base && dominates(child.scores, scores, 0))
+      .filter(({ commit }) => !this.descendsFrom(parent, commit))
+      .map(({ commit }) => ({ step: ordinal, commit }));
+    this.restore([...this.displaced, ...pushedOff]);
+  }
+
+  /** The next graft that is due, if any. */
+  next(front: readonly Candidate[], random: Random): Graft | null {
+    for (const step of this.steps) {
+      if (step.attempts.size >= MAX_GRAFTS_PER_STEP) continue;
+      const displaced = this.displaced.filter((member) => member.step === step.ordinal);
+      const lacking = [...displaced, ...front].filter(({ commit }) => this.lacks(commit, step));
+      if (lacking.length > 0) {
+        const { ordinal, from, to } = step;
+        return { base: random.pick(lacking).commit, variation: { kind: "graft", step: ordinal, from, to } };
+      }
+    }
+    return null;
+  }
+
+  /** All else follows from the trials; this depends on the order in which they were told. */
+  save(): readonly DisplacedMember[] {
+    return this.displaced;
+  }
+
+  restore(displaced: readonly DisplacedMember[]): void {
+    this.displaced = displaced
+      .filter(({ step, commit }) => this.stepOf(step) && this.descents.has(commit))
+      .slice(-MAX_GRAFTS_PER_STEP);
+  }
+
+  private stepOf(ordinal: number): Step | undefined {
+    return this.steps.find((step) => step.ordinal === ordinal);
+  }
+
+  private descendsFrom(start: Descent | undefined, commit: string): boolean {
+    for (let descent = start; descent; descent = descent.parent) if (descent.candidate.commit === commit) return true;
+    return false;
+  }
+
+  /** A step that has failed on a commit would fail on its descendants too, and one that is running there may. */
+  private lacks(commit: string, step: Step): boolean {
+    if (commit === step.from || step.attempts.has(commit)) return false;
+    for (let descent = this.descents.get(commit); descent; descent = descent.parent) {
+      const ancestor = descent.candidate.commit;
+      const attempt = step.attempts.get(ancestor);
+      if (descent.step === step.ordinal || attempt === "failed" || step.settled.has(ancestor)) {
+        step.settled.add(commit);
+        return false;
+      }
+      if (attempt === "running") return false;
+    }
+    return true;
+  }
+}

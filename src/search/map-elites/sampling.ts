@@ -1,0 +1,32 @@
+import { cellDistance } from "../archive/cells";
+import type { Grid } from "../archive/grid";
+import type { Elite } from "../island-state";
+import type { Random } from "../random";
+import type { ArchiveSettings } from "../settings";
+
+/** A cell first and then one of its members, so that a cell with a larger front is not drawn more often. */
+export function sampleBase(grid: Grid, { exploit }: ArchiveSettings, random: Random): Elite {
+  const cells = random.chance(exploit) ? grid.leadingCells : grid.cells;
+  return random.pick(grid.frontOf(random.pick(cells)));
+}
+
+/**
+ * Up to `count` elites whose commits are not `taken`, without replacement: from the cell and those that touch it, then
+ * from ever wider rings around them.
+ */
+export function sampleInspirations(
+  grid: Grid,
+  settings: ArchiveSettings,
+  { cell, count, taken }: { cell: number; count: number; taken: readonly string[] },
+  random: Random,
+): Elite[] {
+  const rings: number[][] = Array.from({ length: settings.cellsPerDimension }, () => []);
+  for (const other of grid.cells) rings[Math.max(0, cellDistance(cell, other, settings) - 1)]?.push(other);
+  const chosen: Elite[] = [];
+  for (const ring of rings) {
+    if (chosen.length >= count) break;
+    const members = ring.flatMap((other) => grid.frontOf(other)).filter(({ commit }) => !taken.includes(commit));
+    while (members.length > 0 && chosen.length < count) chosen.push(...members.splice(random.int(0, members.length - 1), 1));
+  }
+  return chosen;
+}
