@@ -26,7 +26,8 @@ export function sampleInspirations(
   for (const ring of rings) {
     if (chosen.length >= count) break;
     const members = ring.flatMap((other) => grid.frontOf(other)).filter(({ commit }) => !taken.includes(commit));
-    while (members.length > 0 && chosen.length < count) chosen.push(...members.splice(random.int(0, members.length - 1), 1));
+    while (members.length > 0 && chosen.length < count)
+      chosen.push(...members.splice(random.int(0, members.length - 1), 1));
   }
   return chosen;
 }
