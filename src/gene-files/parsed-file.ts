@@ -1,0 +1,93 @@
+import { closest, distance } from "fastest-levenshtein";
+import { UserError } from "../contract/errors";
+import { jsonFormat } from "./json";
+import { descendants, findNodes, type KeyPath, printKey } from "./keys";
+import { type Format, Malformed, type ValueNode } from "./nodes";
+import { envFormat, iniFormat } from "./settings-lines";
+import { constantsFormat } from "./source/constants";
+import { languageOf } from "./source/languages";
+import { tomlFormat } from "./toml";
+import { yamlFormat } from "./yaml";
+
+const MAX_CHARACTERS = 2 * 1024 * 1024;
+const MAX_LINES_NAMED = 10;
+
+export interface ParsedFile {
+  readonly name: string;
+  readonly text: string;
+  readonly format: Format;
+  readonly root: ValueNode;
+}
+
+/** The one value that a key names. */
+export interface Place {
+  readonly file: ParsedFile;
+  readonly key: string;
+  readonly node: ValueNode;
+}
+
+export function parseFile(name: string, original: string): ParsedFile {
+  if (original.length > MAX_CHARACTERS) {
+    throw new UserError(
+      `${name} is larger than 2 MiB, the limit for a file with genes.`,
+      "Move the values to a smaller file.",
+    );
+  }
+  // No offset moves, and edits go to the original.
+  const text = original.replace(/\r(?!\n)/g, "\n");
+  const format = formatOf(name, text);
+  try {
+    return { name, text, format, root: format.parse(text) };
+  } catch (error) {
+    if (error instanceof Malformed) {
+      throw new UserError(`${name}:${lineAt(text, error.offset)} ${error.message}.`, `Correct ${name} and commit it.`);
+    }
+    // The libraries recurse, and run out of stack.
+    if (error instanceof RangeError)
+      throw new UserError(`${name} nests too deeply.`, "Move the values to a simpler file.");
+    throw error;
+  }
+}
+
+function formatOf(path: string, text: string): Format {
+  const name = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
+  const extension = name.slice(name.lastIndexOf(".") + 1);
+  if (extension === "json" || extension === "jsonc") return jsonFormat;
+  if (extension === "yaml" || extension === "yml") return yamlFormat;
+  if (extension === "toml") return tomlFormat;
+  if (extension === "env" || name.startsWith(".env.")) return envFormat;
+  if (["ini", "cfg", "properties"].includes(extension)) return iniFormat;
+  return /^\s*\{\s*"/.test(text) ? jsonFormat : constantsFormat(languageOf(extension));
+}
+
+export function locate(file: ParsedFile, path: KeyPath): Place {
+  const key = path.isDotted ? path.parts.join(".") : printKey(path.parts);
+  const nodes = findNodes(file.root, path);
+  const [node] = nodes;
+  if (!node) throw missingKey(file, key);
+  if (nodes.length === 1) return { file, key, node };
+  const lines = nodes.slice(0, MAX_LINES_NAMED).map(({ start }) => lineAt(file.text, start));
+  throw new UserError(
+    `${file.name} sets "${key}" ${nodes.length} times, on lines ${lines.sort((a, b) => a - b).join(", ")}.`,
+    "A gene needs exactly one place: remove or rename the others, and commit the file.",
+  );
+}
+
+function missingKey(file: ParsedFile, key: string): UserError {
+  const known = Array.from(descendants(file.root), ([parts]) => parts.join("."));
+  const nearest = known.find((name) => name.endsWith(`.${key}`)) ?? closest(key, ["", ...known]);
+  const isNear = nearest.endsWith(`.${key}`) || distance(key.toLowerCase(), nearest.toLowerCase()) <= key.length / 3;
+  return new UserError(
+    `${file.name} does not set "${key}".${isNear ? ` Did you mean "${nearest}"?` : ""}`,
+    `Correct the key under "genes", or add it to ${file.name} and commit the file. Comments and strings are not searched.`,
+  );
+}
+
+/** `cause` completes "The key ...". */
+export function refusal({ file, key, node }: Place, cause: string, remedy: string): UserError {
+  return new UserError(`${file.name}:${lineAt(file.text, node.start)}: "${key}" ${cause}.`, remedy);
+}
+
+function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split("\n").length;
+}
