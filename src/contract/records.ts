@@ -1,5 +1,5 @@
 import type { Plan } from "../search/trial";
-import type { Config } from "./config/config";
+import type { Budget, Config } from "./config/config";
 import type { Failure, JobResult, Stage } from "./job";
 import type { Verification } from "./verification";
 
@@ -19,7 +19,8 @@ export interface RunRecord {
   readonly state: RunState;
   /** Why it paused or ended. */
   readonly note: string | null;
-  readonly processes: number;
+  /** The limits that the run keeps, which a flag or a request may have changed from the config's. */
+  readonly budget: Budget;
   readonly activeMs: number;
   /** What was paid for jobs that then had to be queued again. */
   readonly setbackUsd: number;
@@ -77,7 +78,7 @@ export type Request =
   | { readonly kind: "pause" }
   | { readonly kind: "resume" }
   /** Replaces the limits of the run that is going on. */
-  | { readonly kind: "budget"; readonly budget: Config["budget"] }
+  | { readonly kind: "budget"; readonly budget: Budget }
   | { readonly kind: "hint"; readonly text: string }
   | ({ readonly kind: "add" } & Addition)
   | { readonly kind: "verification"; readonly verification: Verification };

@@ -74,34 +74,42 @@ export class StoreReader {
 
   /** The changes since the last call, or "reloaded" when `state` is a new object. */
   async refresh(): Promise<Change[] | "reloaded"> {
-    const before = this.state;
     const changes: Change[] = [];
-    for (let mustReload = false; ; mustReload = true) {
+    // A snapshot that lands meanwhile takes segments away, which hides the latest records or looks like damage.
+    if (this.isCurrent()) {
       const stamp = this.disk.stamp(SNAPSHOT_FILE);
-      // A snapshot that lands meanwhile takes segments away, which looks like damage or hides the latest records.
-      const isOvertaken = (): boolean => this.disk.stamp(SNAPSHOT_FILE) !== stamp;
       try {
-        await this.catchUp(stamp, mustReload, changes);
-        if (!isOvertaken() || this.segmentExists()) return this.state === before ? changes : "reloaded";
+        this.position = await replayJournal(this.disk, this.state, (change) => changes.push(change), this.position);
+        if (this.isCurrent()) {
+          this.snapshotStamp = stamp;
+          return changes;
+        }
       } catch (error) {
-        if (!isOvertaken()) throw error;
+        if (this.isCurrent()) throw error;
       }
     }
+    await this.reload();
+    return "reloaded";
   }
 
-  private async catchUp(stamp: string | null, mustReload: boolean, changes: Change[]): Promise<void> {
-    if (!mustReload && (stamp === this.snapshotStamp || this.segmentExists())) {
-      this.position = await replayJournal(this.disk, this.state, (change) => changes.push(change), this.position);
-    } else {
-      const { database, state } = await loadSnapshot(this.disk);
-      database.close();
-      this.position = await replayJournal(this.disk, state, () => {});
-      this.state = state;
-    }
-    this.snapshotStamp = stamp;
+  private async reload(): Promise<void> {
+    do {
+      const stamp = this.disk.stamp(SNAPSHOT_FILE);
+      try {
+        const { database, state } = await loadSnapshot(this.disk);
+        database.close();
+        this.position = await replayJournal(this.disk, state, () => {});
+        this.state = state;
+        this.snapshotStamp = stamp;
+      } catch (error) {
+        if (this.disk.stamp(SNAPSHOT_FILE) === stamp) throw error;
+      }
+    } while (!this.isCurrent());
   }
 
-  private segmentExists(): boolean {
+  /** Whether the journal alone leads from `state` to the present. */
+  private isCurrent(): boolean {
+    if (this.disk.stamp(SNAPSHOT_FILE) === this.snapshotStamp) return true;
     return this.position !== null && this.disk.stamp(this.position.segment) !== null;
   }
 }
