@@ -39,7 +39,7 @@ export function parseNumber(text: string): number | undefined {
  */
 export function findObjects(text: string): FoundObjects {
   let [json, loose, brokenAt]: [PrintedObject | null, PrintedObject | null, number | null] = [null, null, null];
-  const opening = /(^[ \t]*)?\{(?=\s*(?:(")|'|[\w$]+:))/gm;
+  const opening = /(?:^([ \t]*)\{|\{)(?=\s*(?:(")|'|[\w$]+:))/gm;
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
     const cursor = { text, offset: opening.lastIndex };
     const object = readObject(cursor, 1);
@@ -47,7 +47,7 @@ export function findObjects(text: string): FoundObjects {
     opening.lastIndex = cursor.offset;
     if (!object) {
       if (isJson && match[1] !== undefined) brokenAt = cursor.offset;
-    } else if (!isPartOfMore(cursor)) {
+    } else if (match[1] === "" || !isPartOfMore(cursor)) {
       if (isJson) [json, brokenAt] = [object, null];
       else loose = object;
     }

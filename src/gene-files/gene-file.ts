@@ -4,7 +4,7 @@ import { at } from "../search/arrays";
 import type { GeneSlot, GeneValue, Scalar } from "../search/genes/types";
 import { type Edit, editsFor } from "./edits";
 import { descendants, parseKey, printKey } from "./keys";
-import type { Span, ValueNode } from "./nodes";
+import type { ValueNode } from "./nodes";
 import { locate, type ParsedFile, parseFile } from "./parsed-file";
 import { readGene } from "./read";
 
@@ -54,21 +54,20 @@ export interface FoundGene {
 }
 
 /**
- * The value under the cursor or, failing that, the nearest on its line. Throws if the file cannot be parsed or
+ * The value under the cursor or, failing that, the next or last on its line. Throws if the file cannot be parsed or
  * sets that key twice.
  */
 export function findGeneAt(file: string, text: string, offset: number): FoundGene | null {
   const parsed = parseFile(file, text);
-  const gap = ({ start, end }: Span): number => Math.max(start - offset, offset - end, 0);
-  const onLine = ({ start, end }: Span): boolean => {
-    const lineEnd = parsed.text.indexOf("\n", offset);
-    return end > parsed.text.lastIndexOf("\n", offset - 1) && (lineEnd === -1 || start <= lineEnd);
-  };
-  const [nearest] = [...descendants(parsed.root)]
-    .filter(([, node]) => tunableValue(node) !== undefined)
-    // Of a list and its item, the item is meant only when the cursor is on it.
-    .sort(([, a], [, b]) => gap(a) - gap(b) || b.start - a.start)
-    .filter(([, node]) => onLine(node));
+  const lineStart = parsed.text.slice(0, offset).lastIndexOf("\n") + 1;
+  const lineEnd = `${parsed.text}\n`.indexOf("\n", offset);
+  const onLine = [...descendants(parsed.root)]
+    .filter(([, node]) => node.end > lineStart && node.start <= lineEnd && tunableValue(node) !== undefined)
+    .sort(([, a], [, b]) => a.start - b.start);
+  const nearest =
+    onLine.findLast(([, { start, end }]) => start <= offset && offset <= end) ??
+    onLine.find(([, { start }]) => start > offset) ??
+    onLine.at(-1);
   const value = nearest && tunableValue(nearest[1]);
   if (!nearest || value === undefined) return null;
   const [parts] = nearest;

@@ -76,7 +76,7 @@ export function locate(file: ParsedFile, path: KeyPath): Place {
 function missingKey(file: ParsedFile, key: string): UserError {
   const known = Array.from(descendants(file.root), ([parts]) => parts.join("."));
   const nearest = known.find((name) => name.endsWith(`.${key}`)) ?? closest(key, ["", ...known]);
-  const isNear = nearest.endsWith(`.${key}`) || distance(key.toLowerCase(), nearest.toLowerCase()) <= key.length / 3;
+  const isNear = nearest.endsWith(`.${key}`) || distance(key.toLowerCase(), nearest.toLowerCase()) < key.length / 2;
   return new UserError(
     `${file.name} does not set "${key}".${isNear ? ` Did you mean "${nearest}"?` : ""}`,
     `Correct the key under "genes", or add it to ${file.name} and commit the file. Comments and strings are not searched.`,
