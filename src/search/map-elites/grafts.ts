@@ -1,10 +1,14 @@
-import { dominates } from "../pareto";
+import { at } from "../arrays";
+import { covers, dominates, type Scores } from "../pareto";
 import type { Random } from "../random";
 import type { Candidate, Outcome, Plan } from "../trial";
 
 /** How many of an island's latest steps are still grafted, and how often each at most. */
 const MAX_STEPS = 32;
 const MAX_GRAFTS_PER_STEP = 32;
+/** Trade-offs are many and pay less surely, so each gets a few grafts, chosen among a few members of the front. */
+const MAX_GRAFTS_PER_TRADE_OFF = 4;
+const MAX_TRADE_OFF_TARGETS = 16;
 
 /** A valid candidate, and how it came about. */
 interface Descent {
@@ -14,11 +18,13 @@ interface Descent {
   readonly step: number | null;
 }
 
-/** An agent's edit that improved on its base. */
+/** An agent's edit that improved on its base in some objective. */
 interface Step {
   readonly ordinal: number;
   readonly from: string;
   readonly to: string;
+  /** What it added to each score, if it lost on one; null if it lost on none. */
+  readonly tradeOff: readonly number[] | null;
   /** By the commit that it was grafted onto. */
   readonly attempts: Map<string, "running" | "gained" | "failed">;
   /** Remembers the commits that hold it or inherit its failure, so that their ancestry is walked once. */
@@ -60,14 +66,19 @@ export class Grafts {
   noteOutcome(ordinal: number, { base, variation }: Plan, outcome: Outcome, formerFront: readonly Candidate[]): void {
     const parent = this.descents.get(base);
     const child = outcome.valid ? outcome.candidate : null;
-    const gained = child && parent && dominates(child.scores, parent.candidate.scores, this.epsilon);
+    const gained = child && parent && !covers(parent.candidate.scores, child.scores, this.epsilon);
     if (variation.kind === "graft") this.stepOf(variation.step)?.attempts.set(base, gained ? "gained" : "failed");
     if (!child) return;
     const step = variation.kind === "graft" ? variation.step : variation.kind === "agent" ? ordinal : null;
     if (!this.descents.has(child.commit)) this.descents.set(child.commit, { candidate: child, parent, step });
     if (variation.kind !== "agent" || !gained) return;
-    const added: Step = { ordinal, from: base, to: child.commit, attempts: new Map(), settled: new Set() };
+    const before = parent.candidate.scores;
+    const tradeOff = covers(child.scores, before, this.epsilon)
+      ? null
+      : child.scores.map((score, axis) => score - at(before, axis));
+    const added: Step = { ordinal, from: base, to: child.commit, tradeOff, attempts: new Map(), settled: new Set() };
     this.steps = [added, ...this.steps].sort((a, b) => b.ordinal - a.ordinal).slice(0, MAX_STEPS);
+    if (tradeOff) return;
     const pushedOff = formerFront
       .filter(({ commit, scores }) => commit !== base && dominates(child.scores, scores, 0))
       .filter(({ commit }) => !this.descendsFrom(parent, commit))
@@ -78,13 +89,10 @@ export class Grafts {
   /** The next graft that is due, if any. */
   next(front: readonly Candidate[], random: Random): Graft | null {
     for (const step of this.steps) {
-      if (step.attempts.size >= MAX_GRAFTS_PER_STEP) continue;
-      const displaced = this.displaced.filter((member) => member.step === step.ordinal);
-      const lacking = [...displaced, ...front].filter(({ commit }) => this.lacks(commit, step));
-      if (lacking.length > 0) {
-        const { ordinal, from, to } = step;
-        return { base: random.pick(lacking).commit, variation: { kind: "graft", step: ordinal, from, to } };
-      }
+      const base = step.tradeOff
+        ? this.bestTarget(step, step.tradeOff, front, random)
+        : this.anyTarget(step, front, random);
+      if (base) return { base, variation: { kind: "graft", step: step.ordinal, from: step.from, to: step.to } };
     }
     return null;
   }
@@ -98,6 +106,31 @@ export class Grafts {
     this.displaced = displaced
       .filter(({ step, commit }) => this.stepOf(step) && this.descents.has(commit))
       .slice(-MAX_GRAFTS_PER_STEP);
+  }
+
+  private anyTarget(step: Step, front: readonly Candidate[], random: Random): string | null {
+    if (step.attempts.size >= MAX_GRAFTS_PER_STEP) return null;
+    const displaced = this.displaced.filter((member) => member.step === step.ordinal);
+    // Starting anywhere spreads the grafts over a front that is larger than their limit.
+    const start = random.int(0, Math.max(0, front.length - 1));
+    const targets = [...displaced, ...front.slice(start), ...front.slice(0, start)];
+    return targets.find(({ commit }) => this.lacks(commit, step))?.commit ?? null;
+  }
+
+  /** The member on which the trade-off, if it has the same effect there, beats the most members outright. */
+  private bestTarget(step: Step, effect: Scores, front: readonly Candidate[], random: Random): string | null {
+    if (step.attempts.size >= MAX_GRAFTS_PER_TRADE_OFF) return null;
+    const targets =
+      front.length > MAX_TRADE_OFF_TARGETS
+        ? Array.from({ length: MAX_TRADE_OFF_TARGETS }, () => random.pick(front))
+        : front;
+    let best = { commit: null as string | null, beaten: 0 };
+    for (const { commit, scores } of targets) {
+      const expected = scores.map((score, axis) => score + at(effect, axis));
+      const beaten = front.filter((member) => dominates(expected, member.scores, this.epsilon)).length;
+      if (beaten > best.beaten && this.lacks(commit, step)) best = { commit, beaten };
+    }
+    return best.commit;
   }
 
   private stepOf(ordinal: number): Step | undefined {
