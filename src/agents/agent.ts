@@ -9,8 +9,6 @@ export interface Workplace {
   readonly top: string;
   /** The config's folder in it. */
   readonly dir: string;
-  /** A folder outside the worktree that goes when the worker does. */
-  readonly scratchDir: string;
   readonly scope: Scope;
   /** Whether a path from `top` was made by the evaluator's `setup`, `copy` or `keep`. */
   isSetupPath(path: string): boolean;
@@ -21,6 +19,8 @@ export interface Pass {
   readonly kind: "plan" | "edit" | "repair";
   readonly prompt: string;
   readonly place: Workplace;
+  /** A folder outside the worktree that goes when the pass ends. */
+  readonly scratchDir: string;
   /** For the agent's process, over ours. */
   readonly variables: Readonly<Record<string, string>>;
   /** Gives the job up; the pass then rejects with the signal's reason. */

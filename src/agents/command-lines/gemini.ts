@@ -26,8 +26,8 @@ const DENIED_TOOLS = [
 
 export const gemini: CommandLine<GeminiEvent> = {
   login: 'Run "gemini" and log in, or set GEMINI_API_KEY, then run again.',
-  async start(config, { kind, place }) {
-    const policy = join(place.scratchDir, "gemini-policy.toml");
+  async start(config, { kind, scratchDir }) {
+    const policy = join(scratchDir, "gemini-policy.toml");
     await writeFile(
       policy,
       `[[rule]]\ntoolName = ${JSON.stringify(DENIED_TOOLS)}\ndecision = "deny"\npriority = 999\n`,
