@@ -1,8 +1,11 @@
+import { createGenerational } from "./generational/strategy";
 import { MapElites } from "./map-elites/strategy";
 import type { SearchSettings } from "./settings";
 import type { SearchHistory, Strategy } from "./strategy";
 
 /** The configured strategy, ready to go on from where its history ends. */
 export function createStrategy(settings: SearchSettings, history: SearchHistory): Strategy {
-  return new MapElites(settings, history);
+  return settings.strategy === "generational"
+    ? createGenerational(settings, history)
+    : new MapElites(settings, history);
 }
