@@ -1,4 +1,5 @@
 // What `--json` prints and the editor shows. Fields may be added, but never renamed or removed.
+import type { IslandProgress } from "../search/generational/progress";
 import type { GeneValue } from "../search/genes/types";
 import type { Metrics, Objective } from "../search/objectives";
 import type { Budget } from "./config/config";
@@ -57,6 +58,8 @@ export interface Status {
   readonly best: FrontMember | null;
   /** `cells` counts the occupied ones. */
   readonly islands: readonly { readonly id: string; readonly cells: number; readonly elites: number }[];
+  /** Empty unless the strategy is generational. */
+  readonly generations: readonly IslandProgress[];
   readonly workers: readonly (Activity & { readonly job: number })[];
   readonly warnings: readonly string[];
 }
@@ -104,7 +107,7 @@ export interface Axis {
   readonly max: number;
 }
 
-/** An island's grid. A cell's index holds its coordinates as digits to the base `cellsPerDimension`, first axis first. */
+/** An island's grid. A cell's index holds its coordinates as digits to the base `cellsPerDimension`, first axis most significant. */
 export interface IslandView {
   readonly id: string;
   /** False during warm-up. */

@@ -1,15 +1,12 @@
 import { spawn } from "node:child_process";
 import { devNull } from "node:os";
 import { codeOf, UserError } from "../contract/errors";
+import { withoutRepositoryVariables } from "../host/environment";
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
-/** What a hook or an enclosing git command leaves in the environment, and would send our calls elsewhere. */
-const REPOSITORY_VARIABLES =
-  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/;
-
 /** The user's hooks, signing and background daemons never run for us. */
-const QUIET_SETTINGS = [
+export const QUIET_SETTINGS: readonly string[] = [
   `core.hooksPath=${devNull}`,
   "core.fsmonitor=false",
   "core.quotePath=false",
@@ -28,10 +25,6 @@ export interface GitOutput {
   readonly exitCode: number;
   readonly stdout: Buffer;
   readonly stderr: string;
-}
-
-export function withoutRepositoryVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
 }
 
 /** The arguments and environment of every git process that we start. */

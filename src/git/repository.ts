@@ -1,0 +1,62 @@
+import { realpathSync } from "node:fs";
+import { simpleGit } from "simple-git";
+import { UserError } from "../contract/errors";
+import { git, gitFailed, gitInvocation, QUIET_SETTINGS, tryGit } from "./run";
+
+const MIN_GIT = { major: 2, minor: 39 };
+
+export interface Checkout {
+  readonly top: string;
+  /** From `top` to the folder that was asked about: "" or a path that ends in "/". */
+  readonly prefix: string;
+}
+
+/** Null when the folder is in no git checkout. */
+export async function findCheckout(dir: string): Promise<Checkout | null> {
+  const args = ["rev-parse", "--show-prefix", "--show-toplevel"];
+  const { exitCode, stdout, stderr } = await tryGit(args, { cwd: dir });
+  if (/not a git repository|must be run in a work tree/.test(stderr)) return null;
+  if (exitCode !== 0) throw gitFailed(args, stderr);
+  const [prefix = "", top = ""] = stdout.toString().split("\n");
+  return { top: realpathSync.native(top), prefix };
+}
+
+/** The full hash of the commit that a revision names, or null. */
+export async function findCommit(cwd: string, revision: string): Promise<string | null> {
+  const { exitCode, stdout } = await tryGit(
+    ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`],
+    { cwd },
+  );
+  return exitCode === 0 ? stdout.toString().trim() : null;
+}
+
+export async function isAncestor(cwd: string, ancestor: string, commit: string): Promise<boolean> {
+  return (await tryGit(["merge-base", "--is-ancestor", ancestor, commit], { cwd })).exitCode === 0;
+}
+
+export async function assertGitVersion(cwd: string): Promise<void> {
+  const version = await git(["--version"], { cwd });
+  const [major = 0, minor = 0] = (/\d+\.\d+/.exec(version)?.[0] ?? "").split(".").map(Number);
+  if (major > MIN_GIT.major || (major === MIN_GIT.major && minor >= MIN_GIT.minor)) return;
+  throw new UserError(`This is ${version}.`, `Install git ${MIN_GIT.major}.${MIN_GIT.minor} or later.`, 1);
+}
+
+export interface LocalEdit {
+  /** From the top of the checkout. */
+  readonly path: string;
+  readonly isUntracked: boolean;
+}
+
+/** What the user has changed and not committed. Looking does not refresh their index. */
+export async function listLocalEdits(top: string): Promise<LocalEdit[]> {
+  const { env } = gitInvocation([], { cwd: top });
+  const client = simpleGit({
+    baseDir: top,
+    config: [...QUIET_SETTINGS],
+    allowConfig: QUIET_SETTINGS.map((setting) => setting.replace(/=.*/, "")),
+    allowEnvironment: Object.keys(env),
+    unsafe: { allowUnsafeConfigEnvCount: true },
+  }).env(env);
+  const { files } = await client.status(["--no-renames"]);
+  return files.map(({ path, index }) => ({ path, isUntracked: index === "?" }));
+}
