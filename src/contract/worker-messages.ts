@@ -1,4 +1,5 @@
 import type { Job, JobReport, Lease, Stage } from "./job";
+import type { ModelAnswer, ModelQuestion } from "./model-relay";
 import type { Experiment } from "./workspace";
 
 /** A worker renews its lease this often. */
@@ -9,13 +10,13 @@ export type ToWorker =
   | { readonly type: "job"; readonly job: Job }
   | { readonly type: "cancel"; readonly lease: Lease }
   | { readonly type: "claim-answer"; readonly lease: Lease; readonly granted: boolean }
-  | { readonly type: "model-answer"; readonly id: number; readonly answer: unknown };
+  | { readonly type: "model-answer"; readonly id: number; readonly answer: ModelAnswer };
 
 export type FromWorker =
-  | { readonly type: "ready" }
   | { readonly type: "heartbeat"; readonly lease: Lease; readonly stage: Stage }
   | { readonly type: "claim"; readonly lease: Lease; readonly tree: string; readonly commit: string }
   | { readonly type: "report"; readonly report: JobReport }
   | { readonly type: "cancelled"; readonly lease: Lease }
   /** A turn for the editor's language model, which only the extension host can reach. */
-  | { readonly type: "model-question"; readonly id: number; readonly question: unknown };
+  | { readonly type: "model-question"; readonly id: number; readonly question: ModelQuestion }
+  | { readonly type: "model-question-withdrawn"; readonly id: number };

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
 import type { Socket } from "node:net";
 import { MARKS_VARIABLE, OWNER_ID } from "./owner";
 
@@ -19,6 +20,7 @@ done
 `;
 
 const groups = new Set<number>();
+let guardedFolder = "";
 let input: Socket | null = null;
 
 /** Has the process group killed when this process dies, even by `kill -9`. Returns the function that calls it off. */
@@ -32,6 +34,7 @@ export function guardGroup(group: number): () => void {
 
 /** Has the folder removed when this process dies, in place of the one named before. */
 export function guardFolder(folder: string): void {
+  guardedFolder = folder;
   if (!folder.includes("\n")) tell(`folder ${folder}`);
 }
 
@@ -55,5 +58,8 @@ function startGuardian(): Socket {
     if (input === socket) input = null;
   };
   guardian.on("error", forget).unref();
+  process.once("exit", () => {
+    if (groups.size === 0 && !existsSync(guardedFolder)) guardian.kill("SIGKILL");
+  });
   return socket.on("error", forget).unref();
 }

@@ -1,0 +1,64 @@
+import { messageOf } from "../contract/errors";
+import { sweepScratch } from "../host/scratch";
+import type { Fleet, FleetListener } from "./fleet";
+import { LocalWorker, type WorkerOptions } from "./local-worker";
+
+export interface LocalFleetOptions extends WorkerOptions {
+  readonly processes: number;
+}
+
+/** Child processes on this machine. Each starts with its first job, so none disturbs the baseline or idles. */
+export function createLocalFleet(options: LocalFleetOptions): Fleet {
+  const workers: LocalWorker[] = [];
+  let listener: FleetListener | null = null;
+  let closing: Promise<void> | null = null;
+
+  const holderOf = (token: string, ordinal: number): LocalWorker | undefined =>
+    workers.find(({ lease }) => lease?.token === token && lease.ordinal === ordinal);
+
+  function sweep(): void {
+    try {
+      sweepScratch();
+    } catch (error) {
+      listener?.warn(`An old scratch folder could not be removed: ${messageOf(error)}`);
+    }
+  }
+
+  function close(): Promise<void> {
+    closing ??= Promise.all(workers.map((worker) => worker.close())).then(sweep);
+    return closing;
+  }
+
+  function addWorker(to: FleetListener): LocalWorker {
+    if (workers.length >= options.processes) throw new RangeError("A job was dispatched with no free slot");
+    const worker = new LocalWorker(workers.length, options, {
+      heartbeat: (heartbeat) => to.heartbeat(heartbeat),
+      claim: (lease, tree, commit) => to.claim(lease, tree, commit),
+      report: (report) => to.report(report),
+      freed: () => to.freed(),
+      fail(error) {
+        if (closing) return;
+        void close();
+        to.fail(error);
+      },
+    });
+    workers.push(worker);
+    return worker;
+  }
+
+  return {
+    async start(to) {
+      listener = to;
+      sweep();
+    },
+    size: () => (closing ? 0 : options.processes),
+    freeSlots: () => (closing ? 0 : options.processes - workers.filter(({ lease }) => lease).length),
+    dispatch(job) {
+      if (!listener) throw new Error("A job was dispatched before the fleet was started");
+      if (closing || holderOf(job.token, job.ordinal)) return;
+      (workers.find(({ lease }) => !lease) ?? addWorker(listener)).run(job);
+    },
+    cancel: ({ token, ordinal }) => holderOf(token, ordinal)?.cancel(),
+    close,
+  };
+}

@@ -1,0 +1,89 @@
+import { UserError } from "../contract/errors";
+import type { Failure, Job, Setback } from "../contract/job";
+import { readCommit, subjectOf } from "../git/commits";
+import { replayStep } from "../git/replay";
+import { at } from "../search/arrays";
+import type { GeneSpace, GeneValue, Genome } from "../search/genes/types";
+import type { Variation } from "../search/trial";
+import type { Workbench } from "./workbench";
+
+const MAX_SUBJECT_CHARS = 72;
+const MAX_VALUE_CHARS = 200;
+const MAX_LISTED = 50;
+
+export interface ProposedTree {
+  readonly tree: string;
+  readonly subject: string;
+  readonly body?: string;
+  /** When it is known without reading the tree. */
+  readonly genome?: Genome;
+}
+
+/** What varying a job's base came to. */
+export type Proposal = ProposedTree | { readonly failure: Failure } | { readonly setback: Setback };
+
+export async function proposeGenes(bench: Workbench, { plan, root }: Job, genome: Genome): Promise<Proposal> {
+  const base = await readCommit(bench.checkout.objects, plan.base);
+  try {
+    const changes = describeGenes(bench.experiment.config.search.genes, await bench.genes.read(base.tree), genome);
+    return { tree: await bench.genes.write(base.tree, genome), genome, ...geneMessage(changes) };
+  } catch (error) {
+    // What cannot be written into the root is a fault of the config; an agent may have spoiled any other base.
+    if (!isGeneFault(error) || plan.base === root) throw error;
+    return { failure: { reason: "conflict", detail: error.problem } };
+  }
+}
+
+export async function proposeGraft(
+  { checkout: { objects } }: Workbench,
+  { plan }: Job,
+  { step, from, to }: Extract<Variation, { kind: "graft" }>,
+): Promise<Proposal> {
+  const replayed = await replayStep(objects, from, to, plan.base);
+  if ("conflicts" in replayed) {
+    const paths = replayed.conflicts.slice(0, 10).join(", ");
+    return { failure: { reason: "conflict", detail: `The step of job ${step} conflicts with the base in ${paths}.` } };
+  }
+  const subject = subjectOf((await readCommit(objects, to)).message);
+  return { tree: replayed.tree, subject, body: `Grafted from job ${step}, commit ${to}.` };
+}
+
+/** Faults of gene files have a config error's exit code; those of git and the disk do not. */
+export function isGeneFault(error: unknown): error is UserError {
+  return error instanceof UserError && error.exitCode === 2;
+}
+
+interface GeneChange {
+  readonly brief: string;
+  readonly full: string;
+}
+
+function describeGenes(space: GeneSpace, before: Genome, after: Genome): GeneChange[] {
+  return space.flatMap(({ file, key }, place) => {
+    const [from, to] = [JSON.stringify(at(before, place)), JSON.stringify(at(after, place))];
+    if (from === to) return [];
+    const full = `${file}: ${key}: ${cut(from, MAX_VALUE_CHARS)} -> ${cut(to, MAX_VALUE_CHARS)}`;
+    return [{ brief: briefly(key, at(after, place)), full }];
+  });
+}
+
+function briefly(key: string, value: GeneValue): string {
+  const isFraction = typeof value === "number" && !Number.isInteger(value);
+  const text = JSON.stringify(isFraction ? Number(value.toPrecision(4)) : value);
+  return text.length > 30 ? key : `${key}=${text}`;
+}
+
+function geneMessage(changes: readonly GeneChange[]): { subject: string; body: string } {
+  const listed = changes.slice(0, MAX_LISTED);
+  const subjects = listed.map((_, last) => {
+    const named = listed.slice(0, last + 1).map(({ brief }) => brief);
+    const rest = changes.length - named.length;
+    return `Set ${named.join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
+  });
+  const subject = subjects.findLast(({ length }) => length <= MAX_SUBJECT_CHARS) ?? subjects[0] ?? "Set genes";
+  return { subject, body: listed.map(({ full }) => full).join("\n") };
+}
+
+function cut(text: string, maxChars: number): string {
+  return text.length > maxChars ? `${text.slice(0, maxChars)}...` : text;
+}

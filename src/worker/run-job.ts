@@ -1,0 +1,102 @@
+import { hostname } from "node:os";
+import { codeOf, messageOf, UserError } from "../contract/errors";
+import type { CandidateCommit, Failure, Job, JobReport, Measurement, Setback, Stage } from "../contract/job";
+import type { AskModel } from "../contract/model-relay";
+import type { Occasion } from "../evaluator/evaluator";
+import { Transcript } from "../evaluator/transcript";
+import { commitCandidate, describeCommit } from "./candidate";
+import { measureCandidate } from "./measure";
+import { type Proposal, proposeGenes, proposeGraft } from "./proposal";
+import type { Workbench } from "./workbench";
+
+/** A job's line to the scheduler. */
+export interface JobLink {
+  /** Cancels the job, which then rejects. */
+  readonly signal: AbortSignal;
+  readonly askModel: AskModel;
+  onStage(stage: Stage): void;
+  claim(tree: string, commit: string): Promise<boolean>;
+}
+
+interface Ending {
+  readonly candidate?: CandidateCommit;
+  readonly measurement?: Measurement | null;
+  readonly failure?: Failure | null;
+  readonly setback?: Setback;
+}
+
+interface JobRun {
+  readonly bench: Workbench;
+  readonly job: Job;
+  readonly link: JobLink;
+  readonly occasion: Occasion & Required<Pick<Occasion, "log">>;
+}
+
+/** Varies the base, commits, and evaluates. Whatever a candidate does, the result is a report. */
+export async function runJob(bench: Workbench, job: Job, link: JobLink): Promise<JobReport> {
+  const startedMs = performance.now();
+  const { mask } = bench.checkout;
+  const transcript = new Transcript(mask);
+  const log = (entry: string): void => transcript.add(entry);
+  const run = { bench, job, link, occasion: { ordinal: job.ordinal, signal: link.signal, onStage: link.onStage, log } };
+
+  const ending = await work(run).catch((error): Ending => ({ setback: setbackOf(error) }));
+  const { candidate = null, measurement = null, failure = null, setback = null } = ending;
+  return {
+    ordinal: job.ordinal,
+    token: job.token,
+    result: {
+      host: hostname(),
+      durationMs: Math.round(performance.now() - startedMs),
+      candidate,
+      measurement,
+      failure: failure && { ...failure, detail: mask(failure.detail) },
+      summary: null,
+      usage: null,
+    },
+    setback,
+    log: transcript.text(),
+    prompt: null,
+  };
+}
+
+async function work(run: JobRun): Promise<Ending> {
+  const { bench, job } = run;
+  const { variation } = job.plan;
+  switch (variation.kind) {
+    case "commit":
+      return evaluate(run, await describeCommit(bench, job, variation.commit));
+    case "genes":
+      return tryProposal(run, await proposeGenes(bench, job, variation.genome));
+    case "graft":
+      return tryProposal(run, await proposeGraft(bench, job, variation));
+    case "agent":
+      throw new UserError("This build cannot run agents.", "Update Loreley.", 1);
+  }
+}
+
+async function tryProposal(run: JobRun, proposal: Proposal): Promise<Ending> {
+  if (!("tree" in proposal)) return proposal;
+  const made = await commitCandidate(run.bench, run.job, proposal);
+  return "candidate" in made ? evaluate(run, made.candidate) : made;
+}
+
+async function evaluate({ bench, job, link, occasion }: JobRun, candidate: CandidateCommit): Promise<Ending> {
+  if (!job.skipClaim && !(await link.claim(candidate.tree, candidate.commit))) {
+    occasion.log("Another job has the same tree, so it is not evaluated again.");
+    return { candidate };
+  }
+  const failure = (await bench.checkout.moveTo(candidate.commit, occasion)) ?? (await bench.checkout.check(occasion));
+  return { candidate, ...(failure ? { failure } : await measureCandidate(bench, job, occasion)) };
+}
+
+/** Faults of git and of the system stop the run with a remedy. Anything else is a bug, and ends the worker. */
+function setbackOf(error: unknown): Setback {
+  if (error instanceof UserError) return { kind: "fatal", problem: error.problem, remedy: error.remedy };
+  if (!/^E[A-Z0-9]+$/.test(codeOf(error) ?? "")) throw error;
+  return {
+    kind: "fatal",
+    problem: `A worker could not use its scratch folder or start a process: ${messageOf(error)}`,
+    remedy: "Check the free space and permissions of the temporary folder (TMPDIR) and the system's limits, then resume.",
+  };
+}
