@@ -108,7 +108,10 @@ export class Checkout {
   }
 
   /** By default, the medians of `evaluator.repeats` runs of `evaluator.command`. */
-  measure(occasion: Occasion = {}, instead: { command?: string | undefined; repeats?: number } = {}): Promise<Measured> {
+  measure(
+    occasion: Occasion = {},
+    instead: { command?: string | undefined; repeats?: number } = {},
+  ): Promise<Measured> {
     const { command, repeats } = this.experiment.config.evaluator;
     return runMeasurement(this.site(), occasion, instead.command ?? command, instead.repeats ?? repeats);
   }

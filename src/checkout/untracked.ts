@@ -1,8 +1,8 @@
 import { type Dirent, lstatSync, readdirSync } from "node:fs";
 import { pathMatcher } from "../agents/scope";
-import { removeTree } from "../host/scratch";
 import { fromRaw, toRaw } from "../git/trees";
 import type { TrackedFolder } from "../git/work-tree";
+import { removeTree } from "../host/scratch";
 
 /** Some file systems keep times to two seconds, so a younger folder can change again without its time showing it. */
 const COARSEST_TIME_MS = 2100;

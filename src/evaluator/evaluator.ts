@@ -56,7 +56,12 @@ export async function runCheck(site: Site, occasion: Occasion): Promise<Failure 
 }
 
 /** Runs a measuring command `repeats` times and takes each metric's median. The first failure ends it. */
-export async function runMeasurement(site: Site, occasion: Occasion, command: string, repeats: number): Promise<Measured> {
+export async function runMeasurement(
+  site: Site,
+  occasion: Occasion,
+  command: string,
+  repeats: number,
+): Promise<Measured> {
   const runs: Measurement[] = [];
   while (runs.length < repeats) {
     const run = await measureOnce(site, occasion, command);

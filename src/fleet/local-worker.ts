@@ -131,7 +131,9 @@ export class LocalWorker {
     if (this.isClosing) return;
     const problem = [`Worker ${this.index} ${how}.`, this.log.lastWords()].filter(Boolean).join("\n");
     this.log.note(how);
-    this.listener.fail(new UserError(problem, `No reported result is lost: resume the run. Its log is ${this.log.path}.`, 1));
+    this.listener.fail(
+      new UserError(problem, `No reported result is lost: resume the run. Its log is ${this.log.path}.`, 1),
+    );
   }
 
   private send(message: ToWorker): void {

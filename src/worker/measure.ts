@@ -7,7 +7,11 @@ import type { SearchSettings } from "../search/settings";
 import type { Workbench } from "./workbench";
 
 /** Measures what the checkout holds: in the job's rounds, and afresh if it would otherwise enter a noisy front. */
-export async function measureCandidate({ checkout, experiment }: Workbench, job: Job, occasion: Occasion): Promise<Measured> {
+export async function measureCandidate(
+  { checkout, experiment }: Workbench,
+  job: Job,
+  occasion: Occasion,
+): Promise<Measured> {
   const rounds: Measurement[] = [];
   do {
     const round = await checkout.measure(occasion);
@@ -15,7 +19,8 @@ export async function measureCandidate({ checkout, experiment }: Workbench, job:
     rounds.push(round.measurement);
   } while (rounds.length < job.rounds);
   const first = combineMeasurements(rounds);
-  if (rounds.length > 1) return { measurement: { ...first, rounds: rounds.map(({ metrics }) => metrics) }, failure: null };
+  if (rounds.length > 1)
+    return { measurement: { ...first, rounds: rounds.map(({ metrics }) => metrics) }, failure: null };
   if (!job.remeasureAgainst || !wouldEnter(job.remeasureAgainst, first, experiment.config.search)) {
     return { measurement: first, failure: null };
   }

@@ -4,6 +4,7 @@ import type { CandidateCommit, Failure, Job, JobReport, Measurement, Setback, St
 import type { AskModel } from "../contract/model-relay";
 import type { Occasion } from "../evaluator/evaluator";
 import { Transcript } from "../evaluator/transcript";
+import type { AgentJob } from "./agent-job";
 import { commitCandidate, describeCommit } from "./candidate";
 import { measureCandidate } from "./measure";
 import { type Proposal, proposeGenes, proposeGraft } from "./proposal";
@@ -40,7 +41,28 @@ export async function runJob(bench: Workbench, job: Job, link: JobLink): Promise
   const log = (entry: string): void => transcript.add(entry);
   const run = { bench, job, link, occasion: { ordinal: job.ordinal, signal: link.signal, onStage: link.onStage, log } };
 
-  const ending = await work(run).catch((error): Ending => ({ setback: setbackOf(error) }));
+  let agent: AgentJob | undefined;
+  const work = async (): Promise<Ending> => {
+    const { variation } = job.plan;
+    switch (variation.kind) {
+      case "commit":
+        return evaluate(run, await describeCommit(bench, job, variation.commit));
+      case "genes":
+        return tryProposal(run, await proposeGenes(bench, job, variation.genome));
+      case "graft":
+        return tryProposal(run, await proposeGraft(bench, job, variation));
+      case "agent": {
+        // Loaded late, since every process that a worker starts costs more as the worker grows.
+        const { AgentJob } = await import("./agent-job");
+        const { signal, askModel, onStage } = link;
+        agent = new AgentJob({ ...bench, job, signal, askModel, stage: onStage, log });
+        return tryAgent(run, agent);
+      }
+    }
+  };
+
+  const ending = await work().catch((error): Ending => ({ setback: setbackOf(error) }));
+  const { summary = null, usage = null, prompt = null } = agent?.account() ?? {};
   const { candidate = null, measurement = null, failure = null, setback = null } = ending;
   return {
     ordinal: job.ordinal,
@@ -51,28 +73,26 @@ export async function runJob(bench: Workbench, job: Job, link: JobLink): Promise
       candidate,
       measurement,
       failure: failure && { ...failure, detail: mask(failure.detail) },
-      summary: null,
-      usage: null,
+      summary,
+      usage,
     },
     setback,
     log: transcript.text(),
-    prompt: null,
+    prompt,
   };
 }
 
-async function work(run: JobRun): Promise<Ending> {
-  const { bench, job } = run;
-  const { variation } = job.plan;
-  switch (variation.kind) {
-    case "commit":
-      return evaluate(run, await describeCommit(bench, job, variation.commit));
-    case "genes":
-      return tryProposal(run, await proposeGenes(bench, job, variation.genome));
-    case "graft":
-      return tryProposal(run, await proposeGraft(bench, job, variation));
-    case "agent":
-      throw new UserError("This build cannot run agents.", "Update Loreley.", 1);
-  }
+async function tryAgent(run: JobRun, agent: AgentJob): Promise<Ending> {
+  const { checkout } = run.bench;
+  const failure = await checkout.moveTo(run.job.plan.base, run.occasion);
+  if (failure) return { failure };
+  const first = await tryProposal(run, await agent.edit());
+  if (!first.candidate || first.failure?.reason !== "check-failed") return first;
+
+  // What the check left behind must not be taken for the agent's work.
+  if (await checkout.moveTo(first.candidate.commit, run.occasion)) return first;
+  const second = await tryProposal(run, await agent.repair(first.candidate.commit, first.failure.detail));
+  return !second.candidate && second.failure?.reason === "check-failed" ? first : second;
 }
 
 async function tryProposal(run: JobRun, proposal: Proposal): Promise<Ending> {
@@ -97,6 +117,7 @@ function setbackOf(error: unknown): Setback {
   return {
     kind: "fatal",
     problem: `A worker could not use its scratch folder or start a process: ${messageOf(error)}`,
-    remedy: "Check the free space and permissions of the temporary folder (TMPDIR) and the system's limits, then resume.",
+    remedy:
+      "Check the free space and permissions of the temporary folder (TMPDIR) and the system's limits, then resume.",
   };
 }
