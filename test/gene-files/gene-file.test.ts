@@ -61,7 +61,7 @@ const cases = [
   ["T.java", "private static final long N = «16L→7L»;", "N", int, 7],
   [
     "t.ts",
-    "const r = /[\"'`]/;\nconst t = `${`\nN = 1\n`}`;\nexport const N: Map<a, b> = «2→7» as const\nf(N)",
+    "const r = /[\"'`]/;\nconst t = `\x24{`\nN = 1\n`}`;\nexport const N: Map<a, b> = «2→7» as const\nf(N)",
     "N",
     int,
     7,

@@ -1,0 +1,45 @@
+import { MANIFESTS, openProject, packageScripts } from "./suggestions";
+
+const JUDGING_FOLDER = /^(?:tests?|__tests__|specs?|bench|benches|benchmarks?|testdata|fixtures|__snapshots__)$/i;
+const TEST_FILES: readonly (readonly [RegExp, string])[] = [
+  [/\.test\.[^/]+$/, "**/*.test.*"],
+  [/\.spec\.[^/]+$/, "**/*.spec.*"],
+  [/\.bench\.[^/]+$/, "**/*.bench.*"],
+  [/_test\.[^/]+$/, "**/*_test.*"],
+  [/(?:^|\/)test_[^/]*\.py$/, "**/test_*.py"],
+  [/(?:^|\/)conftest\.py$/, "**/conftest.py"],
+];
+const RUNNER_SETTINGS = /^(?:(?:vitest|jest)\.config\.\w+|\.mocharc\.\w+|pytest\.ini|tox\.ini)$/;
+const JUDGING_FILE = /test|spec|bench|perf|eval|check|score|measure/i;
+
+/**
+ * Globs of what judges a candidate: tests, benchmarks, the files that `commands` run, and the manifests that say
+ * what those commands mean. An agent that could change them could win without improving anything.
+ */
+export async function proposeProtected(dir: string, commands: readonly string[]): Promise<string[]> {
+  const project = await openProject(dir);
+  const { files } = project;
+  const folders = new Set<string>();
+  const testGlobs = new Set<string>();
+  const others: string[] = [];
+  for (const file of files) {
+    const parts = file.split("/").slice(0, -1);
+    const depth = parts.findIndex((part) => JUDGING_FOLDER.test(part));
+    const glob = TEST_FILES.find(([pattern]) => pattern.test(file))?.[1];
+    if (depth !== -1) folders.add(`${depth === 0 ? "" : "**/"}${parts[depth]}/**`);
+    else if (glob) testGlobs.add(glob);
+    else others.push(file);
+  }
+  const wordsOf = (line: unknown): string[] =>
+    String(line)
+      .split(/[\s"'=;&|<>()]+/)
+      .map((word) => word.replace(/^\.\//, ""));
+  const words = commands.flatMap(wordsOf);
+  const scripts = Object.entries(packageScripts(project)).filter(([name]) => words.includes(name));
+  const named = new Set([...words, ...scripts.flatMap(([, script]) => wordsOf(script))]);
+  // A command may also name the program to improve, so the file's own name must say that it judges.
+  const judges = others.filter(
+    (file) => MANIFESTS.includes(file) || RUNNER_SETTINGS.test(file) || (named.has(file) && JUDGING_FILE.test(file)),
+  );
+  return [...folders, ...testGlobs, ...judges];
+}
