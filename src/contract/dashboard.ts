@@ -1,0 +1,122 @@
+// The messages between the extension and the dashboard's page. A candidate is named by its job's ordinal, the root by -1.
+import * as z from "zod";
+
+import type { Metrics } from "../search/objectives";
+import type { FailureReason } from "./job";
+import type { Verification, VerifyVerdict } from "./verification";
+import type { ArmView, Axis, JobView, Status } from "./views";
+
+const runAction = z.enum(["start", "pause", "resume", "stop", "extend-budget"]);
+const commitAction = z.enum(["diff", "verify", "shrink", "branch", "apply", "copy-hash"]);
+const ordinal = z.int().min(0);
+const selectable = z.int().min(-1);
+
+export type RunAction = z.infer<typeof runAction>;
+export type CommitAction = z.infer<typeof commitAction>;
+
+/** The page never names a commit, a path or a command: the extension looks them up by ordinal. */
+export const pageMessage = z.discriminatedUnion("type", [
+  // `selected` is what the page remembers from before a reload.
+  z.strictObject({ type: z.literal("ready"), selected: selectable.nullable() }),
+  z.strictObject({ type: z.literal("select"), ordinal: selectable }),
+  z.strictObject({ type: z.literal("run"), action: runAction }),
+  z.strictObject({ type: z.literal("act"), action: commitAction, ordinal }),
+  z.strictObject({ type: z.literal("log"), ordinal }),
+  z.strictObject({ type: z.literal("export"), ordinals: z.array(ordinal) }),
+]);
+
+export type PageMessage = z.infer<typeof pageMessage>;
+
+/** What the charts and the table need of every job. The rest comes as a `Detail` when the job is selected. */
+export interface Row {
+  readonly ordinal: number;
+  readonly island: string;
+  readonly operator: string;
+  /** `improved` joined its island's front when it was ingested; `skipped` is a duplicate or an unchanged tree. */
+  readonly outcome: "pending" | "running" | "improved" | "valid" | "skipped" | "failed";
+  readonly reason: FailureReason | null;
+  /** Abbreviated. */
+  readonly commit: string | null;
+  readonly subject: string;
+  /** The objectives in contract order; null unless the candidate is valid. */
+  readonly values: readonly number[] | null;
+  readonly verdict: VerifyVerdict | null;
+  readonly flagged: boolean;
+}
+
+export interface MapCell {
+  readonly cell: number;
+  readonly visits: number;
+  readonly elites: readonly number[];
+}
+
+export interface IslandMap {
+  readonly id: string;
+  readonly fitted: boolean;
+  readonly axes: readonly Axis[];
+  readonly cellsPerDimension: number;
+  readonly cells: readonly MapCell[];
+}
+
+/** The state of the search after so many finished jobs. */
+export interface ProgressPoint {
+  readonly jobs: number;
+  /** The share of the box from the reference point to the best value of each objective that the front dominates. */
+  readonly hypervolume: number;
+  /** Summed over the islands. */
+  readonly occupiedCells: number;
+  readonly usd: number;
+  readonly workerMinutes: number;
+}
+
+/** The candidate that the headline speaks of. */
+export interface Leader {
+  readonly ordinal: number;
+  readonly verification: Verification | null;
+  readonly suspicion: string | null;
+}
+
+export interface Influence {
+  readonly kind: "inspiration" | "migration" | "mate";
+  readonly ordinal: number;
+  /** Where a migrant came from. */
+  readonly island: string | null;
+}
+
+export interface Ancestor {
+  readonly ordinal: number;
+  readonly influences: readonly Influence[];
+}
+
+export interface Detail {
+  readonly ordinal: number;
+  /** False while nothing is selected and the leader is shown. */
+  readonly chosen: boolean;
+  /** Null for the root. */
+  readonly job: JobView | null;
+  readonly metrics: Metrics | null;
+  readonly parentGenes: JobView["genes"];
+  readonly verification: Verification | null;
+  /** The job, its base, that one's base, and so on. It ends at the root unless it was cut short. */
+  readonly lineage: readonly Ancestor[];
+}
+
+/** The parts of the page beside the rows and the maps. Each is sent only when it has changed. */
+export interface Parts {
+  readonly status: Omit<Status, "generations">;
+  readonly front: readonly number[];
+  readonly leader: Leader | null;
+  readonly detail: Detail | null;
+  readonly progress: readonly ProgressPoint[];
+  readonly generations: Status["generations"];
+  readonly arms: readonly (ArmView & { readonly ordinal: number | null })[];
+}
+
+export type HostMessage =
+  /** The experiment has not run yet, or cannot be read. */
+  | { readonly type: "empty"; readonly name: string; readonly problem: string | null }
+  /** Forget everything; rows and then a whole update follow. */
+  | { readonly type: "reset" }
+  /** New and changed rows. They are drawn with the next update. */
+  | { readonly type: "rows"; readonly rows: readonly Row[] }
+  | { readonly type: "update"; readonly parts: Partial<Parts>; readonly maps: readonly IslandMap[] };

@@ -1,0 +1,97 @@
+// Turns the experiment's views into the compact forms that the page draws.
+import type { Ancestor, Detail, Influence, IslandMap, Leader, Row } from "../../contract/dashboard";
+import { isSkip } from "../../contract/job";
+import type { FrontMember, IslandView, JobView, Status } from "../../contract/views";
+import { at } from "../../search/arrays";
+import { metricOf, type Objective, toScores } from "../../search/objectives";
+import { ROOT_ORDINAL } from "../../search/trial";
+import type { Results } from "./session";
+
+const MAX_SUBJECT_LENGTH = 120;
+const COMMIT_LENGTH = 12;
+const MAX_ANCESTORS = 12;
+
+export type OrdinalOf = (commit: string) => number | undefined;
+
+export function rowOf(job: JobView, objectives: readonly Objective[]): Row {
+  const { ordinal, island, operator, state, reason, metrics, verdict } = job;
+  const valid = state === "succeeded";
+  return {
+    ordinal,
+    island,
+    operator,
+    outcome: valid ? (job.improved ? "improved" : "valid") : isSkip(reason) ? "skipped" : state,
+    reason,
+    commit: job.commit?.slice(0, COMMIT_LENGTH) ?? null,
+    subject: (job.subject ?? "").slice(0, MAX_SUBJECT_LENGTH),
+    values: valid && metrics ? objectives.flatMap(({ name }) => metricOf(metrics, name) ?? []) : null,
+    verdict,
+    flagged: job.suspicion !== null,
+  };
+}
+
+export function mapOf({ elites, visits, ...island }: IslandView): IslandMap {
+  const members = new Map<number, number[]>(Object.keys(visits).map((cell) => [Number(cell), []]));
+  for (const { cell, ordinal } of elites) members.set(cell, [...(members.get(cell) ?? []), ordinal ?? ROOT_ORDINAL]);
+  return {
+    ...island,
+    cells: [...members].map(([cell, ordinals]) => ({ cell, visits: visits[cell] ?? 0, elites: ordinals })),
+  };
+}
+
+/** The best on the first objective. Once verification has refuted that one, the best member of the front that it confirmed. */
+export function leaderOf(results: Results, { best, objectives }: Status, front: readonly FrontMember[]): Leader | null {
+  if (!best) return null;
+  const confirmed = ({ verdict }: FrontMember) => verdict === "improved" || verdict === "trade-off";
+  const score = (member: FrontMember) => at(toScores(objectives, member.objectives), 0);
+  const [proven] = front.filter(confirmed).sort((a, b) => score(b) - score(a));
+  const { commit, ordinal } = best.verdict === null || confirmed(best) ? best : (proven ?? best);
+  return {
+    ordinal: ordinal ?? ROOT_ORDINAL,
+    verification: results.verification(commit),
+    suspicion: ordinal === null ? null : (results.job(ordinal)?.suspicion ?? null),
+  };
+}
+
+export function detailOf(
+  results: Results,
+  status: Status,
+  ordinal: number,
+  ordinalOf: OrdinalOf,
+): Omit<Detail, "chosen"> | null {
+  if (ordinal === ROOT_ORDINAL) {
+    return { ordinal, job: null, metrics: status.baseline, parentGenes: null, verification: null, lineage: [] };
+  }
+  const job = results.job(ordinal);
+  if (!job) return null;
+  const lineage = lineageOf(results, ordinal, ordinalOf);
+  const parent = lineage[1]?.ordinal ?? ROOT_ORDINAL;
+  return {
+    ordinal,
+    job,
+    metrics: job.metrics,
+    parentGenes: parent === ROOT_ORDINAL ? null : (results.job(parent)?.genes ?? null),
+    verification: job.commit === null ? null : results.verification(job.commit),
+    lineage,
+  };
+}
+
+function lineageOf(results: Results, start: number, ordinalOf: OrdinalOf): Ancestor[] {
+  const lineage: Ancestor[] = [];
+  let ordinal: number | undefined = start;
+  while (ordinal !== undefined && lineage.length < MAX_ANCESTORS) {
+    const job: JobView | null = ordinal === ROOT_ORDINAL ? null : results.job(ordinal);
+    lineage.push({ ordinal, influences: job ? influencesOn(job, ordinalOf) : [] });
+    ordinal = job ? ordinalOf(job.base) : undefined;
+  }
+  return lineage;
+}
+
+function influencesOn(job: JobView, ordinalOf: OrdinalOf): Influence[] {
+  return [...new Set([...(job.parents ?? []), ...job.inspirations])].flatMap((commit): Influence[] => {
+    const ordinal = ordinalOf(commit);
+    if (ordinal === undefined || commit === job.base) return [];
+    if (commit === job.migrant) return [{ kind: "migration", ordinal, island: job.donorIsland }];
+    return [{ kind: job.parents?.includes(commit) ? "mate" : "inspiration", ordinal, island: null }];
+  });
+}

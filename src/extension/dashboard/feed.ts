@@ -1,0 +1,146 @@
+import type { HostMessage, Parts, Row } from "../../contract/dashboard";
+import type { Status } from "../../contract/views";
+import { Progress } from "../../experiment/progress";
+import { ROOT_ORDINAL } from "../../search/trial";
+import { detailOf, leaderOf, mapOf, rowOf } from "./digest";
+import type { DashboardSession, Results } from "./session";
+
+/** Few enough that reading and sending them takes some milliseconds. */
+const ROWS_PER_STEP = 500;
+
+/** A job without a valid commit has only its ordinal, and the tree knows only commits. */
+export type Selection = { readonly ordinal: number } | { readonly commit: string } | null;
+
+/**
+ * Keeps one page up to date. It remembers what it has sent and sends only what differs. The work is cut into short
+ * steps, since it shares the extension host with the scheduler and every other extension.
+ */
+export class Feed {
+  private selection: Selection = null;
+  /** Read once for each change, since it counts all jobs. */
+  private status: Status | null = null;
+  private stale = true;
+  private rereadAll = true;
+  private due: number[] = [];
+  /** What the page holds, as JSON. */
+  private readonly sent = new Map<string, string>();
+  private rowCount = 0;
+  private root: string | null = null;
+  private readonly ordinals = new Map<string, number>();
+  private progress: Progress | null = null;
+
+  constructor(
+    private readonly source: Pick<DashboardSession, "name" | "watch" | "problem">,
+    private readonly post: (message: HostMessage) => void,
+  ) {}
+
+  changed({ reset, jobs }: { readonly reset: boolean; readonly jobs: readonly number[] }): void {
+    this.stale = true;
+    this.status = null;
+    this.rereadAll ||= reset;
+    this.due = this.due.concat(jobs);
+  }
+
+  select(selection: Selection): void {
+    this.selection = selection;
+    this.stale = true;
+  }
+
+  /** Does a little of what is due, and says whether to call again. */
+  step(): boolean {
+    const { name, watch, problem } = this.source;
+    this.status ??= watch?.status() ?? null;
+    const status = problem === null ? this.status : null;
+    if (!watch || !status || (status.root === null && status.state !== "running" && status.note === null)) {
+      this.forget();
+      this.rereadAll = true;
+      this.post({ type: "empty", name, problem });
+      return false;
+    }
+    if (this.rereadAll || status.root !== this.root) this.begin(status);
+    if (this.due.length > 0) this.sendRows(watch, status);
+    else if (this.stale) this.sendParts(watch, status);
+    else return this.sendProgress();
+    return true;
+  }
+
+  private forget(): void {
+    if (this.sent.size > 0) this.post({ type: "reset" });
+    this.sent.clear();
+    this.rowCount = 0;
+  }
+
+  private begin({ root, jobs, objectives, baseline }: Status): void {
+    // Rows are only ever replaced, so the page must start afresh when some have gone.
+    if (jobs.total < this.rowCount) this.forget();
+    this.rereadAll = false;
+    this.stale = true;
+    this.root = root;
+    this.due = Array.from({ length: jobs.total }, (_, ordinal) => ordinal);
+    this.ordinals.clear();
+    if (root !== null) this.ordinals.set(root, ROOT_ORDINAL);
+    this.progress = root === null ? null : new Progress(objectives, baseline);
+  }
+
+  private sendRows(results: Results, { objectives }: Status): void {
+    const rows: Row[] = [];
+    for (const ordinal of this.due.splice(0, ROWS_PER_STEP)) {
+      const job = results.job(ordinal);
+      if (!job) continue;
+      this.progress?.add(job);
+      this.rowCount = Math.max(this.rowCount, ordinal + 1);
+      // A duplicate may carry the commit of its twin.
+      if (
+        job.commit !== null &&
+        job.commit !== this.root &&
+        (job.state === "succeeded" || !this.ordinals.has(job.commit))
+      ) {
+        this.ordinals.set(job.commit, ordinal);
+      }
+      const row = rowOf(job, objectives);
+      if (this.isNews(`row ${ordinal}`, row)) rows.push(row);
+    }
+    if (rows.length > 0) this.post({ type: "rows", rows });
+  }
+
+  private sendParts(results: Results, status: Status): void {
+    this.stale = false;
+    const ordinalOf = (commit: string) => this.ordinals.get(commit);
+    const front = results.front();
+    const leader = leaderOf(results, status, front);
+    const detailAt = (ordinal: number | undefined, chosen: boolean) => {
+      const detail = ordinal === undefined ? null : detailOf(results, status, ordinal, ordinalOf);
+      return detail && { ...detail, chosen };
+    };
+    const { selection } = this;
+    const selected = selection ? ("commit" in selection ? ordinalOf(selection.commit) : selection.ordinal) : undefined;
+    const { generations, ...rest } = status;
+    const all: Omit<Parts, "progress"> = {
+      status: rest,
+      front: front.map(({ ordinal }) => ordinal ?? ROOT_ORDINAL),
+      leader,
+      detail: detailAt(selected, true) ?? detailAt(leader?.ordinal, false),
+      generations,
+      arms: (results.arms?.() ?? []).map((arm) => ({ ...arm, ordinal: ordinalOf(arm.commit) ?? null })),
+    };
+    const parts = Object.fromEntries(Object.entries(all).filter(([name, part]) => this.isNews(name, part)));
+    const maps = results
+      .islands()
+      .map(mapOf)
+      .filter((map) => this.isNews(`map ${map.id}`, map));
+    this.post({ type: "update", parts, maps });
+  }
+
+  private sendProgress(): boolean {
+    const progress = this.progress ? this.progress.advance() : [];
+    if (progress && this.isNews("progress", progress)) this.post({ type: "update", parts: { progress }, maps: [] });
+    return progress === null;
+  }
+
+  private isNews(key: string, value: unknown): boolean {
+    const json = JSON.stringify(value);
+    if (this.sent.get(key) === json) return false;
+    this.sent.set(key, json);
+    return true;
+  }
+}

@@ -1,0 +1,34 @@
+import type { Event } from "vscode";
+import type { CommitAction, RunAction } from "../../contract/dashboard";
+import type { Verification } from "../../contract/verification";
+import type { ArmView, FrontMember, IslandView, JobView, Status } from "../../contract/views";
+
+export type DashboardAction = RunAction | CommitAction;
+
+export interface Results {
+  status(): Status;
+  job(ordinal: number): JobView | null;
+  islands(): readonly IslandView[];
+  front(): readonly FrontMember[];
+  verification(commit: string): Verification | null;
+  arms?(): readonly ArmView[];
+}
+
+/** What the dashboard needs of the window's view of one experiment. */
+export interface DashboardSession {
+  /** The path of the config file. */
+  readonly id: string;
+  readonly name: string;
+  /** Null before the first run. */
+  readonly watch: Results | null;
+  /** Why the experiment cannot be read. */
+  readonly problem: string | null;
+  readonly onDidChange: Event<{ readonly reset: boolean; readonly jobs: readonly number[] }>;
+  /** The commit that the tree and the dashboard highlight. */
+  readonly selection: string | null;
+  readonly onDidSelect: Event<unknown>;
+  select(commit: string | null): void;
+  /** `commit` is null for an action on the run. */
+  act(action: DashboardAction, commit: string | null): Promise<void>;
+  showLog(ordinal: number): Promise<void>;
+}

@@ -1,0 +1,186 @@
+// Is it better yet, by how much, and what should be done next?
+import { greatest, rollups } from "d3";
+import type { CommitAction, Leader, PageMessage } from "../src/contract/dashboard";
+import {
+  allScored,
+  bestFirst,
+  type Measure,
+  type Model,
+  merit,
+  own,
+  ROOT,
+  type Scored,
+  scoredAt,
+  valueFor,
+} from "./model";
+import { count, magnitude, nameOf, plural, signed } from "./wording";
+
+export interface Step {
+  readonly label: string;
+  readonly message: PageMessage;
+}
+
+export interface Answer {
+  readonly tone: "good" | "hopeful" | "neutral" | "bad";
+  readonly title: string;
+  readonly advice: string;
+  /** The first is the one to take. */
+  readonly steps: readonly Step[];
+}
+
+const LABELS: Readonly<Record<CommitAction, string>> = {
+  diff: "Open Diff",
+  verify: "Verify",
+  shrink: "Shrink",
+  branch: "Create Branch",
+  apply: "Apply",
+  "copy-hash": "Copy Hash",
+};
+
+export function stepsFor(ordinal: number, actions: readonly CommitAction[]): Step[] {
+  return actions.map((action) => ({ label: LABELS[action], message: { type: "act", action, ordinal } }));
+}
+
+export function answer(model: Model): Answer {
+  const [first] = model.objectives;
+  if (!first || first.baseline === undefined) return withoutBaseline(model);
+  if (model.candidates.length === 0) return withoutCandidates(model);
+  const best = scoredAt(model, model.leader?.ordinal ?? null);
+  if (!model.leader || !best || best.ordinal === ROOT) return withoutGain(model, first);
+  const change = valueFor(best, first) - first.baseline;
+  if (model.leader.verification) return verified(model.leader, model.leader.verification, first);
+  if (merit(change, first) <= 0) return withoutGain(model, first);
+
+  const title = gain(first, change, first.baseline);
+  if (model.leader.suspicion !== null) {
+    const advice = `${nameOf(best.ordinal)} is flagged. ${model.leader.suspicion}`;
+    return {
+      tone: "bad",
+      title: `${title}, which looks too good`,
+      advice,
+      steps: stepsFor(best.ordinal, ["diff", "verify"]),
+    };
+  }
+  const doubt = model.status.noisy
+    ? "The benchmark is noisy and a search keeps its luckiest results, so verify it before you rely on it."
+    : "Verify it to repeat the measurement in a fresh checkout.";
+  const advice = `${nameOf(best.ordinal)} is the best of ${plural(model.candidates.length, "valid candidate")}. ${doubt}`;
+  const steps = stepsFor(best.ordinal, ["verify", "diff"]);
+  const free = bestWithoutLoss(model, first);
+  if (!free || free.ordinal === best.ordinal) return { tone: "hopeful", title, advice, steps };
+  const amount = magnitude(valueFor(free, first) - first.baseline, first.baseline);
+  return {
+    tone: "hopeful",
+    title,
+    advice: `${advice} ${nameOf(free.ordinal)} gains ${amount} and gives up nothing.`,
+    steps: [...steps, { label: `Show ${nameOf(free.ordinal)}`, message: { type: "select", ordinal: free.ordinal } }],
+  };
+}
+
+/** The largest gain in the first objective that is no worse than the baseline in any other. */
+function bestWithoutLoss(model: Model, first: Measure): Scored | undefined {
+  const lossless = (member: Scored) => model.objectives.every((objective) => advantage(member, objective) >= 0);
+  return bestFirst(allScored(model, model.front), first).find(
+    (member) => advantage(member, first) > 0 && lossless(member),
+  );
+}
+
+function advantage(scored: Scored, objective: Measure): number {
+  return merit(valueFor(scored, objective) - (objective.baseline ?? Number.NaN), objective);
+}
+
+function gain(objective: Measure, change: number, baseline: number): string {
+  return `${objective.name} is ${magnitude(change, baseline)} ${change > 0 ? "higher" : "lower"} than the baseline`;
+}
+
+function verified({ ordinal }: Leader, verification: NonNullable<Leader["verification"]>, first: Measure): Answer {
+  const job = nameOf(ordinal);
+  const comparison = own(verification.objectives, first.name);
+  if (verification.verdict === "failed" || !comparison) {
+    const advice = `${job} could not be measured again in a fresh checkout. Do not rely on it.`;
+    return {
+      tone: "bad",
+      title: "The best candidate failed verification",
+      advice,
+      steps: stepsFor(ordinal, ["diff", "verify"]),
+    };
+  }
+  const { baseline, change, low, high } = comparison;
+  const interval = `${job} was measured again: ${first.name} changed by ${signed(low, baseline)} to ${signed(high, baseline)}.`;
+  if (verification.verdict === "no-difference" || verification.verdict === "worse") {
+    const title =
+      verification.verdict === "worse"
+        ? "The best candidate proved worse than the baseline"
+        : "The gain did not hold up";
+    const advice = `${interval} Verify another member of the front, or search for longer.`;
+    return { tone: "bad", title, advice, steps: stepsFor(ordinal, ["diff"]) };
+  }
+  // The verdict may rest on another objective, while this one's interval includes zero.
+  const proven = merit(low, first) > 0 && merit(high, first) > 0;
+  const claim = proven ? gain(first, change, baseline) : "a gain in another objective";
+  return verification.verdict === "improved"
+    ? {
+        tone: "good",
+        title: `Verified: ${claim}`,
+        advice: `${interval} Shrink the patch to the part that matters, or take it as it is.`,
+        steps: stepsFor(ordinal, ["branch", "shrink", "apply", "diff"]),
+      }
+    : {
+        tone: "hopeful",
+        title: `Verified trade-off: ${claim}`,
+        advice: `${interval} It gives up something in return: take it if that is worth it, or pick another point of the front.`,
+        steps: stepsFor(ordinal, ["diff", "branch", "shrink"]),
+      };
+}
+
+function withoutBaseline({ status }: Model): Answer {
+  if (status.state === "running") {
+    const advice = "Every candidate will be compared with the root commit, so that is measured first.";
+    return { tone: "neutral", title: "Measuring the baseline", advice, steps: [] };
+  }
+  const advice = "The search starts once the root commit has been evaluated.";
+  return {
+    tone: status.state === "failed" ? "bad" : "neutral",
+    title: "The baseline has not been measured",
+    advice,
+    steps: [],
+  };
+}
+
+function withoutCandidates(model: Model): Answer {
+  const lost = [...model.rows.values()].filter((row) => row.reason !== null);
+  const commonest = greatest(
+    rollups(
+      lost,
+      (rows) => rows,
+      (row) => row.reason,
+    ),
+    ([, rows]) => rows.length,
+  );
+  const latest = commonest?.[1].at(-1);
+  if (!commonest || !latest) {
+    const running = model.status.state === "running";
+    const advice = `The baseline is measured. ${running ? "Results appear here as jobs finish." : "Resume the run to search."}`;
+    return { tone: "neutral", title: "No candidates yet", advice, steps: [] };
+  }
+  return {
+    tone: "bad",
+    title: "No valid candidate yet",
+    advice: `${count(commonest[1].length)} of ${plural(lost.length, "finished job")} ended in ${commonest[0]}.`,
+    steps: [{ label: "Show Log", message: { type: "log", ordinal: latest.ordinal } }],
+  };
+}
+
+function withoutGain(model: Model, first: Measure): Answer {
+  const front = allScored(model, model.front);
+  const gained = model.objectives.filter((objective) => front.some((member) => advantage(member, objective) > 0));
+  const elsewhere =
+    gained.length > 0 ? ` The front does hold gains in ${gained.map(({ name }) => name).join(", ")}.` : "";
+  const finished = model.status.state === "finished";
+  return {
+    tone: "neutral",
+    title: `Nothing beats the baseline on ${first.name}${finished ? "" : " yet"}`,
+    advice: `${plural(model.candidates.length, "valid candidate")} so far.${elsewhere}${finished ? " Search for longer, or give the search more to change." : ""}`,
+    steps: finished ? [{ label: "Extend Budget", message: { type: "run", action: "extend-budget" } }] : [],
+  };
+}

@@ -1,0 +1,67 @@
+import { type Model, type Scored, scoredAt } from "../model";
+import { plural } from "../wording";
+import { brush, dot, path, type Surface, text } from "./frame";
+import { nearest, type Targets } from "./picking";
+import type { Scale } from "./scales";
+
+export interface Placement {
+  readonly x: Scale;
+  readonly y: Scale;
+  readonly coordinates: (scored: Scored) => readonly [number, number];
+}
+
+const REACH_PX = 9;
+/** Above this many, dots shrink to squares, which also paint much faster. */
+const CROWD = 1500;
+
+/** Draws every candidate faintly and `featured` strongly, with marks for the root, the flagged and the selected. */
+export function drawPoints(chart: Surface, model: Model, featured: readonly Scored[], placement: Placement): Targets {
+  const { x, y, coordinates } = placement;
+  const place = (scored: Scored): [number, number] => {
+    const [across, up] = coordinates(scored);
+    return [x(across), y(up)];
+  };
+  const [[left = 0, right = 0], [bottom = 0, top = 0]] = [x.range(), y.range()];
+  const inside = (scored: Scored) => {
+    const [px, py] = place(scored);
+    return px >= left && px <= right && py >= top && py <= bottom;
+  };
+  const visible = model.candidates.filter(inside);
+  paintCrowd(brush(chart), visible.map(place));
+  const hidden = model.candidates.length - visible.length;
+  if (hidden > 0)
+    text(chart.axes, 0, chart.element.clientHeight - 3, "start", `${plural(hidden, "outlier")} not shown`);
+
+  for (const scored of featured) dot(chart.marks, "featured", ...place(scored), featured.length > 60 ? 2.5 : 4);
+  for (const scored of visible) {
+    if (model.rows.get(scored.ordinal)?.flagged) path(chart.marks, "flagged", `M${place(scored)}m0,-7l6.5,11.5h-13z`);
+  }
+  const root = model.root && inside(model.root) ? [model.root] : [];
+  for (const scored of root) path(chart.marks, "root", `M${place(scored)}m0,-6.5l6.5,6.5l-6.5,6.5l-6.5,-6.5z`);
+  const selected = scoredAt(model, model.selected);
+  if (selected && inside(selected)) dot(chart.marks, "selected", ...place(selected), 8);
+
+  const distanceTo = (px: number, py: number) => (scored: Scored) => {
+    const [sx, sy] = place(scored);
+    return Math.hypot(sx - px, sy - py);
+  };
+  return {
+    model,
+    walk: featured,
+    at: (px, py) => nearest([[...featured, ...root], visible], distanceTo(px, py), REACH_PX),
+  };
+}
+
+function paintCrowd(context: CanvasRenderingContext2D, points: readonly (readonly [number, number])[]): void {
+  const crowded = points.length > CROWD;
+  context.globalAlpha = crowded ? 0.25 : 0.45;
+  for (const [x, y] of points) {
+    if (crowded) {
+      context.fillRect(Math.round(x) - 1, Math.round(y) - 1, 2, 2);
+    } else {
+      context.beginPath();
+      context.arc(x, y, 2.25, 0, 2 * Math.PI);
+      context.fill();
+    }
+  }
+}

@@ -1,0 +1,8 @@
+declare module "*.css";
+
+/** VS Code gives this to a webview, which may call it once. */
+declare function acquireVsCodeApi(): {
+  postMessage(message: unknown): void;
+  getState(): unknown;
+  setState(state: unknown): void;
+};

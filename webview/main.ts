@@ -1,0 +1,121 @@
+import "./styles/page.css";
+import "./styles/charts.css";
+import "./styles/tables.css";
+import type { HostMessage, IslandMap, Parts, Row } from "../src/contract/dashboard";
+import { button } from "./controls";
+import { el, fill } from "./dom";
+import { onPreference, preferences, remember, send } from "./host";
+import { buildModel, type Model } from "./model";
+import { armsPanel } from "./panels/arms";
+import { candidatesPanel } from "./panels/candidates";
+import { detailPanel } from "./panels/detail";
+import { generationsPanel } from "./panels/generations";
+import { headlinePanel } from "./panels/headline";
+import { historyPanel } from "./panels/history";
+import { mapsPanel } from "./panels/maps";
+import { failuresPanel, operatorsPanel } from "./panels/outcomes";
+import { parallelPanel } from "./panels/parallel";
+import { progressPanel } from "./panels/progress";
+import { scatterPanel } from "./panels/scatter";
+
+const headline = headlinePanel();
+const detail = detailPanel();
+const overview = [historyPanel(), scatterPanel(), parallelPanel(), mapsPanel()];
+const more = [generationsPanel(), armsPanel(), progressPanel(), operatorsPanel(), failuresPanel(), candidatesPanel()];
+const panels = [headline, ...overview, detail, ...more];
+
+const notice = el("div", { id: "notice" }, el("p", { role: "status" }, "Reading the experiment…"));
+const page = el(
+  "main",
+  { hidden: "" },
+  headline.element,
+  el("div", { id: "overview", class: "panels" }, ...overview.map(({ element }) => element)),
+  detail.element,
+  el("div", { id: "more", class: "panels" }, ...more.map(({ element }) => element)),
+);
+document.body.append(notice, page);
+
+const NO_PARTS: Omit<Parts, "status"> = {
+  front: [],
+  leader: null,
+  detail: null,
+  progress: [],
+  generations: [],
+  arms: [],
+};
+let parts: typeof NO_PARTS & Partial<Parts> = NO_PARTS;
+let rows = new Map<number, Row>();
+let maps = new Map<string, IslandMap>();
+let model: Model | null = null;
+let drawRequested = false;
+
+function receive(message: HostMessage): void {
+  switch (message.type) {
+    case "empty":
+      model = null;
+      showNotice(message.name, message.problem);
+      break;
+    case "reset":
+      [parts, rows, maps] = [NO_PARTS, new Map(), new Map()];
+      break;
+    case "rows":
+      for (const row of message.rows) rows.set(row.ordinal, row);
+      break;
+    case "update":
+      parts = { ...parts, ...message.parts };
+      for (const map of message.maps) maps.set(map.id, map);
+      if (parts.detail?.chosen) remember({ selected: parts.detail.ordinal });
+      if (parts.status) model = buildModel({ ...parts, status: parts.status }, rows, maps);
+      requestDraw();
+      break;
+  }
+}
+
+function showNotice(name: string, problem: string | null): void {
+  page.hidden = true;
+  notice.hidden = false;
+  if (problem !== null) {
+    fill(notice, el("h1", {}, `“${name}” cannot be shown`), el("p", { role: "alert", class: "prose" }, problem));
+    return;
+  }
+  fill(
+    notice,
+    el("h1", {}, `“${name}” has not run yet`),
+    el("p", {}, "Loreley measures your root commit, then searches for better ones. Your checkout is left as it is."),
+    button("start", "Start Experiment", () => send({ type: "run", action: "start" }), true),
+  );
+}
+
+function requestDraw(): void {
+  if (drawRequested) return;
+  drawRequested = true;
+  requestAnimationFrame(() => {
+    drawRequested = false;
+    if (model) draw(model);
+  });
+}
+
+function draw(current: Model): void {
+  const first = page.hidden;
+  page.hidden = false;
+  notice.hidden = true;
+  // Charts measure their width, which depends on which of their neighbours are shown.
+  for (const panel of panels) panel.element.hidden = !panel.applies(current);
+  for (const panel of panels) if (!panel.element.hidden) panel.draw(current);
+  if (first) window.scrollTo(0, preferences().pageScroll);
+}
+
+let drawnWidth = 0;
+new ResizeObserver(() => {
+  if (document.body.clientWidth !== drawnWidth) requestDraw();
+  drawnWidth = document.body.clientWidth;
+}).observe(document.body);
+// A canvas does not follow the theme's variables, which VS Code sets on the root element.
+new MutationObserver(requestDraw).observe(document.documentElement, { attributeFilter: ["style"] });
+onPreference(requestDraw);
+window.addEventListener("scrollend", () => remember({ pageScroll: window.scrollY }));
+window.addEventListener("message", (event: MessageEvent<HostMessage>) => receive(event.data));
+
+// Stores which experiment this is, even if the user never changes a thing.
+remember({});
+send({ type: "ready", selected: preferences().selected });

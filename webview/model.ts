@@ -1,0 +1,89 @@
+import type { IslandMap, Parts, Row } from "../src/contract/dashboard";
+import type { Status } from "../src/contract/views";
+
+export const ROOT = -1;
+
+/** An objective, and its place in every row's values. */
+export interface Measure {
+  readonly name: string;
+  readonly direction: Status["objectives"][number]["direction"];
+  readonly index: number;
+  readonly unit: string;
+  readonly baseline: number | undefined;
+}
+
+/** A valid candidate, or the root. */
+export interface Scored {
+  readonly ordinal: number;
+  readonly values: readonly number[];
+}
+
+/** All that the panels draw. */
+export interface Model extends Parts {
+  readonly rows: ReadonlyMap<number, Row>;
+  readonly maps: readonly IslandMap[];
+  readonly objectives: readonly Measure[];
+  /** In the order of their jobs, without the root. */
+  readonly candidates: readonly Scored[];
+  readonly root: Scored | null;
+  readonly selected: number | null;
+}
+
+export interface Panel {
+  readonly element: HTMLElement;
+  /** Whether the experiment has anything for it; when not, it is hidden and not drawn. */
+  applies(model: Model): boolean;
+  draw(model: Model): void;
+}
+
+export function buildModel(parts: Parts, rows: Model["rows"], maps: ReadonlyMap<string, IslandMap>): Model {
+  const { status } = parts;
+  const objectives = status.objectives.map(({ name, direction }, index) => ({
+    name,
+    direction,
+    index,
+    unit: own(status.units, name) ?? "",
+    baseline: own(status.baseline, name),
+  }));
+  const baseline = objectives.flatMap((objective) => objective.baseline ?? []);
+  return {
+    ...parts,
+    rows,
+    maps: status.islands.flatMap(({ id }) => maps.get(id) ?? []),
+    objectives,
+    candidates: [...rows.values()]
+      .filter((row): row is Row & Scored => row.values !== null)
+      .sort((a, b) => a.ordinal - b.ordinal),
+    root: baseline.length === objectives.length ? { ordinal: ROOT, values: baseline } : null,
+    selected: parts.detail?.ordinal ?? null,
+  };
+}
+
+/** Names are the user's, so "constructor" must not find the prototype's. */
+export function own<T>(record: Readonly<Record<string, T>>, name: string): T | undefined {
+  return Object.hasOwn(record, name) ? record[name] : undefined;
+}
+
+export function scoredAt(model: Model, ordinal: number | null): Scored | null {
+  if (ordinal === null) return null;
+  if (ordinal === ROOT) return model.root;
+  const values = model.rows.get(ordinal)?.values;
+  return values ? { ordinal, values } : null;
+}
+
+export function allScored(model: Model, ordinals: readonly number[]): Scored[] {
+  return ordinals.flatMap((ordinal) => scoredAt(model, ordinal) ?? []);
+}
+
+export function valueFor(scored: Scored, objective: Measure): number {
+  return scored.values[objective.index] ?? Number.NaN;
+}
+
+/** The value, signed so that more is better. */
+export function merit(value: number, objective: Pick<Measure, "direction">): number {
+  return objective.direction === "max" ? value : -value;
+}
+
+export function bestFirst(items: readonly Scored[], objective: Measure): Scored[] {
+  return items.toSorted((a, b) => merit(valueFor(b, objective) - valueFor(a, objective), objective));
+}

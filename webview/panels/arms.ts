@@ -1,0 +1,58 @@
+import { area, format, sum } from "d3";
+import { type Posterior, posterior } from "../beta";
+import { el, fill, link, section, svg, table } from "../dom";
+import { select } from "../host";
+import type { Model, Panel } from "../model";
+import { count, nameOf, share } from "../wording";
+import { geneText } from "./detail";
+
+const percent = format(".1%");
+
+export function armsPanel(): Panel {
+  const body = el("div", { class: "arms" });
+
+  function draw({ arms, selected }: Model): void {
+    const selections = sum(arms, (arm) => arm.selections) || 1;
+    const rows = arms
+      .map((arm) => ({ ...arm, belief: posterior(arm.successes, arm.failures) }))
+      .sort((a, b) => b.belief.mean - a.belief.mean)
+      .map(({ id, ordinal, commit, genes, successes, failures, belief, ...arm }) => {
+        const name =
+          ordinal === null ? el("code", {}, commit.slice(0, 7)) : link(id, () => select(ordinal), nameOf(ordinal));
+        name.setAttribute("aria-current", String(ordinal !== null && ordinal === selected));
+        const values = Object.values(genes).flatMap((keys) =>
+          Object.entries(keys).map(([key, value]) => `${key} ${geneText(value)}`),
+        );
+        return [
+          el(
+            "div",
+            { class: "arm", title: [id, ...values].join("\n") },
+            name,
+            el("span", { class: "muted" }, ` ${values.join(" · ")}`),
+          ),
+          density(belief),
+          percent(belief.mean),
+          `${percent(belief.low)} to ${percent(belief.high)}`,
+          `${count(successes)} of ${count(successes + failures)}`,
+          share(arm.selections / selections),
+        ];
+      });
+    fill(body, table("Arms", ["Arm", "Posterior, 0 to 100%", "Mean", "95% interval", "Successes", "Traffic"], rows));
+  }
+
+  const note = el("span", { class: "muted" }, "The success rate of each served configuration");
+  return { element: section("arms", "Arms", [note], body), applies: ({ arms }) => arms.length > 0, draw };
+}
+
+function density({ curve }: Posterior): Element {
+  const outline = area<readonly [number, number]>(
+    ([rate]) => rate * 200,
+    22,
+    ([, height]) => 22 - height * 20,
+  ).digits(1);
+  return svg(
+    "svg",
+    { class: "density", viewBox: "0 0 200 22", preserveAspectRatio: "none", "aria-hidden": "true" },
+    svg("path", { d: outline(curve.filter((_, index) => index % 4 === 0)) ?? "" }),
+  );
+}

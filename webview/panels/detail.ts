@@ -1,0 +1,156 @@
+import type { Detail } from "../../src/contract/dashboard";
+import type { JobView } from "../../src/contract/views";
+import { type Step, stepsFor } from "../answer";
+import { type Child, el, fill, link, table } from "../dom";
+import { send } from "../host";
+import { type Model, own, type Panel, ROOT } from "../model";
+import { clip, count, judge, nameOf, number, plural, quantity, signed, VERDICTS } from "../wording";
+import { stepButtons } from "./headline";
+import { lineage } from "./lineage";
+
+type Genes = NonNullable<JobView["genes"]>;
+
+/** Further actions are links. */
+const BUTTONS = 3;
+
+export function detailPanel(): Panel {
+  // Parts of their own, so that a change in one does not rebuild the text that is being read in another.
+  const [head, body, ancestry] = [el("div"), el("div"), el("div")];
+  const [buttons, links] = [el("div", { class: "buttons" }), el("div", { class: "buttons links" })];
+
+  function draw(model: Model): void {
+    const { detail } = model;
+    if (!detail) return;
+    const { job } = detail;
+    fill(head, ...introduction(model, detail));
+    const steps = job ? stepsOf(job) : [];
+    fill(buttons, ...stepButtons(steps.slice(0, BUTTONS), false));
+    fill(
+      links,
+      ...steps.slice(BUTTONS).map(({ label, message }) => link(JSON.stringify(message), () => send(message), label)),
+    );
+    fill(
+      body,
+      job?.suspicion ? el("p", { class: "warning" }, `Flagged: ${job.suspicion}`) : null,
+      ...part(`Why it ended in ${job?.reason}`, job?.reason && job.detail ? el("pre", {}, job.detail) : null),
+      ...part(job ? "Against the baseline" : "Metrics", metrics(model, detail)),
+      ...part("Measured again", verification(detail)),
+      ...part("Summary", prose(job?.summary)),
+      ...part("Evaluator", prose(job?.evaluatorSummary)),
+      ...part("Genes", job?.genes ? genes(job.genes, detail.parentGenes) : null),
+      ...part(
+        "Files",
+        job?.files.length ? el("ul", { class: "files" }, ...job.files.map((file) => el("li", {}, file))) : null,
+      ),
+    );
+    fill(ancestry, ...part("Lineage", job && lineage(model, detail.lineage)));
+  }
+
+  return {
+    element: el("aside", { id: "detail", "aria-label": "Selected candidate" }, head, buttons, links, body, ancestry),
+    applies: (model) => model.detail !== null && model.root !== null,
+    draw,
+  };
+}
+
+function introduction(model: Model, { ordinal, job, verification }: Detail): Child[] {
+  const tag = (text: string, kind = "") => el("span", { class: `tag ${kind}` }, text);
+  const commit = job ? job.commit : model.status.root;
+  const facts = job
+    ? [
+        job.operator,
+        `island ${job.island}`,
+        job.generation !== null && `generation ${job.generation}`,
+        job.usage?.usd && `$${job.usage.usd.toFixed(2)}`,
+      ]
+    : ["the root commit"];
+  return [
+    el(
+      "header",
+      {},
+      el("h2", {}, nameOf(ordinal)),
+      ordinal !== ROOT && ordinal === model.leader?.ordinal
+        ? tag("best")
+        : model.front.includes(ordinal) && tag("front"),
+      verification && tag(VERDICTS[verification.verdict], verification.verdict),
+      job && job.state !== "succeeded" && tag(job.reason ?? job.activity?.stage ?? job.state, job.state),
+    ),
+    el(
+      "p",
+      { class: "muted" },
+      commit && el("code", {}, commit.slice(0, 7)),
+      commit && " · ",
+      facts.filter(Boolean).join(" · "),
+    ),
+    job?.subject ? el("p", { class: "subject" }, job.subject) : null,
+  ];
+}
+
+function stepsOf({ ordinal, state, commit }: JobView): Step[] {
+  if (state === "succeeded") return stepsFor(ordinal, ["diff", "verify", "apply", "branch", "shrink", "copy-hash"]);
+  if (state !== "failed") return [];
+  return [{ label: "Show Log", message: { type: "log", ordinal } }, ...stepsFor(ordinal, commit ? ["diff"] : [])];
+}
+
+function part(title: string, content: HTMLElement | null): HTMLElement[] {
+  return content ? [el("h3", {}, title), content] : [];
+}
+
+function prose(text: string | null | undefined): HTMLElement | null {
+  return text ? el("p", { class: "prose" }, text) : null;
+}
+
+function metrics({ objectives, status }: Model, detail: Detail): HTMLElement | null {
+  if (!detail.metrics) return null;
+  const names = new Set([...objectives.map(({ name }) => name), ...Object.keys(detail.metrics)]);
+  const rows = [...names].flatMap((name) => {
+    const value = own(detail.metrics ?? {}, name);
+    if (value === undefined) return [];
+    const baseline = own(status.baseline, name);
+    const objective = objectives.find((candidate) => candidate.name === name);
+    const label = el("span", { class: objective ? "" : "muted" }, name);
+    const shown = quantity(value, own(status.units, name) ?? "");
+    if (baseline === undefined || detail.ordinal === ROOT) return [[label, shown, ""]];
+    const judgement = objective ? judge(value - baseline, objective) : "";
+    const title = `${judgement ? `${judgement}; ` : ""}baseline ${number(baseline)}`;
+    return [[label, shown, el("span", { class: judgement || "muted", title }, signed(value - baseline, baseline))]];
+  });
+  return table("Metrics", ["Metric", "Value", detail.job ? "Change" : ""], rows);
+}
+
+function verification(detail: Detail): HTMLElement | null {
+  const rows = Object.entries(detail.verification?.objectives ?? {}).map(([name, { baseline, change, low, high }]) => [
+    name,
+    signed(change, baseline),
+    `${signed(low, baseline)} to ${signed(high, baseline)}`,
+  ]);
+  return rows.length > 0 ? table("Verification", ["Objective", "Change", "Interval"], rows) : null;
+}
+
+function genes(values: Genes, parent: Genes | null): HTMLElement | null {
+  const severalFiles = Object.keys(values).length > 1;
+  const rows = Object.entries(values).flatMap(([file, keys]) =>
+    Object.entries(keys).map(([key, value]) => {
+      const before = own(own(parent ?? {}, file) ?? {}, key);
+      const changed = before !== undefined && JSON.stringify(before) !== JSON.stringify(value);
+      const shown = el(changed ? "strong" : "span", { title: clip(JSON.stringify(value), 500) }, geneText(value));
+      const name = el("span", { title: file }, severalFiles ? `${file}: ${key}` : key);
+      return parent
+        ? [name, shown, el("span", { class: "muted" }, changed ? geneText(before) : "same")]
+        : [name, shown];
+    }),
+  );
+  return rows.length > 0 ? table("Genes", parent ? ["Gene", "Value", "Parent"] : ["Gene", "Value"], rows) : null;
+}
+
+export function geneText(value: Genes[string][string]): string {
+  if (typeof value === "number") return number(value);
+  if (typeof value !== "object") return clip(String(value), 200);
+  if (Array.isArray(value)) return value.map(geneText).join(", ");
+  if ("nodes" in value && Array.isArray(value.nodes) && Array.isArray(value.connections)) {
+    return `${plural(value.nodes.length, "node")}, ${count(value.connections.filter(({ enabled }) => enabled).length)} connections`;
+  }
+  return Object.entries(value)
+    .map(([key, item]) => `${key} ${geneText(item)}`)
+    .join(", ");
+}

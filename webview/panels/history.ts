@@ -1,0 +1,63 @@
+import { curveStepAfter, line as lineShape, scaleLinear } from "d3";
+import { drawAxes, line, path, surface } from "../chart/frame";
+import { makePickable } from "../chart/picking";
+import { drawPoints } from "../chart/points";
+import { objectiveScale } from "../chart/scales";
+import { chooser } from "../controls";
+import { legend, section } from "../dom";
+import { type Measure, type Model, merit, type Panel, type Scored, valueFor } from "../model";
+import { axisTitle, plural } from "../wording";
+
+export function historyPanel(): Panel {
+  const chart = surface();
+  const offer = makePickable(chart.element);
+  const objectives = chooser("history", "Objective");
+  const key = legend([
+    ["featured", "Best so far"],
+    ["crowd", "Candidate"],
+    ["dashed", "Baseline"],
+    ["flagged", "Flagged jump"],
+  ]);
+
+  function draw(model: Model): void {
+    const objective = objectives.choose(model.objectives);
+    const records = recordsOf(model.candidates, objective);
+    const last = Math.max(1, model.status.jobs.total - 1);
+    const x = scaleLinear().domain([-last * 0.02, last]);
+    const y = objectiveScale(objective, [...records.slice(-1), ...(model.root ? [model.root] : [])], model.candidates);
+    drawAxes(chart, { scale: x, title: "Job", integers: true }, { scale: y, title: axisTitle(objective) });
+
+    chart.marks.selectChildren().remove();
+    const [left = 0, right = 0] = x.range();
+    if (objective.baseline !== undefined)
+      line(chart.marks, "baseline", left, y(objective.baseline), right, y(objective.baseline));
+    const [low = 0, high = 0] = y.domain();
+    const shown = records.filter((record) => valueFor(record, objective) >= low && valueFor(record, objective) <= high);
+    const corners = shown.map((record): [number, number] => [x(record.ordinal), y(valueFor(record, objective))]);
+    const level = corners.at(-1)?.[1];
+    if (level !== undefined)
+      path(chart.marks, "series", lineShape().curve(curveStepAfter)([...corners, [right, level]]));
+    // The root is no job, so it has a line and no point.
+    const coordinates = (scored: Scored) => [scored.ordinal, valueFor(scored, objective)] as const;
+    offer(drawPoints(chart, { ...model, root: null }, shown, { x, y, coordinates }));
+    const label = `${objective.name} by job, with ${plural(records.length, "record")}. Arrow keys select a record.`;
+    chart.element.setAttribute("aria-label", label);
+  }
+
+  return {
+    element: section("history", "Best so far", [objectives.element], chart.element, key),
+    applies: (model) => model.candidates.length > 0,
+    draw,
+  };
+}
+
+/** The candidates that beat all before them. */
+function recordsOf(candidates: readonly Scored[], objective: Measure): Scored[] {
+  let best = Number.NEGATIVE_INFINITY;
+  return candidates.filter((candidate) => {
+    const score = merit(valueFor(candidate, objective), objective);
+    if (score <= best) return false;
+    best = score;
+    return true;
+  });
+}
