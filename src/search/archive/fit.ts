@@ -3,6 +3,7 @@ import type { Projection } from "../island-state";
 import type { SearchSettings } from "../settings";
 import type { Candidate } from "../trial";
 import { fitProjection } from "./pca";
+import { fitSeparatingProjection } from "./separate";
 import { sourceVector, usualChangeLength } from "./source-vector";
 
 /** The most numbers that one PCA takes in, so that long embeddings are fitted on fewer candidates. */
@@ -19,11 +20,15 @@ export function fitAxes(
   retained: readonly Candidate[],
   previous: Projection | null,
 ): Projection | null {
-  const length = featureNames(settings.genes).length + (usualChangeLength(retained) || usualChangeLength(samples));
+  const changeLength = usualChangeLength(retained) || usualChangeLength(samples);
+  const length = featureNames(settings.genes).length + changeLength;
   if (!retained.every((candidate) => sourceVector(settings.genes, candidate, length))) return null;
   const vectors = samples
     .slice(-Math.max(MIN_FITTED_VECTORS, Math.floor(MAX_FITTED_VALUES / Math.max(1, length))))
     .map((candidate) => sourceVector(settings.genes, candidate, length))
     .filter((vector) => vector !== null);
-  return vectors.length > 0 ? fitProjection(vectors, settings.archive.dimensions, previous) : null;
+  if (vectors.length === 0) return null;
+  return changeLength > 0
+    ? fitSeparatingProjection(vectors, settings.archive, previous)
+    : fitProjection(vectors, settings.archive.dimensions, previous);
 }

@@ -93,6 +93,9 @@ export class Grafts {
         ? this.bestTarget(step, step.tradeOff, front, random)
         : this.anyTarget(step, front, random);
       if (base) return { base, variation: { kind: "graft", step: step.ordinal, from: step.from, to: step.to } };
+      // A graft onto a former member may bring all of that member's steps to the front at once, so they wait for it.
+      const running = [...step.attempts].filter(([, attempt]) => attempt === "running");
+      if (running.some(([target]) => !front.some(({ commit }) => commit === target))) break;
     }
     return null;
   }
