@@ -1,5 +1,5 @@
 import type { Scalar } from "../search/genes/types";
-import { addEntry, type Format, mapNode, type ValueNode } from "./nodes";
+import { addEntry, type Format, mapNode, type ScalarNode } from "./nodes";
 import { hasControlCharacter, spellNumber, spellTruth, untypedReadings } from "./spelling";
 
 /** A quoted value may span lines, so that a line inside it is not taken for a setting. */
@@ -9,16 +9,21 @@ const ENV_SETTING =
 const INI_LINE = /^[ \t]*(?:\[([^\]\n]*)\]|([^\s#;![=:][^\n=:]*)[=:](.*))/dgm;
 
 export const envFormat: Format = {
-  parse(text) {
-    const root = mapNode({ start: 0, end: text.length });
-    for (const match of text.matchAll(ENV_SETTING)) {
-      const [, name = "", quoted, bare = ""] = match;
-      const start = (match.indices?.[2] ?? match.indices?.[3])?.[0] ?? 0;
-      addEntry(root, name, quoted ? quotedNode(quoted, start) : bareNode(bare, start, /\s#/, quoteForEnv));
-    }
-    return root;
-  },
+  parse: (text) => mapNode({ start: 0, end: text.length }, envSettings(text)),
 };
+
+/** The names and unquoted values of a .env file, in order. Nothing is expanded. */
+export function readEnv(text: string): [string, string][] {
+  return envSettings(text.replace(/\r\n?/g, "\n")).map(([name, { untyped = "" }]) => [name, untyped]);
+}
+
+function envSettings(text: string): [string, ScalarNode][] {
+  return Array.from(text.matchAll(ENV_SETTING), (match) => {
+    const [, name = "", quoted, bare = ""] = match;
+    const start = (match.indices?.[2] ?? match.indices?.[3])?.[0] ?? 0;
+    return [name, quoted ? quotedNode(quoted, start) : bareNode(bare, start, /\s#/, quoteForEnv)];
+  });
+}
 
 /** INI and Java properties. A section's name is the first part of its keys. */
 export const iniFormat: Format = {
@@ -34,21 +39,21 @@ export const iniFormat: Format = {
   },
 };
 
-function bareNode(rest: string, offset: number, comment: RegExp, quote: (text: string) => string | null): ValueNode {
+function bareNode(rest: string, offset: number, comment: RegExp, quote: (text: string) => string | null): ScalarNode {
   const beforeComment = rest.split(comment, 1)[0] ?? "";
   const content = beforeComment.trim();
   const start = offset + beforeComment.indexOf(content);
   return untypedNode(content, start, start + content.length, quote);
 }
 
-function quotedNode(quoted: string, start: number): ValueNode {
+function quotedNode(quoted: string, start: number): ScalarNode {
   const inner = quoted.slice(1, -1);
   const isDouble = quoted.startsWith('"');
   const content = isDouble ? inner.replace(/\\([n"\\])/g, (_, letter) => (letter === "n" ? "\n" : letter)) : inner;
   return untypedNode(content, start, start + quoted.length, (text) => quoteForEnv(text, isDouble ? '"' : "'"));
 }
 
-function untypedNode(content: string, start: number, end: number, quote: (text: string) => string | null): ValueNode {
+function untypedNode(content: string, start: number, end: number, quote: (text: string) => string | null): ScalarNode {
   const plain = (value: Scalar, isFloat: boolean): string => {
     if (typeof value === "number") return spellNumber(value, isFloat, content);
     return typeof value === "boolean" ? spellTruth(value, content) : value;

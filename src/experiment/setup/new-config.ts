@@ -6,7 +6,7 @@ import { codeOf, UserError } from "../../contract/errors";
 import type { Objective } from "../../search/objectives";
 import { inlineJson } from "./inline-json";
 
-/** A blank or missing answer becomes a comment that shows what could stand there. */
+/** Most blank or missing answers become comments that show what could stand there. */
 export interface Answers {
   readonly goal?: string | undefined;
   readonly objectives: readonly Objective[];
@@ -42,13 +42,18 @@ export function renderConfig(answers: Answers): string {
     given("setup", answers.setup, "npm ci", "Runs once in each worktree, which starts with committed files only."),
     given("keep", answers.keep, ["build"], "Build caches that survive from one job to the next."),
     given("check", answers.check, "npm test", "Must exit 0, or the candidate is not measured."),
-    given("command", answers.command, "node bench.js", 'Prints metrics as {"name": 1.5} or as METRIC name=1.5.'),
+    {
+      key: "command",
+      value: inlineJson(answers.command ?? ""),
+      comment: 'Prints metrics as {"name": 1.5} or as METRIC name=1.5.',
+    },
     given(
       "holdout",
       undefined,
       "node bench.js --other-inputs",
       "Measures on inputs that the search never sees, in loreley verify.",
     ),
+    { key: "timeoutSeconds", value: "900" },
   ];
   const settings = [
     given("goal", answers.goal, "Make parse() faster without changing its output.", "What the agents should achieve."),
@@ -75,12 +80,11 @@ export function renderConfig(answers: Answers): string {
     ...Object.entries(answers.more ?? {})
       .filter(([, value]) => !isBlank(value))
       .map(([key, value]) => ({ key, value: inlineJson(value) })),
-    given(
-      "budget",
-      answers.budget,
-      { jobs: 200 },
-      "The first limit that is reached ends the run: jobs, agentCalls, minutes or usd.",
-    ),
+    {
+      key: "budget",
+      value: inlineJson(answers.budget),
+      comment: "The first limit that is reached ends the run: jobs (200), agentCalls (48), minutes or usd.",
+    },
   ];
   return `${renderObject(settings, "")}\n`;
 }
@@ -93,13 +97,16 @@ function isBlank(value: unknown): boolean {
   );
 }
 
-/** Every line ends in a comma, so that a commented one needs only its slashes removed. */
+/** The last setting is never a commented one, so that those need only their slashes removed. */
 function renderObject(settings: readonly Setting[], indent: string): string {
   const lines = settings.flatMap(({ key, comment, value, example }) => [
     ...(comment ? [`// ${comment}`] : []),
     value === null ? `// "${key}": ${inlineJson(example)},` : `"${key}": ${value},`,
   ]);
-  return `{\n${lines.map((line) => `${indent}  ${line}\n`).join("")}${indent}}`;
+  return `{\n${lines
+    .map((line) => `${indent}  ${line}`)
+    .join("\n")
+    .slice(0, -1)}\n${indent}}`;
 }
 
 /** What the user must still write before the config can run, one sentence each. */
