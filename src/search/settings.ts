@@ -38,6 +38,8 @@ export interface GenerationalSettings {
   readonly mutationRate: number;
   readonly elitism: number;
   readonly plateau: { readonly threshold: number; readonly generations: number };
+  /** A value of the first objective that is good enough. */
+  readonly target?: number | undefined;
   readonly species: SpeciesSettings | null;
   readonly graph: GraphSettings;
 }

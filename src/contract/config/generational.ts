@@ -29,6 +29,7 @@ export const generationalSchema: z.ZodType<GenerationalSettings> = z.strictObjec
     })
     .prefault({})
     .describe("When an island has converged."),
+  target: z.number().optional().describe("An island also stops once its first objective is this good."),
   species: z
     .union([z.boolean(), species])
     .default(false)

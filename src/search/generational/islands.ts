@@ -82,8 +82,8 @@ export class Islands {
   }
 
   private hasFinished({ population, reports }: Island): boolean {
-    const { generational } = this.nursery.settings;
-    return reports.length >= generational.generations || hasConverged(population, reports, generational);
+    const { settings } = this.nursery;
+    return reports.length >= settings.generational.generations || hasConverged(population, reports, settings);
   }
 
   private donorsTo(target: Island): Donor[] {

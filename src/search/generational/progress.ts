@@ -1,5 +1,5 @@
-import { sum } from "../arrays";
-import type { GenerationalSettings, SearchSettings } from "../settings";
+import { at, sum } from "../arrays";
+import type { SearchSettings } from "../settings";
 import { type GenerationReport, type Population, type Saved, savedPopulation, savedReports } from "./saved";
 
 export type { GenerationReport };
@@ -29,7 +29,7 @@ export function readProgress(saved: Saved, settings: SearchSettings): IslandProg
     return {
       island,
       generation: population.generation,
-      converged: hasConverged(population, history, settings.generational),
+      converged: hasConverged(population, history, settings),
       diversityCollapsed: (history.at(-1)?.diversity ?? 1) < COLLAPSED_DIVERSITY,
       history,
     };
@@ -40,10 +40,14 @@ export function readProgress(saved: Saved, settings: SearchSettings): IslandProg
 export function hasConverged(
   population: Population,
   history: readonly GenerationReport[],
-  { plateau }: GenerationalSettings,
+  { generational: { plateau, target }, objectives }: SearchSettings,
 ): boolean {
   if (history.length <= population.generation) return false;
   if (population.idleGenerations >= MAX_IDLE_GENERATIONS) return true;
+  const { best } = at(history, population.generation);
+  if (best !== null && target !== undefined) {
+    if (at(objectives, 0).direction === "max" ? best >= target : best <= target) return true;
+  }
   if (history.length <= plateau.generations) return false;
   const gain = sum(history.slice(-plateau.generations).map(({ improvementRate }) => improvementRate));
   return gain === 0 || gain < plateau.threshold;

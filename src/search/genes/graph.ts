@@ -8,6 +8,9 @@ const MAX_WEIGHT = 100;
 const NEW_WEIGHT_RATE = 0.1;
 const CONNECTION_ATTEMPTS = 20;
 
+/** A species' representative is compared with every member. Graphs never change, so its index can be kept. */
+const weightsByGraph = new WeakMap<Graph, Map<number, number>>();
+
 /** Every input and the bias, connected to every output. */
 export function minimalGraph(gene: GraphGene, innovations: Innovations, random: Random): Graph {
   const nodes = terminals(gene);
@@ -151,7 +154,9 @@ function connect(from: number, to: number, weight: number, innovations: Innovati
 }
 
 function weightsByInnovation(graph: Graph): Map<number, number> {
-  return new Map(graph.connections.map(({ innovation, weight }) => [innovation, weight]));
+  const weights = weightsByGraph.get(graph) ?? new Map(graph.connections.map((c) => [c.innovation, c.weight]));
+  weightsByGraph.set(graph, weights);
+  return weights;
 }
 
 /** Four decimals keep the file readable. Adding 0 turns -0, which JSON would lose, into 0. */

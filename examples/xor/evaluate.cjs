@@ -1,0 +1,4 @@
+const { network } = require("./network.json");
+const { score } = require("./xor.cjs");
+
+console.log(JSON.stringify(score(network)));
