@@ -1,18 +1,15 @@
 import { realpathSync } from "node:fs";
 import { simpleGit } from "simple-git";
-import { UserError } from "../contract/errors";
-import { git, gitFailed, gitInvocation, QUIET_SETTINGS, tryGit } from "./run";
+import { gitFailed, gitInvocation, QUIET_SETTINGS, tryGit } from "./run";
 
-const MIN_GIT = { major: 2, minor: 39 };
-
-export interface Checkout {
+export interface UserCheckout {
   readonly top: string;
   /** From `top` to the folder that was asked about: "" or a path that ends in "/". */
   readonly prefix: string;
 }
 
 /** Null when the folder is in no git checkout. */
-export async function findCheckout(dir: string): Promise<Checkout | null> {
+export async function findCheckout(dir: string): Promise<UserCheckout | null> {
   const args = ["rev-parse", "--show-prefix", "--show-toplevel"];
   const { exitCode, stdout, stderr } = await tryGit(args, { cwd: dir });
   if (/not a git repository|must be run in a work tree/.test(stderr)) return null;
@@ -32,13 +29,6 @@ export async function findCommit(cwd: string, revision: string): Promise<string 
 
 export async function isAncestor(cwd: string, ancestor: string, commit: string): Promise<boolean> {
   return (await tryGit(["merge-base", "--is-ancestor", ancestor, commit], { cwd })).exitCode === 0;
-}
-
-export async function assertGitVersion(cwd: string): Promise<void> {
-  const version = await git(["--version"], { cwd });
-  const [major = 0, minor = 0] = (/\d+\.\d+/.exec(version)?.[0] ?? "").split(".").map(Number);
-  if (major > MIN_GIT.major || (major === MIN_GIT.major && minor >= MIN_GIT.minor)) return;
-  throw new UserError(`This is ${version}.`, `Install git ${MIN_GIT.major}.${MIN_GIT.minor} or later.`, 1);
 }
 
 export interface LocalEdit {

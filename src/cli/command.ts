@@ -1,0 +1,35 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { Experiment } from "../contract/workspace";
+import { findConfig, loadExperiment } from "../experiment/load";
+import { type ExperimentWatch, readExperiment } from "../experiment/watch";
+
+export interface CommonOptions {
+  readonly config?: string;
+  readonly json?: boolean;
+}
+
+/** A command that works on one experiment. */
+export function experimentCommand(program: Command, nameAndArguments: string, description: string): Command {
+  return program
+    .command(nameAndArguments)
+    .description(description)
+    .option("--config <file>", "the experiment's config (default: the nearest loreley.json)")
+    .option("--json", "print one JSON value");
+}
+
+export function chosenExperiment({ config }: CommonOptions): Promise<Experiment> {
+  return loadExperiment(findConfig(process.cwd(), config));
+}
+
+export async function chosenWatch(options: CommonOptions): Promise<ExperimentWatch> {
+  return readExperiment(await chosenExperiment(options));
+}
+
+/** A parser for an option or an argument. */
+export function wholeNumber(min: number, max: number = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    const range = max === Number.MAX_SAFE_INTEGER ? `of at least ${min}` : `from ${min} to ${max}`;
+    throw new InvalidArgumentError(`It must be a whole number ${range}.`);
+  };
+}

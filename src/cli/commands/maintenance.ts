@@ -1,0 +1,45 @@
+import { createInterface } from "node:readline";
+import type { Command } from "commander";
+import { UserError } from "../../contract/errors";
+import { cleanExperiment } from "../../experiment/clean";
+import { rebuildExperiment } from "../../experiment/rebuild";
+import { readExperiment } from "../../experiment/watch";
+import { type CommonOptions, chosenExperiment, experimentCommand } from "../command";
+import { printResult } from "../output";
+import { statusText } from "../text";
+
+export function addMaintenanceCommands(program: Command): void {
+  experimentCommand(
+    program,
+    "rebuild",
+    "adopt changed objectives, constraints, genes or archive settings from the stored results",
+  ).action(async (options: CommonOptions) => {
+    const experiment = await chosenExperiment(options);
+    await rebuildExperiment(experiment);
+    printResult(options, (await readExperiment(experiment)).status(), (status) => `Rebuilt.\n${statusText(status)}`);
+  });
+
+  experimentCommand(program, "clean", "remove the experiment's results, logs and refs; branches stay")
+    .option("-y, --yes", "do not ask")
+    .action(async (options: CommonOptions & { yes?: boolean }) => {
+      const experiment = await chosenExperiment(options);
+      const { name } = experiment.config;
+      if (
+        !options.yes &&
+        !(await confirm(`Remove every result of the experiment "${name}"? This cannot be undone. [y/N] `))
+      ) {
+        throw new UserError("Nothing was removed.", 'Answer "y", or pass --yes.');
+      }
+      await cleanExperiment(experiment);
+      printResult(options, { name }, () => `Removed the experiment "${name}".`);
+    });
+}
+
+async function confirm(question: string): Promise<boolean> {
+  process.stderr.write(question);
+  const lines = createInterface({ input: process.stdin });
+  const answer = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  if (!process.stdin.isTTY) process.stderr.write("\n");
+  return /^y(es)?$/i.test(String(answer.value).trim());
+}

@@ -1,0 +1,56 @@
+import { type Command, Option } from "commander";
+import { chooseIsland } from "../../experiment/additions";
+import { jobsToCsv } from "../../experiment/export";
+import { jobLog, readJobLog } from "../../experiment/logs";
+import { ROOT_ORDINAL } from "../../search/trial";
+import { type CommonOptions, chosenWatch, experimentCommand, wholeNumber } from "../command";
+import { print, printResult } from "../output";
+import { elitesText, frontText, jobsText, statusText } from "../text";
+
+export function addReadCommands(program: Command): void {
+  experimentCommand(program, "status", "show the run's state, the budget and the best so far").action(
+    async (options: CommonOptions) => {
+      printResult(options, (await chosenWatch(options)).status(), statusText);
+    },
+  );
+
+  experimentCommand(program, "jobs", "list every job, with its result or why it failed").action(
+    async (options: CommonOptions) => {
+      const watch = await chosenWatch(options);
+      printResult(options, watch.jobs(), (jobs) => jobsText(watch.status(), jobs));
+    },
+  );
+
+  experimentCommand(program, "elites", "list the candidates that hold a cell")
+    .option("--island <id>", "only this island (default: all)")
+    .action(async (options: CommonOptions & { island?: string }) => {
+      const watch = await chosenWatch(options);
+      const only = options.island === undefined ? null : chooseIsland(watch, options.island);
+      const elites = watch.islands().flatMap(({ id, elites }) => (only === null || only === id ? elites : []));
+      printResult(options, elites, () => elitesText(watch.status(), elites));
+    });
+
+  experimentCommand(program, "front", "list the candidates that no other beats on every objective").action(
+    async (options: CommonOptions) => {
+      const watch = await chosenWatch(options);
+      printResult(options, watch.front(), (front) => frontText(watch.status(), front));
+    },
+  );
+
+  experimentCommand(program, "logs", "show a job's prompt, summary, cost and output")
+    .argument("<job>", 'its ordinal, or "baseline"', (text) =>
+      text === "baseline" ? ROOT_ORDINAL : wholeNumber(0)(text),
+    )
+    .action(async (ordinal: number, options: CommonOptions) => {
+      const watch = await chosenWatch(options);
+      printResult(options, readJobLog(watch, ordinal), () => jobLog(watch, ordinal).trimEnd());
+    });
+
+  experimentCommand(program, "export", "print every job with its metrics and genes")
+    .addOption(new Option("--format <format>", "the output's format").choices(["csv", "json"]).default("csv"))
+    .action(async (options: CommonOptions & { format: "csv" | "json" }) => {
+      const jobs = (await chosenWatch(options)).jobs();
+      if (options.json || options.format === "json") printResult({ json: true }, jobs, String);
+      else print(jobsToCsv(jobs).slice(0, -1));
+    });
+}

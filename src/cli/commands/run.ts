@@ -1,0 +1,55 @@
+import type { Command } from "commander";
+import { countOf } from "../../contract/format";
+import type { FrontMember, Status } from "../../contract/views";
+import { MAX_PROCESSES, type Run, startRun } from "../../experiment/run";
+import { type CommonOptions, chosenExperiment, experimentCommand, wholeNumber } from "../command";
+import { followRun } from "../follow-run";
+import { printResult } from "../output";
+import { frontText, statusText } from "../text";
+
+const FRONT_ROWS = 10;
+
+interface RunOptions extends CommonOptions {
+  readonly processes?: number;
+  readonly maxJobs?: number;
+}
+
+export function addRunCommands(program: Command, packageDir: string): void {
+  experimentCommand(program, "run", "start the experiment, or resume it")
+    .option(
+      "--processes <n>",
+      "worker processes (default: 4 with agents, else the cores, at most 4)",
+      wholeNumber(1, MAX_PROCESSES),
+    )
+    .option("--max-jobs <n>", 'the total budget of jobs, in place of "budget.jobs"', wholeNumber(0))
+    .addHelpText(
+      "after",
+      "\nCtrl-C lets the running jobs finish; a second Ctrl-C stops now. Either way, `run` resumes.",
+    )
+    .action(async (options: RunOptions) => {
+      const { processes, maxJobs } = options;
+      await runToEnd(await startRun(await chosenExperiment(options), { packageDir, processes, maxJobs }), options);
+    });
+}
+
+/** Follows a run and prints how it ended. With --json a failed run prints its status too. */
+export async function runToEnd(run: Run, options: CommonOptions): Promise<void> {
+  try {
+    printResult(options, await followRun(run), (status) => summary(status, run.front()));
+  } catch (error) {
+    if (options.json) printResult(options, run.status(), statusText);
+    throw error;
+  }
+}
+
+function summary(status: Status, front: readonly FrontMember[]): string {
+  if (!status.root) return statusText(status);
+  const more =
+    front.length > FRONT_ROWS ? `\n…and ${front.length - FRONT_ROWS} more: \`loreley front\` lists them all.` : "";
+  const next =
+    status.best?.ordinal === null || !status.best
+      ? "Nothing has beaten the root yet. `loreley jobs` shows what was tried."
+      : "Next: `loreley diff best` shows the change, `loreley verify` proves the gain, `loreley branch best` keeps it.";
+  const heading = `The front, ${countOf(front.length, "commit")}:`;
+  return [statusText(status), `${heading}\n${frontText(status, front.slice(0, FRONT_ROWS))}${more}`, next].join("\n\n");
+}

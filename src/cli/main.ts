@@ -1,0 +1,54 @@
+import { dirname } from "node:path";
+import { Command, CommanderError } from "commander";
+import { version } from "../../package.json";
+import { codeOf, UserError } from "../contract/errors";
+import { addCandidateCommands } from "./commands/candidates";
+import { addMaintenanceCommands } from "./commands/maintenance";
+import { addReadCommands } from "./commands/read";
+import { addRunCommands } from "./commands/run";
+import { addSteeringCommands } from "./commands/steer";
+import { say } from "./output";
+
+/** The bundle lies in `dist/`. */
+const packageDir = dirname(__dirname);
+
+const program = new Command("loreley")
+  .description("Improves a git repository by search. Workers change commits, and your evaluator scores them.")
+  .version(version)
+  .showHelpAfterError("Add --help to see how it is called.")
+  .exitOverride()
+  .addHelpText("after", "\nTry it:\n  loreley init demo --example circle-packing && cd demo && loreley run");
+
+program.commandsGroup("Run:");
+addRunCommands(program, packageDir);
+addSteeringCommands(program, packageDir);
+program.commandsGroup("Look, also during a run:");
+addReadCommands(program);
+program.commandsGroup("Take a result:");
+addCandidateCommands(program);
+program.commandsGroup("Maintain:");
+addMaintenanceCommands(program);
+
+// A reader that has gone, as `head` does, must not end a run.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error) => {
+    if (codeOf(error) !== "EPIPE" && codeOf(error) !== "EIO") throw error;
+  });
+}
+
+program.parseAsync().catch((error: unknown) => {
+  process.exitCode = report(error);
+});
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof UserError) {
+    say(`error: ${error.message}`);
+    return error.exitCode;
+  }
+  if (error instanceof Error && "syscall" in error)
+    say(`error: ${error.message}\nMend what the system reports, then try again.`);
+  else
+    say(`error: this is a bug in Loreley. Stored results are safe.\n${error instanceof Error ? error.stack : error}`);
+  return 1;
+}
