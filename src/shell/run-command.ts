@@ -1,5 +1,6 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { closeSync } from "node:fs";
 import { constants } from "node:os";
 import { codeOf, messageOf } from "../contract/errors";
 import { type Variables, withoutRepositoryVariables, withVariables } from "../host/environment";
@@ -8,6 +9,7 @@ import { killMarked, MARKS_VARIABLE, OWNER_ID } from "../host/owner";
 import { type Command, invocationOf } from "./invocation";
 import { OutputTail } from "./output-tail";
 import { endGroup, hasSurvivors } from "./process-tree";
+import { openStandardStreams } from "./standard-streams";
 
 const MAX_STDOUT_BYTES = 1024 * 1024;
 const MAX_STDERR_BYTES = 256 * 1024;
@@ -58,51 +60,38 @@ let commandCount = 0;
 export async function runCommand(call: CommandCall): Promise<CommandResult> {
   call.signal?.throwIfAborted();
   const mark = `${OWNER_ID}.${commandCount++}.`;
-  const env = environmentOf(call, mark);
-  const { file, args, verbatim } = invocationOf(call.command, call.cwd, env);
-  const startedMs = performance.now();
-  const child = spawn(file, args, {
-    cwd: call.cwd,
-    env,
-    stdio: [call.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-    detached: process.platform !== "win32",
-    windowsHide: true,
-    windowsVerbatimArguments: verbatim,
-  });
+  const { child, outputs, startedMs } = await start(call, mark);
   const { pid } = child;
+  const tails = { stdout: new OutputTail(MAX_STDOUT_BYTES), stderr: new OutputTail(MAX_STDERR_BYTES) };
+  const drained = Promise.all(
+    (["stdout", "stderr"] as const).map((name) => {
+      const stream = outputs[name]?.on("data", (chunk: Buffer) => {
+        tails[name].add(chunk);
+        call.onOutput?.(chunk, name);
+      });
+      return stream && new Promise((resolve) => stream.on("error", resolve).on("close", resolve));
+    }),
+  );
   if (pid === undefined) return notStarted((await once(child, "error"))[0]);
   const unguard = guardGroup(pid);
-
-  const tails = { stdout: new OutputTail(MAX_STDOUT_BYTES), stderr: new OutputTail(MAX_STDERR_BYTES) };
-  for (const stream of ["stdout", "stderr"] as const) {
-    child[stream]?.on("data", (chunk: Buffer) => {
-      tails[stream].add(chunk);
-      call.onOutput?.(chunk, stream);
-    });
-  }
-  // A command need not read its input.
-  child.stdin?.on("error", () => {}).end(call.input);
-  const closed = once(child, "close");
   const exited = once(child, "exit").then(() => performance.now());
 
   const inTime = await settlesWithin(exited, call.timeoutMs, call.signal);
+  // The id of an empty group may be given to a stranger, so only one that has members now is ever signalled.
+  const hasGroup = !inTime || hasSurvivors(pid);
+  const adopt = inTime ? call.adoptBackground : undefined;
   const endTree = async (): Promise<void> => {
-    if (!inTime || hasSurvivors(pid)) await endGroup(pid);
+    if (hasGroup) await endGroup(pid);
     await exited;
-    killMarked(mark, pid);
-    await settlesWithin(closed, DRAIN_MS);
-    for (const stream of child.stdio) stream?.destroy();
+    killMarked(mark, adopt ? 0 : pid);
+    await settlesWithin(drained, DRAIN_MS);
+    outputs.stdout?.destroy();
+    outputs.stderr?.destroy();
     unguard();
   };
-  if (inTime && call.adoptBackground) {
-    await settlesWithin(closed, DRAIN_MS);
-    // The id of an empty group may be given to a stranger.
-    if (hasSurvivors(pid)) call.adoptBackground(endTree);
-    else {
-      unguard();
-      call.adoptBackground(async () => killMarked(mark));
-    }
-  } else await endTree();
+  if (!hasGroup) unguard();
+  adopt?.(endTree);
+  await (adopt ? settlesWithin(drained, DRAIN_MS) : endTree());
   call.signal?.throwIfAborted();
 
   const stdout = tails.stdout.bytes();
@@ -114,6 +103,31 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
     droppedBytes: tails.stdout.totalBytes - stdout.length,
     wallMs: (await exited) - startedMs,
   };
+}
+
+async function start(
+  call: CommandCall,
+  mark: string,
+): Promise<{ child: ChildProcess; outputs: Pick<ChildProcess, "stdout" | "stderr">; startedMs: number }> {
+  const env = environmentOf(call, mark);
+  const { file, args, verbatim } = invocationOf(call.command, call.cwd, env);
+  const streams = await openStandardStreams(call.input);
+  try {
+    const startedMs = performance.now();
+    const child = spawn(file, args, {
+      cwd: call.cwd,
+      env,
+      stdio: streams ? [...streams.descriptors] : [call.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+      detached: process.platform !== "win32",
+      windowsHide: true,
+      windowsVerbatimArguments: verbatim,
+    });
+    // A command need not read its input.
+    child.stdin?.on("error", () => {}).end(call.input);
+    return { child, outputs: streams ?? child, startedMs };
+  } finally {
+    for (const descriptor of streams?.descriptors ?? []) if (descriptor !== "ignore") closeSync(descriptor);
+  }
 }
 
 function environmentOf(call: CommandCall, mark: string): NodeJS.ProcessEnv {
@@ -146,6 +160,7 @@ function settlesWithin(work: Promise<unknown>, limitMs: number, signal?: AbortSi
     // After a stall, what happened meanwhile is delivered between timers and immediates, and still counts.
     const giveUp = (): void => void setImmediate(finish, false);
     const timer = setTimeout(giveUp, limitMs);
+    if (signal?.aborted) giveUp();
     signal?.addEventListener("abort", giveUp);
     work.then(() => finish(true), reject);
   });

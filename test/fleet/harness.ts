@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inject, onTestFinished } from "vitest";
 import { parseConfig } from "../../src/contract/config/parse";
@@ -24,7 +24,11 @@ export function experimentIn(top, config = {}, prefix = "") {
 export async function startFleet(createFleet, repo, config = {}, options = {}) {
   const { processes = 1, env = {}, top = repo.dir, prefix = "", claim = () => true } = options;
   const root = repo.git("-C", top, "rev-parse", "HEAD");
-  const fleet = await createFleet(repo, { experiment: experimentIn(top, config, prefix), processes, env });
+  const experiment = experimentIn(top, config, prefix);
+  // In a run, the store makes this folder.
+  mkdirSync(experiment.workspace.stateDir, { recursive: true });
+  writeFileSync(join(experiment.workspace.stateDir, ".gitignore"), "*\n");
+  const fleet = await createFleet(repo, { experiment, processes, env });
   const heard = { heartbeats: [], claims: [], reports: [], failures: [] };
   await fleet.start({
     heartbeat: (heartbeat) => heard.heartbeats.push(heartbeat),
