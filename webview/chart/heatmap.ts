@@ -4,7 +4,7 @@ import type { Axis } from "../../src/contract/views";
 import { el, setText } from "../dom";
 import type { Square } from "../projection";
 import { clip, number, plural } from "../wording";
-import { CHARACTER_PX, line, text } from "./frame";
+import { CHARACTER_PX, type Layer, line, text } from "./frame";
 import { hideTooltip, showTooltip } from "./tooltip";
 
 export interface PaintedSquare extends Square {
@@ -98,13 +98,13 @@ export function heatmap(choose: (square: Square) => void): Heatmap {
       const room = (right - left) / CHARACTER_PX - 2 * Math.max(low.length, high.length) - 1;
       text(axes, left, bottom + 15, "start", low);
       text(axes, right, bottom + 15, "end", high);
-      text(axes, (left + right) / 2, bottom + 15, "middle", clip(xAxis.label, room), "title");
+      axisTitle(axes, (left + right) / 2, bottom + 15, xAxis.label, room);
     }
     if (yAxis) {
       text(axes, left - 5, bottom, "end", edge(yAxis.min));
       text(axes, left - 5, 11, "end", edge(yAxis.max));
       const turned = axes.append("g").attr("transform", `translate(${left - 7},${bottom / 2}) rotate(-90)`);
-      text(turned, 0, 0, "middle", clip(yAxis.label, (bottom - 30) / CHARACTER_PX), "title");
+      axisTitle(turned, 0, 0, yAxis.label, (bottom - 24) / CHARACTER_PX);
     }
 
     const focused = cells().filter(":focus").data()[0];
@@ -153,6 +153,13 @@ export function heatmap(choose: (square: Square) => void): Heatmap {
   }
 
   return { element, draw };
+}
+
+/** Clipped to its room, and whole on hover. */
+function axisTitle(layer: Layer, x: number, y: number, label: string, characters: number): void {
+  const group = layer.append("g");
+  group.append("title").text(label);
+  text(group, x, y, "middle", clip(label, characters), "title");
 }
 
 function edge(value: number): string {

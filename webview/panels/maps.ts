@@ -124,11 +124,12 @@ export function mapsPanel(): Panel {
 
   function chooseAxes(model: Model): [number, number | null] {
     const dimensions = Math.max(1, ...model.maps.map(({ axes }) => axes.length));
-    // Each island fits its own axes, so their labels may differ.
-    const options = range(dimensions).map((index) => {
-      const [label, ...others] = new Set(model.maps.map(({ axes }) => axes[index]?.label));
-      return { index, name: label !== undefined && others.length === 0 ? label : `Axis ${index + 1}` };
-    });
+    // A fitted axis has a label that differs between islands and changes with each refit; a measure keeps its name.
+    const metrics = Object.keys(model.status.baseline);
+    const options = range(dimensions).map((index) => ({
+      index,
+      name: metrics.find((metric) => metric === model.maps[0]?.axes[index]?.label) ?? `Axis ${index + 1}`,
+    }));
     if (dimensions <= 2) {
       across.element.hidden = up.element.hidden = true;
       return [0, dimensions === 2 ? 1 : null];

@@ -40,12 +40,14 @@ function attach(context: vscode.ExtensionContext, session: DashboardSession, pan
   const { webview } = panel;
   // VS Code discards the page of a hidden tab. Each new page says when it is ready, and gets a feed of its own.
   let feed: Feed | null = null;
-  let nextStep: NodeJS.Immediate | null = null;
+  let working = false;
   let selecting = false;
 
   function work(): void {
-    nextStep ??= setImmediate(() => {
-      nextStep = null;
+    if (working) return;
+    working = true;
+    setImmediate(() => {
+      working = false;
       try {
         if (feed?.step()) work();
       } catch (error) {

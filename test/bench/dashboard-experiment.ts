@@ -1,0 +1,121 @@
+// A large experiment, made quickly: the real scheduler, store and commits, with a formula in place of the workers.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { withStore } from "../../src/experiment/holding";
+import { loadExperiment } from "../../src/experiment/load";
+import { Scheduler } from "../../src/experiment/scheduler/scheduler";
+import { systemClock } from "../../src/experiment/scheduler/system-clock";
+import type { FleetListener } from "../../src/fleet/fleet";
+import { openInbox } from "../../src/store/inbox";
+
+const KEYS = ["A", "B", "C", "D", "E", "F"];
+const ROOT_GENOME = KEYS.map(() => 500);
+const OBJECTIVES = [
+  { name: "speed", direction: "max" },
+  { name: "size", direction: "min" },
+  { name: "memory", direction: "min" },
+  { name: "energy", direction: "min" },
+];
+
+/** Valid both in the shell and in JavaScript, so that real workers can carry on where the seeding ends. */
+const FORMULAS = {
+  speed: "3000000 + 900 * A - (B - 300) * (B - 300) - (C - 650) * (C - 650)",
+  size: "200000 + A * A + (D - 200) * (D - 200) + (E - 800) * (E - 800)",
+  memory: "200000 + (F - 700) * (F - 700) + 300 * B",
+  energy: "200000 + (C - 300) * (C - 300) + 200 * F",
+};
+const measure = new Function(...KEYS, `return {${Object.entries(FORMULAS).map((entry) => entry.join(": "))}}`);
+const paramsOf = (genome) => KEYS.map((key, index) => `${key}=${genome[index]}\n`).join("");
+
+export function writeConfig(dir, objectives, jobs) {
+  const config = {
+    objectives: OBJECTIVES.slice(0, objectives),
+    evaluator: { command: "sh score.sh" },
+    genes: { "params.env": Object.fromEntries(KEYS.map((key) => [key, { type: "int", min: 0, max: 1000 }])) },
+    islands: ["east", "west"],
+    budget: { jobs },
+  };
+  writeFileSync(join(dir, "loreley.json"), JSON.stringify(config));
+}
+
+export async function seedExperiment(dir, objectives, jobs) {
+  mkdirSync(dir, { recursive: true });
+  const settings = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "commit.gpgsign=false"];
+  const git = (...args) => execFileSync("git", [...settings, ...args], { cwd: dir, encoding: "utf8" }).trim();
+  const lines = Object.entries(FORMULAS).map(([name, formula]) => `echo "METRIC ${name}=$((${formula}))"\n`);
+  writeFileSync(join(dir, "score.sh"), `. ./params.env\n${lines.join("")}`);
+  writeFileSync(join(dir, "params.env"), paramsOf(ROOT_GENOME));
+  git("init", "--quiet", "--initial-branch=main");
+  git("add", ".");
+  git("commit", "--quiet", "--no-verify", "--message", "Root");
+  writeConfig(dir, objectives, jobs);
+
+  const experiment = await loadExperiment(join(dir, "loreley.json"));
+  const root = git("rev-parse", "HEAD");
+  await withStore(experiment, "run", (store, lock) =>
+    new Scheduler({
+      config: experiment.config,
+      root,
+      store,
+      fleet: formulaFleet(dir, root, git("rev-parse", "HEAD^{tree}")),
+      clock: systemClock,
+      inbox: openInbox(experiment.workspace.stateDir),
+      runId: lock.id,
+      keep: async () => {},
+      saveTexts() {},
+      notify() {},
+    }).run(),
+  );
+}
+
+function formulaFleet(dir, root, rootTree) {
+  const importer = spawn("git", ["fast-import", "--quiet"], { cwd: dir, stdio: ["pipe", "pipe", "inherit"] });
+  const answers = createInterface(importer.stdout)[Symbol.asyncIterator]();
+  const marks = new Map([[root, root]]);
+  const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  let listener: FleetListener;
+
+  async function commit({ ordinal, plan }) {
+    const { genome } = plan.variation;
+    const [mark, subject] = [`:${ordinal + 1}`, `Set ${paramsOf(genome).trim().replaceAll("\n", ", ")}`];
+    importer.stdin.write(
+      `commit refs/heads/seeded\nmark ${mark}\ncommitter Bench <bench@example.com> ${ordinal} +0000\n${data(subject)}` +
+        `from ${marks.get(plan.base)}\nM 644 inline params.env\n${data(paramsOf(genome))}\nget-mark ${mark}\nls ${mark} ""\n`,
+    );
+    const [hash, listing] = (await Promise.all([answers.next(), answers.next()])).map(({ value }) => value);
+    marks.set(hash, mark);
+    return { commit: hash, tree: listing.split(/\s/)[2], subject, files: ["params.env"], genome, change: null };
+  }
+
+  async function run(job) {
+    const { ordinal, token } = job;
+    const unchanged = { commit: root, tree: rootTree, subject: "Root", files: [], genome: ROOT_GENOME, change: null };
+    const candidate = ordinal < 0 ? unchanged : await commit(job);
+    const measurement = {
+      metrics: measure(...candidate.genome),
+      nonFinite: [],
+      directions: {},
+      units: {},
+      summary: null,
+    };
+    const result = { host: "bench", durationMs: 50, candidate, measurement, failure: null, summary: null, usage: null };
+    await listener.report({ ordinal, token, result, setback: null, log: "", prompt: null });
+  }
+
+  return {
+    async start(given) {
+      listener = given;
+    },
+    size: () => 8,
+    freeSlots: () => 8,
+    dispatch: (job) => setImmediate(() => run(job).catch(listener.fail)),
+    cancel() {},
+    async close() {
+      importer.stdin.end();
+      await once(importer, "exit");
+    },
+  };
+}

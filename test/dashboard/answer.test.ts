@@ -1,0 +1,83 @@
+import { expect, test } from "vitest";
+import { answer } from "../../webview/answer";
+import { follow } from "./page";
+import { commitOf, jobView, syntheticResults } from "./synthetic";
+
+/** The baseline has a speed of 100 and a size of 50. */
+function answerTo(data) {
+  const { title, advice, steps } = answer(follow(syntheticResults(data)).model());
+  return { title, advice, next: steps[0]?.message };
+}
+
+const faster = [jobView(0, { speed: 110, size: 50 }), jobView(1, { speed: 125, size: 60 })];
+
+function verification(ordinal, verdict, change, low, high) {
+  return {
+    commit: commitOf(ordinal),
+    verdict,
+    objectives: { speed: { baseline: 100, value: 100 + change, change, low, high } },
+  };
+}
+
+test("before any result it says what is being waited for", () => {
+  expect(answerTo({ status: { root: null, baseline: {}, best: null } }).title).toBe("Measuring the baseline");
+  expect(answerTo({}).title).toBe("No candidates yet");
+});
+
+test("when every job fails it leads to a log of the commonest reason", () => {
+  const jobs = [jobView(0, null), jobView(1, null), jobView(2, null, { reason: "timeout" })];
+  expect(answerTo({ jobs })).toEqual({
+    title: "No valid candidate yet",
+    advice: "2 of 3 finished jobs ended in check-failed.",
+    next: { type: "log", ordinal: 1 },
+  });
+});
+
+test("a tie on the first objective is no gain in it", () => {
+  const result = answerTo({ jobs: [jobView(0, { speed: 100, size: 40 })], status: { state: "finished" } });
+  expect(result.title).toBe("Nothing beats the baseline on speed");
+  expect(result.advice).toContain("gains in size");
+  expect(result.next).toEqual({ type: "run", action: "extend-budget" });
+});
+
+test("a measured gain asks to be verified, and a gain that costs nothing is named beside it", () => {
+  const result = answerTo({ jobs: faster });
+  expect(result.title).toBe("speed is 25% higher than the baseline");
+  expect(result.advice).toContain("Job 0 gains 10% and gives up nothing");
+  expect(result.next).toEqual({ type: "act", action: "verify", ordinal: 1 });
+});
+
+test.each([
+  [-200, -250, "loss is 25% lower than the baseline"],
+  [0, -3, "loss is 3 lower than the baseline"],
+])("a minimised objective that goes from %d to %d", (from, to, title) => {
+  const objectives = [{ name: "loss", direction: "min" }];
+  expect(answerTo({ objectives, baseline: { loss: from }, jobs: [jobView(0, { loss: to })] }).title).toBe(title);
+});
+
+test("a flagged jump asks to be read first", () => {
+  const result = answerTo({ jobs: [jobView(0, { speed: 9000, size: 50 }, { suspicion: "It is 90 times as fast." })] });
+  expect(result.title).toMatch(/looks too good$/);
+  expect(result.next).toMatchObject({ action: "diff" });
+});
+
+test("verified figures replace those of the search", () => {
+  const result = answerTo({ jobs: faster, verifications: [verification(1, "improved", 12, 9, 15)] });
+  expect(result.title).toBe("Verified: speed is 12% higher than the baseline");
+  expect(result.advice).toContain("+9% to +15%");
+  expect(result.next).toMatchObject({ action: "branch", ordinal: 1 });
+});
+
+test("an interval that includes zero is never claimed as a gain", () => {
+  const titleFor = (verdict) => answerTo({ jobs: faster, verifications: [verification(1, verdict, 2, -1, 5)] }).title;
+  expect(titleFor("no-difference")).toBe("The gain did not hold up");
+  expect(titleFor("improved")).toBe("Verified: a gain in another objective");
+  expect(titleFor("failed")).toBe("The best candidate failed verification");
+});
+
+test("once the best is refuted, a confirmed candidate takes its place", () => {
+  const verifications = [verification(1, "no-difference", 2, -1, 5), verification(0, "improved", 8, 6, 10)];
+  const result = answerTo({ jobs: faster, verifications });
+  expect(result.title).toBe("Verified: speed is 8% higher than the baseline");
+  expect(result.next).toMatchObject({ ordinal: 0 });
+});
