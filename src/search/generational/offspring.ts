@@ -1,6 +1,7 @@
 import { at } from "../arrays";
 import { crossGraphs, mutateStructure, mutateWeights } from "../genes/graph";
 import type { InnovationRegistry } from "../genes/graph-innovations";
+import { fromLeaves, toLeaves } from "../genes/leaves";
 import { crossover, mutateGenome } from "../genes/operators";
 import type { GeneSpace, Genome, Graph, GraphGene } from "../genes/types";
 import { Random } from "../random";
@@ -33,7 +34,9 @@ export function breedSlot({ pool, migrant, breedSeed }: Slot, { genes, generatio
   const parent = at(pool, at(places, 0));
   const mate = mates ? at(pool, at(places, 1)) : migrant;
   const crossed = mate ? cross(genes, parent, mate, random) : parent.member.genome;
-  const genome = mapGraphs(genes, mutateGenome(genes, crossed, mutationRate, random), (value) =>
+  // The root and the user's commits may hold values that the genes do not allow, which no child may inherit.
+  const allowed = fromLeaves(genes, toLeaves(genes, crossed), crossed);
+  const genome = mapGraphs(genes, mutateGenome(genes, allowed, mutationRate, random), (value) =>
     mutateWeights(value, mutationRate, graph.weightStep, random),
   );
   return { genome, parent, mate };

@@ -75,6 +75,12 @@ test("elites keep their commit and generation, and children record their parents
   }
 });
 
+test("no child inherits a value of the root that lies outside its range", () => {
+  const search = startSearch(settingsWith({ generations: 4 }), [99, 99, 99], ([x, y, z]) => ({ loss: -x - y - z }));
+  const values = search.run().history.trials.flatMap(({ plan }) => plan.variation.genome);
+  expect(Math.max(...values)).toBe(5);
+});
+
 test("the population keeps its size through any settings and failures", () => {
   const species = fc.record({
     threshold: fc.constantFrom(0.01, 1, 3),
@@ -229,8 +235,9 @@ test("solves XOR, and goes on from the stored networks when the registry is lost
   const { solution } = solveXor(search);
   expect(solution.metrics.hidden_nodes).toBeGreaterThan(0);
   const jobs = search.history.trials.length;
-  const { trials } = search.restored(search.settings, { saved: {} }).run({ jobs: jobs + 150 }).history;
-  const later = trials.slice(jobs);
+  const rebuilt = search.restored(search.settings, { saved: {} }).run({ jobs: jobs + 150 });
+  const later = rebuilt.history.trials.slice(jobs);
+  expect(later).toHaveLength(150);
   expect(later.every(({ plan }) => fitsGraphGene(plan.variation.genome[0], search.settings.genes[0].gene))).toBe(true);
-  expect(later.some(({ outcome }) => outcome.candidate.metrics.correct === 4)).toBe(true);
+  expect(progressOf(rebuilt).history[0].best).toBe(bestOf(search).metrics.fitness);
 });
