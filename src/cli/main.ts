@@ -3,7 +3,9 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { codeOf, UserError } from "../contract/errors";
 import { addCandidateCommands } from "./commands/candidates";
+import { addInitCommand } from "./commands/init";
 import { addMaintenanceCommands } from "./commands/maintenance";
+import { addMigrateConfigCommand } from "./commands/migrate-config";
 import { addReadCommands } from "./commands/read";
 import { addRunCommands } from "./commands/run";
 import { addSteeringCommands } from "./commands/steer";
@@ -20,6 +22,7 @@ const program = new Command("loreley")
   .addHelpText("after", "\nTry it:\n  loreley init demo --example circle-packing && cd demo && loreley run");
 
 program.commandsGroup("Run:");
+addInitCommand(program, packageDir);
 addRunCommands(program, packageDir);
 addSteeringCommands(program, packageDir);
 program.commandsGroup("Look, also during a run:");
@@ -28,6 +31,7 @@ program.commandsGroup("Take a result:");
 addCandidateCommands(program);
 program.commandsGroup("Maintain:");
 addMaintenanceCommands(program);
+addMigrateConfigCommand(program);
 
 // A reader that has gone, as `head` does, must not end a run.
 for (const stream of [process.stdout, process.stderr]) {

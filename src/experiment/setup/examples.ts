@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { devNull } from "node:os";
 import { join } from "node:path";
 import { CONFIG_FILE_NAME } from "../../contract/config/config";
 import { codeOf, UserError } from "../../contract/errors";
@@ -9,6 +8,8 @@ import { git } from "../../git/run";
 
 /** What running an example in place leaves behind. */
 const NOT_COPIED = new Set([".git", ".loreley", "node_modules", ".DS_Store"]);
+/** Git knows this name on Windows too. */
+const NO_FILE = "/dev/null";
 const COMMIT_DATE = "2025-01-01T00:00:00Z";
 
 export interface Example {
@@ -84,13 +85,13 @@ async function copyFolder(from: string, to: string): Promise<void> {
 }
 
 async function commitAll(cwd: string, message: string): Promise<void> {
-  const env: Record<string, string> = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
+  const env: Record<string, string> = { GIT_CONFIG_GLOBAL: NO_FILE, GIT_CONFIG_NOSYSTEM: "1" };
   for (const role of ["AUTHOR", "COMMITTER"]) {
     env[`GIT_${role}_NAME`] = COMMIT_AUTHOR.name;
     env[`GIT_${role}_EMAIL`] = COMMIT_AUTHOR.email;
     env[`GIT_${role}_DATE`] = COMMIT_DATE;
   }
-  const noUserFiles = ["-c", `core.excludesFile=${devNull}`, "-c", `core.attributesFile=${devNull}`];
+  const noUserFiles = ["-c", `core.excludesFile=${NO_FILE}`, "-c", `core.attributesFile=${NO_FILE}`];
   await git(["init", "--quiet", "--template=", "--initial-branch=main", "--object-format=sha1"], { cwd, env });
   await git([...noUserFiles, "add", "--all", "--", ".", ":!.DS_Store"], { cwd, env });
   await git(["commit", "--quiet", "--message", message], { cwd, env });

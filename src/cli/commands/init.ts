@@ -1,0 +1,83 @@
+import { dirname, relative, resolve } from "node:path";
+import type { Command } from "commander";
+import { CONFIG_FILE_NAME, WALL_MS } from "../../contract/config/config";
+import { UserError } from "../../contract/errors";
+import { newConfigPath } from "../../experiment/setup/config-path";
+import { createExample, isVacant } from "../../experiment/setup/examples";
+import {
+  type Answers,
+  leftToFillIn,
+  refuseExistingConfig,
+  renderConfig,
+  writeNewConfig,
+} from "../../experiment/setup/new-config";
+import { proposeProtected } from "../../experiment/setup/protected-paths";
+import { type Suggestions, suggestSetup } from "../../experiment/setup/suggestions";
+import type { CommonOptions } from "../command";
+import { interview } from "../interview";
+import { printResult } from "../output";
+
+export function addInitCommand(program: Command, packageDir: string): void {
+  program
+    .command("init [dir]")
+    .description("write a config for this repository, or create an example in a new folder")
+    .option("--example <name>", "create this example, such as circle-packing or speed-up")
+    .option("--config <file>", `the file to write (default: ${CONFIG_FILE_NAME})`)
+    .option("--json", "ask nothing, and print one JSON value")
+    .action((dir: string | undefined, options: CommonOptions & { example?: string }) =>
+      options.example === undefined
+        ? setUpRepository(dir, options)
+        : setUpExample(packageDir, options.example, dir, options),
+    );
+}
+
+async function setUpExample(
+  packageDir: string,
+  example: string,
+  named: string | undefined,
+  options: CommonOptions,
+): Promise<void> {
+  if (options.config !== undefined) throw new UserError("An example brings its own config.", "Leave out --config.");
+  const dir = resolve(named ?? ((await isVacant(".")) ? "." : example));
+  await createExample(packageDir, example, dir);
+  const path = named ?? relative(".", dir);
+  const enter = dir === resolve(".") ? "" : `cd ${/^[\w./\\:-]+$/.test(path) ? path : `"${path}"`} && `;
+  printResult(
+    options,
+    { dir, example },
+    () => `Created ${example} in ${dir}; its README.md says more. Start it with:\n  ${enter}loreley run`,
+  );
+}
+
+async function setUpRepository(named: string | undefined, options: CommonOptions): Promise<void> {
+  const config = await newConfigPath(process.cwd(), named, options.config);
+  refuseExistingConfig(config);
+  const dir = dirname(config);
+  const suggestions = await suggestSetup(dir, process.env);
+  const answers =
+    process.stdin.isTTY && process.stderr.isTTY && !options.json
+      ? await interview(dir, suggestions, { input: process.stdin, output: process.stderr })
+      : await bestGuess(dir, suggestions);
+  await writeNewConfig(config, renderConfig(answers));
+  const left = leftToFillIn(answers);
+  printResult(options, { config, leftToFillIn: left }, () => `Wrote ${config}.\n${nextSteps(left)}`);
+}
+
+/** Nobody is there to agree to a trial run, so the objective is the one that every command has. */
+async function bestGuess(dir: string, { setup, check, command, keep, agents }: Suggestions): Promise<Answers> {
+  return {
+    objectives: [{ name: WALL_MS, direction: "min" }],
+    setup: setup[0],
+    keep,
+    check: check[0],
+    command: command[0],
+    agents: agents.slice(0, 1).map((type) => ({ type })),
+    protected: await proposeProtected(dir, [...check.slice(0, 1), ...command.slice(0, 1)]),
+    budget: agents.length > 0 ? { agentCalls: 48 } : { jobs: 200 },
+  };
+}
+
+export function nextSteps(left: readonly string[]): string {
+  if (left.length === 0) return "Look it over, then start with `loreley run`.";
+  return ["Left to fill in:", ...left.map((item) => `  ${item}`), "Then start with `loreley run`."].join("\n");
+}

@@ -1,0 +1,135 @@
+import { createInterface } from "node:readline";
+import type { Readable, Writable } from "node:stream";
+import { COMMAND_LINE_TYPES } from "../contract/config/agents";
+import { WALL_MS } from "../contract/config/config";
+import { UserError } from "../contract/errors";
+import { formatValue } from "../contract/format";
+import type { Answers } from "../experiment/setup/new-config";
+import { proposeProtected } from "../experiment/setup/protected-paths";
+import type { Suggestions } from "../experiment/setup/suggestions";
+import { type FoundMetric, guessDirection, runTrial } from "../experiment/setup/trial-run";
+import type { Objective } from "../search/objectives";
+import { printable, table } from "./output";
+
+const NONE = "none";
+
+interface Dialogue {
+  readonly tell: (text: string) => void;
+  /** Gives the first suggestion for a blank answer, and "" for "none". */
+  readonly ask: (question: string, suggestions?: readonly string[]) => Promise<string>;
+}
+
+/** The questions of `loreley init`. */
+export async function interview(
+  dir: string,
+  suggestions: Suggestions,
+  { input, output }: { input: Readable; output: Writable },
+): Promise<Answers> {
+  const reader = createInterface({ input });
+  const lines = reader[Symbol.asyncIterator]();
+  const tell = (text: string): void => void output.write(`${printable(text)}\n`);
+  const ask: Dialogue["ask"] = async (question, [first = NONE, ...others] = []) => {
+    output.write(printable(`${question}${others.length > 0 ? ` (or: ${others.join(", ")})` : ""} [${first}]: `));
+    const line = await lines.next();
+    if (line.done) throw new UserError("The input ended, and nothing was written.", "Run `loreley init` again.");
+    const answer = line.value.trim() || first;
+    return answer === NONE ? "" : answer;
+  };
+  try {
+    return await askAll(dir, suggestions, { tell, ask });
+  } finally {
+    reader.close();
+  }
+}
+
+async function askAll(dir: string, suggestions: Suggestions, dialogue: Dialogue): Promise<Answers> {
+  const { ask, tell } = dialogue;
+  tell(`Enter takes the answer in brackets; "${NONE}" leaves a part out.`);
+  const goal = await ask("What should get better?");
+  const setup = await ask("Command that prepares a fresh checkout", suggestions.setup);
+  const check = await ask("Command that must pass, such as the tests", suggestions.check);
+  const { command, metrics } = await askBenchmark(dir, suggestions.command, dialogue);
+  const objectives = await askObjectives(metrics, dialogue);
+  const agent = await askUntil(
+    dialogue,
+    `Agent: ${COMMAND_LINE_TYPES.join(", ")}, or ${NONE} to tune genes`,
+    suggestions.agents,
+    (answer) => answer === "" || COMMAND_LINE_TYPES.some((type) => type === answer),
+  );
+  const proposed = (await proposeProtected(dir, [check, command])).join(", ");
+  const paths = agent ? await ask("What the agent may not change", [proposed || NONE]) : proposed;
+  const limit = await askUntil(dialogue, agent ? "Most agent calls" : "Most jobs", [agent ? "48" : "200"], (answer) =>
+    /^[1-9]\d{0,8}$/.test(answer),
+  );
+  return {
+    goal,
+    setup,
+    check,
+    command,
+    objectives,
+    keep: suggestions.keep,
+    agents: agent ? [{ type: agent }] : [],
+    // A comma between braces belongs to its glob.
+    protected: paths
+      .split(/,(?![^{]*\})/)
+      .map((path) => path.trim())
+      .filter(Boolean),
+    budget: agent ? { agentCalls: Number(limit) } : { jobs: Number(limit) },
+  };
+}
+
+async function askUntil(
+  { ask, tell }: Dialogue,
+  question: string,
+  suggestions: readonly string[],
+  accepts: (answer: string) => boolean,
+): Promise<string> {
+  for (;;) {
+    const answer = await ask(question, suggestions);
+    if (accepts(answer)) return answer;
+    tell(`"${answer || NONE}" is not a possible answer.`);
+  }
+}
+
+async function askBenchmark(
+  dir: string,
+  suggestions: readonly string[],
+  dialogue: Dialogue,
+): Promise<{ command: string; metrics: FoundMetric[] }> {
+  const command = await dialogue.ask("Command that measures", suggestions);
+  if (command === "" || !/^y/i.test(await dialogue.ask("Run it once now, here, to find its metrics?", ["yes"]))) {
+    return { command, metrics: [] };
+  }
+  try {
+    return { command, metrics: await runTrial({ dir, command }) };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    dialogue.tell(error.message);
+    return askBenchmark(dir, [...new Set([command, ...suggestions])], dialogue);
+  }
+}
+
+async function askObjectives(metrics: readonly FoundMetric[], dialogue: Dialogue): Promise<Objective[]> {
+  const split = (answer: string): string[] => [...new Set(answer.split(",").map((name) => name.trim()))];
+  const find = (name: string): FoundMetric | undefined => metrics.find((metric) => metric.name === name);
+  if (metrics.length > 0)
+    dialogue.tell(table(metrics.map(({ name, value, unit }) => [`  ${name}`, formatValue(value), unit ?? ""])));
+  const names = await askUntil(
+    dialogue,
+    "Metrics to improve, separated by commas",
+    [metrics[0]?.name ?? WALL_MS],
+    (answer) => split(answer).every((name) => (metrics.length > 0 ? find(name) : name)),
+  );
+  const objectives: Objective[] = [];
+  for (const name of split(names)) {
+    const guess = find(name)?.direction ?? guessDirection(name);
+    const answer = await askUntil(
+      dialogue,
+      `Best ${name}: max or min`,
+      [guess],
+      (given) => given === "max" || given === "min",
+    );
+    objectives.push({ name, direction: answer === "max" ? "max" : "min" });
+  }
+  return objectives;
+}
