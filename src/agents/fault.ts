@@ -17,8 +17,11 @@ const STATUS = /\b(?:status|code|error|HTTP)\W{0,4}(401|402|429|503|529)\b/i;
 const NO_CREDIT = /insufficient_quota|credit balance|insufficient (credits|balance|funds)|billing_hard_limit/i;
 const RATE_LIMIT =
   /rate.?limit|too many requests|usage limit|hit your .{0,20}limit|RESOURCE_EXHAUSTED|overloaded_error|(is|are) overloaded/i;
-const NO_LOGIN =
-  /unauthori[sz]ed|not logged in|please (log|sign) ?in|run \/login|set an auth method|authentication.(error|failed)|(invalid|incorrect|missing) .{0,12}api.?key|api.?key.{0,12}(not valid|invalid|missing)|token.{0,20}(expired|revoked)/i;
+const NO_LOGIN = [
+  /unauthori[sz]ed|authentication.(error|failed)|token.{0,20}(expired|revoked)/i,
+  /not logged in|please (log|sign) ?in|run \/login|set an auth method/i,
+  /(invalid|incorrect|missing|must specify) .{0,40}api.?key|api.?key.{0,12}(not valid|invalid|missing)/i,
+];
 const NO_MODEL = /model_not_found|model.?not.?found|model \S+ (was )?(not found|does not exist)/i;
 
 /** Tells the faults that waiting or the user can mend from those of one job. `login` is the remedy for a refusal. */
@@ -36,7 +39,7 @@ export function classifyFault(who: string, error: ProviderError, login: string):
   if (status === 429 || status === 503 || status === 529 || RATE_LIMIT.test(message)) {
     return { kind: "rate-limit", message: `${who}: ${message}`, retryAfterMs: error.retryAfterMs ?? null };
   }
-  if (NO_LOGIN.test(message)) return fatal("was refused its login", login);
+  if (NO_LOGIN.some((pattern) => pattern.test(message))) return fatal("was refused its login", login);
   if (status === 404 || NO_MODEL.test(message)) {
     return fatal("did not find its model", 'Check "model" and the address of the provider, then run again.');
   }

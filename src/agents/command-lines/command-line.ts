@@ -2,7 +2,7 @@ import { StringDecoder } from "node:string_decoder";
 import type * as z from "zod";
 import type { CommandLineType, NamedAgent } from "../../contract/config/agents";
 import type { Usage } from "../../contract/job";
-import { runCommand } from "../../shell/run-command";
+import { type CommandResult, runCommand } from "../../shell/run-command";
 import type { Agent, Pass } from "../agent";
 import { classifyFault, type ProviderError, speakOf, timedOut } from "../fault";
 import { locateAgent } from "../installed";
@@ -10,6 +10,7 @@ import { parseJson } from "../json";
 
 /** A longer line holds a file that the agent read, and nothing that we need. */
 const MAX_LINE_CHARS = 1024 * 1024;
+const MAX_LAST_WORDS_CHARS = 8000;
 
 export type CommandLineConfig = Extract<NamedAgent, { type: CommandLineType }>;
 
@@ -30,6 +31,8 @@ export interface CommandLine<Event> {
   /** Lines of another shape are passed over. */
   readonly event: z.ZodType<Event>;
   read(account: Account, event: Event): Account;
+  /** Captures an HTTP status that it states on standard error and not in its events. */
+  readonly statusInLog?: RegExp;
 }
 
 export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: CommandLine<Event>): Agent {
@@ -39,9 +42,13 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
     const { args, env } = await commandLine.start(config, pass);
     const hopeless = new AbortController();
     let account: Account = { summary: "", usage: null, error: null };
+    // What it wrote to standard error since it last made progress.
+    let lastWords = "";
     const readChunk = lineReader((line) => {
       const event = parseJson(line, commandLine.event);
-      if (event !== null) account = commandLine.read(account, event);
+      if (event === null) return;
+      account = commandLine.read(account, event);
+      if (!account.error) lastWords = "";
       if (account.isHopeless) hopeless.abort();
     });
 
@@ -53,7 +60,10 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
       input: pass.prompt,
       timeoutMs: config.timeoutSeconds * 1000,
       signal: AbortSignal.any([pass.signal, hopeless.signal]),
-      onOutput: (chunk, stream) => stream === "stdout" && readChunk(chunk),
+      onOutput: (chunk, stream) => {
+        if (stream === "stdout") readChunk(chunk);
+        else lastWords = (lastWords + chunk.toString()).slice(-MAX_LAST_WORDS_CHARS);
+      },
     }).catch((error: unknown) => {
       if (error !== hopeless.signal.reason) throw error;
       return null;
@@ -63,13 +73,19 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
     if (stderr) pass.log(stderr);
 
     const { summary, usage } = account;
-    const crash = result?.exitCode ? { message: `exit ${result.exitCode}: ${stderr || summary}` } : null;
-    const error = account.error ?? (result?.timedOut ? null : crash);
-    const fault = error && classifyFault(who, error, commandLine.login);
+    const error = account.error ?? errorAtEnd(result, lastWords);
+    const logged = commandLine.statusInLog && [...lastWords.matchAll(commandLine.statusInLog)].at(-1)?.[1];
+    const status = error?.status ?? (logged ? Number(logged) : undefined);
+    const fault = error && classifyFault(who, { ...error, status }, commandLine.login);
     // An agent that waited out its time behind a rate limit has not failed.
-    const hasHung = result?.timedOut && (fault === null || fault.kind === "failed");
-    return { summary, usage, fault: hasHung ? timedOut(config) : fault };
+    return { summary, usage, fault: result?.timedOut && fault?.kind === "failed" ? timedOut(config) : fault };
   };
+}
+
+function errorAtEnd(result: CommandResult | null, lastWords: string): ProviderError | null {
+  return result && (result.timedOut || result.exitCode !== 0)
+    ? { message: `exit ${result.exitCode}: ${lastWords}` }
+    : null;
 }
 
 /** The arguments that choose the model, then the user's own. */

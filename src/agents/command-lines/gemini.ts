@@ -40,6 +40,7 @@ export const gemini: CommandLine<GeminiEvent> = {
       ],
     };
   },
+  statusInLog: /\bstatus:? ([45]\d\d)\b/g,
   event: z.discriminatedUnion("type", [
     z.object({ type: z.literal("message"), role: z.literal("assistant"), content: z.string() }),
     z.object({ type: z.literal("tool_use") }),

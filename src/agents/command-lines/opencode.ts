@@ -25,10 +25,13 @@ export const opencode: CommandLine<OpenCodeEvent> = {
     const permission = { "*": "deny", read: "allow", glob: "allow", grep: "allow", edit };
     const usersOwn = parseJson(process.env.OPENCODE_CONFIG_CONTENT ?? "", z.looseObject({}));
     return {
-      // A title of ours saves the model call that would make one up.
+      // Only its log shows that it waits behind a rate limit. A title saves the model call that would make one up.
       args: [
         "run",
         "--pure",
+        "--print-logs",
+        "--log-level",
+        "ERROR",
         "--format",
         "json",
         "--title",

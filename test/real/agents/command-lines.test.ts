@@ -1,0 +1,108 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { text } from "node:stream/consumers";
+import { describe, expect, inject, it, onTestFinished } from "vitest";
+import { SHRINKING, shrinkingRepository } from "../../agents/project";
+import { until } from "../../support/repository";
+import { COMMAND_LINES, DUMMY_KEY, PORT } from "./command-lines";
+
+const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "loreley/agents");
+const OLD_LINE = SHRINKING.files["src/a.txt"].trim();
+
+/** An experiment of one call of a real command line, which has a new home, a dummy key and no network but loopback. */
+function experimentWith(type, { agent = {}, env = {} } = {}) {
+  const commandLine = COMMAND_LINES[type];
+  const agents = [{ type, model: commandLine.model, ...agent }];
+  const repo = shrinkingRepository({ agents, archive: { warmupJobs: 1 }, budget: { agentCalls: 1 } });
+  const program = join(CACHE, commandLine.folder, "node_modules/.bin", type);
+  if (!existsSync(program)) throw new Error(`${program} is missing: run .ci/install-agents`);
+  symlinkSync(program, join(repo.env.PATH.split(":")[0], type));
+  for (const [file, content] of Object.entries(commandLine.home)) {
+    mkdirSync(dirname(join(repo.env.HOME, file)), { recursive: true });
+    writeFileSync(join(repo.env.HOME, file), content);
+  }
+  const requestsFile = join(repo.outside, "requests");
+  writeFileSync(requestsFile, "");
+
+  async function run(steps) {
+    const isolated = [process.getuid() === 0 ? "-n" : "-rn", "sh", "-c"];
+    const loopbackOnly = ['PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"', "sh"];
+    const model = [
+      "node",
+      join(import.meta.dirname, "with-model.mjs"),
+      JSON.stringify({ port: PORT, steps, requestsFile }),
+    ];
+    const loreley = ["node", join(inject("packageDir"), "dist/cli.js"), "run", "--processes", "1"];
+    const child = spawn("unshare", [...isolated, ...loopbackOnly, ...model, ...loreley], {
+      cwd: repo.dir,
+      env: { ...repo.env, ...commandLine.env, ...env },
+    });
+    const closed = once(child, "close");
+    onTestFinished(async () => {
+      child.kill();
+      await closed;
+    });
+    const [stderr, , [code]] = await Promise.all([text(child.stderr), text(child.stdout), closed]);
+    return { code, stderr };
+  }
+  return { repo, run, requests: () => readFileSync(requestsFile, "utf8").split("\n").slice(0, -1) };
+}
+
+describe.each(Object.keys(COMMAND_LINES))("%s", (type) => {
+  const { edit, withoutRetries, hangSeconds } = COMMAND_LINES[type];
+  const editThenAnswer = (path) => [{ call: edit(path, OLD_LINE, "short") }, { text: "Shorten a\n\nIt was wordy." }];
+
+  it("takes an experiment to an admitted elite, after a planning pass in which it cannot edit", async () => {
+    const price = { inputUsdPerMillionTokens: 2, outputUsdPerMillionTokens: 10 };
+    const { repo, run, requests } = experimentWith(type, { agent: { plan: true, price } });
+    expect(await run(editThenAnswer("src/a.txt"))).toMatchObject({ code: 0 });
+
+    const elite = (await repo.json("elites")).find(({ objectives }) => objectives.bytes === 19);
+    expect(repo.git("log", "-1", "--format=%s", elite.commit)).toBe("Shorten a");
+    expect(repo.git("status", "--porcelain")).toBe("?? loreley.json");
+    const [planning, planned, , edited] = requests();
+    expect(planning).toContain(SHRINKING.config.goal);
+    expect(planned).toMatch(COMMAND_LINES[type].refusalWhilePlanning);
+    expect(edited).not.toMatch(COMMAND_LINES[type].refusalWhilePlanning);
+    const { stdout } = await repo.loreley("logs", "0");
+    expect(stdout).toMatch(/4,?000.*400.*\$0\.01/);
+    expect(stdout).not.toContain(DUMMY_KEY);
+  });
+
+  it("is refused an edit of the user's checkout, which is recorded as no change", async () => {
+    const { repo, run } = experimentWith(type);
+    await run(editThenAnswer(repo.path("src/a.txt")));
+    expect(await repo.json("jobs")).toMatchObject([{ reason: "no-change" }]);
+    expect(repo.read("src/a.txt")).toBe(SHRINKING.files["src/a.txt"]);
+  });
+
+  it("stops the run at a 401, with the remedy and without spending the call", async () => {
+    const { repo, run, requests } = experimentWith(type);
+    const { code, stderr } = await run([{ status: 401 }]);
+    expect(stderr).toMatch(new RegExp(`refused its login.*Run "${type}`, "s"));
+    expect(code).toBe(1);
+    expect(requests().length).toBeLessThanOrEqual(4);
+    expect(await repo.json("jobs")).toMatchObject([{ state: "pending" }]);
+  });
+
+  it("pauses the run at a 429", async () => {
+    const { repo, run, requests } = experimentWith(type, { env: withoutRetries });
+    const running = run([{ status: 429, headers: { "retry-after": "0" } }]);
+    await until(() => requests().length > 0);
+    await until(async () => (await repo.json("status")).state === "paused");
+    await repo.loreley("stop", "--now");
+    await running;
+    expect(await repo.json("jobs")).toMatchObject([{ state: "pending" }]);
+  });
+
+  it("is stopped when its model hangs", async () => {
+    const { repo, run } = experimentWith(type, { agent: { timeoutSeconds: hangSeconds } });
+    await run([{ hang: true }]);
+    expect(await repo.json("jobs")).toMatchObject([
+      { reason: "agent-failed", detail: expect.stringMatching("timed out") },
+    ]);
+  });
+});
