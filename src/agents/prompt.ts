@@ -191,7 +191,7 @@ function bullets(items: readonly string[], maxChars: number): string {
   return clip(items.map((item) => `- ${item}`).join("\n"), maxChars);
 }
 
-/** Quoted text cannot close its fence and pass for our own words: a space breaks up any fence in it. */
+/** Quoted text cannot close its fence and pass for our own words. */
 function fenced(text: string, language = ""): string {
-  return `\`\`\`\`${language}\n${text.trimEnd().replaceAll("````", "`` `")}\n\`\`\`\``;
+  return `\`\`\`\`${language}\n${text.trimEnd().replace(/`{4,}/g, "```")}\n\`\`\`\``;
 }

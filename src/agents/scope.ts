@@ -6,6 +6,13 @@ import type { Experiment } from "../contract/workspace";
 /** These steer Loreley or git itself, so no config can open them to an agent. */
 const ALWAYS_PROTECTED = [`**/*${CONFIG_FILE_NAME}`, "**/.loreley", "**/.git", "**/.gitattributes", "**/.gitmodules"];
 
+/** Through these, a candidate could give the agent of a later job more tools or permissions. */
+const AGENT_SETTINGS = [
+  "**/.claude/settings*.json",
+  "**/{.codex,.gemini,.opencode}",
+  "**/{.mcp.json,opencode.json,opencode.jsonc}",
+];
+
 /** Says why an agent may not change a path, given from the repository's top; null when it may. */
 export type Scope = (path: string) => string | null;
 
@@ -28,7 +35,7 @@ export function createScope({ config, workspace }: Experiment): Scope {
   const isEditable = pathMatcher(config.editable);
   // On macOS and Windows, Test/a.js is test/a.js.
   const isProtected = pathMatcher(config.protected, { nocase: true });
-  const isAlwaysProtected = pathMatcher(ALWAYS_PROTECTED, { nocase: true });
+  const isAlwaysProtected = pathMatcher([...ALWAYS_PROTECTED, ...AGENT_SETTINGS], { nocase: true });
   const configName = workspace.configPath.split(/[/\\]/).at(-1);
   return (path) => {
     if (!path.startsWith(workspace.prefix)) return "is outside the config's folder";

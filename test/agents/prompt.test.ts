@@ -90,7 +90,7 @@ describe("a summary's subject", () => {
     ["\n## Summary\n\n- **Cache the table**", "Cache the table"],
     ["```\nCache the table\n```", "Cache the table"],
     ["Subject: `Cache the table`", "Cache the table"],
-    ["\x1b[32mCache\x07 the\ttable\x1b[0m\r\nMore", "Cache the table"],
+    ["\x1b[32mCache the\x07\ttable\x1b[0m\r\nMore", "Cache the table"],
     ["`parse` calls `scan`", "`parse` calls `scan`"],
     ["---\n", null],
   ])("of %j is %j", (summary, subject) => {

@@ -54,6 +54,7 @@ describe("an agent's change", () => {
       [`rm -rf .git; ${CHEAT}`, "is protected"],
       ["echo '* -diff' > src/.gitattributes", "is always protected"],
       ["echo {} > src/other.loreley.json", "is always protected"],
+      ["mkdir src/.gemini; echo {} > src/.gemini/settings.json", "is always protected"],
       ["git init -q src/inner", "a git repository of its own"],
       ["head -c 22000000 /dev/zero > src/big", "more than 20 MiB"],
       ["for i in $(seq 1001); do : > src/f$i; done", "the limit is 1000"],
@@ -81,7 +82,7 @@ describe("an agent's change", () => {
       'A\t"src/\\303\\274.txt"',
     ]);
     expect(repo.git("log", "-1", "--format=%P %s", report.candidate.commit)).toBe(`${root} Rearrange`);
-    expect(repo.git("status", "--porcelain")).toBe("?? loreley.json");
+    expect(repo.git("status", "--porcelain", "src")).toBe("");
 
     expect(changes(await attempt("chmod +x src/a.txt"))).toBe("M\tsrc/a.txt");
   });

@@ -1,6 +1,6 @@
+import { parse } from "jsonc-parser";
 import * as z from "zod";
 import { addUsage } from "../agent";
-import { parseJson } from "../json";
 import { type CommandLine, modelAndExtraArgs } from "./command-line";
 
 interface Tokens {
@@ -23,7 +23,7 @@ export const opencode: CommandLine<OpenCodeEvent> = {
     // Its own "plan" agent still edits.
     const edit = kind === "plan" ? "deny" : "allow";
     const permission = { "*": "deny", read: "allow", glob: "allow", grep: "allow", edit };
-    const usersOwn = parseJson(process.env.OPENCODE_CONFIG_CONTENT ?? "", z.looseObject({}));
+    const usersOwn: object | undefined = parse(process.env.OPENCODE_CONFIG_CONTENT ?? "");
     return {
       // Only its log shows that it waits behind a rate limit. A title saves the model call that would make one up.
       args: [
