@@ -1,5 +1,75 @@
+// Whatever reads a database or starts a process is imported on first use, so a workspace without Loreley pays nothing.
 import * as vscode from "vscode";
+import { checkConfigsWhileEditing } from "./config/diagnostics";
+import { registerDashboardSerializer } from "./dashboard/panel";
+import { dashboardSession } from "./dashboard-session";
+import { serveDocuments } from "./documents";
+import { Experiments } from "./experiments";
+import { showingErrors } from "./messages";
+import { revealIfAwaited } from "./new-folder";
+import { Sidebar } from "./sidebar/sidebar";
+import { showStatusBar } from "./status-bar";
+import { toTarget } from "./target";
 
-export function activate(): void {
-  void vscode.commands.executeCommand("setContext", "loreley.state", "none");
+let active: Experiments | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const experiments = new Experiments(context.workspaceState);
+  active = experiments;
+  context.subscriptions.push(
+    experiments,
+    new Sidebar(experiments),
+    showStatusBar(experiments),
+    publishContextKeys(experiments),
+    checkConfigsWhileEditing(),
+    serveDocuments(experiments),
+    registerDashboardSerializer(context, async (configPath) => {
+      await experiments.scanned();
+      if (!experiments.configPaths.includes(configPath)) return undefined;
+      return dashboardSession(await experiments.open(configPath));
+    }),
+    ...registerCommands(context, experiments),
+  );
+  void showingErrors(() => experiments.scan().then(() => revealIfAwaited(context)));
+}
+
+/** The host gets only a moment to end. A run that it cuts short resumes all the same, and its workers end with it. */
+export async function deactivate(): Promise<void> {
+  const runs = (active?.opened ?? []).flatMap(({ run }) => (run && run !== "starting" ? [run] : []));
+  for (const run of runs) run.request({ kind: "stop", now: true });
+  await Promise.allSettled(runs.map(({ done }) => done));
+}
+
+function registerCommands(context: vscode.ExtensionContext, experiments: Experiments): vscode.Disposable[] {
+  const declared: readonly { command: string }[] = context.extension.packageJSON.contributes.commands;
+  return declared.map(({ command }) =>
+    vscode.commands.registerCommand(command, (argument: unknown) =>
+      showingErrors(async () => {
+        const [{ COMMANDS }] = await Promise.all([import("./commands/commands"), experiments.scanned()]);
+        const perform = COMMANDS[command.replace("loreley.", "")];
+        if (!perform) throw new Error(`${command} is declared but does nothing`);
+        await perform({ context, experiments, target: toTarget(argument) });
+      }, toTarget(argument)),
+    ),
+  );
+}
+
+/** What the manifest's `when` clauses ask. */
+function publishContextKeys(experiments: Experiments): vscode.Disposable {
+  const published = new Map<string, unknown>();
+  return experiments.onDidChange(() => {
+    const { current, configPaths } = experiments;
+    const keys = {
+      state: current?.phase ?? "none",
+      hasConfig: current !== null,
+      hasSeveral: configPaths.length > 1,
+      hasAgents: Boolean(current?.experiment?.config.agents.length),
+      hasResults: Boolean(current?.status?.root),
+      hasJobs: Boolean(current?.isLive || current?.status?.jobs.total),
+    };
+    for (const [key, value] of Object.entries(keys).filter(([key, value]) => published.get(key) !== value)) {
+      published.set(key, value);
+      void vscode.commands.executeCommand("setContext", `loreley.${key}`, value);
+    }
+  });
 }

@@ -1,0 +1,42 @@
+import { output } from "../messages";
+import type { Call } from "./call";
+import { diff, diffOther, diffParent, showLog } from "./compare";
+import { evaluateCommit } from "./evaluate-commit";
+import { clean, openConfig, rebuild, setKey, showDashboard, switchExperiment } from "./experiment";
+import { tryExample } from "./first-steps";
+import { resume, runInTerminal, start } from "./run";
+import { setUp } from "./set-up";
+import { extendBudget, hint, pause, stop, stopNow } from "./steer";
+import { apply, branch, copyHash, openWorktree } from "./take";
+import { tuneConstant } from "./tune-constant";
+
+/** What each command of the manifest does, by its id without "loreley.". */
+export const COMMANDS: Readonly<Record<string, (call: Call) => Promise<void> | void>> = {
+  apply,
+  branch,
+  clean,
+  copyHash,
+  diff,
+  diffOther,
+  diffParent,
+  evaluateCommit,
+  extendBudget,
+  hint,
+  openConfig,
+  openDashboard: showDashboard,
+  openWorktree,
+  pause,
+  rebuild,
+  resume,
+  runInTerminal,
+  setKey,
+  setUp,
+  showLog,
+  showOutput: () => output().show(),
+  start,
+  stop,
+  stopNow,
+  switchExperiment,
+  tryExample,
+  tuneConstant,
+};

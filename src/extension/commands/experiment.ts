@@ -1,0 +1,81 @@
+// Commands on an experiment as a whole.
+import * as vscode from "vscode";
+import { UserError } from "../../contract/errors";
+import { countOf } from "../../contract/format";
+import { cleanExperiment } from "../../experiment/clean";
+import { rebuildExperiment } from "../../experiment/rebuild";
+import { openDashboard } from "../dashboard/panel";
+import { dashboardSession } from "../dashboard-session";
+import { keyUses, secretName } from "../keys";
+import { acknowledge } from "../messages";
+import { askText, choose, confirm } from "../questions";
+import { type Call, freshSession, sessionOf } from "./call";
+import { offerFirstSteps } from "./first-steps";
+
+/** Asks only when there are several; the current one is offered first. */
+export async function pickExperiment({ experiments }: Call, title: string): Promise<string | undefined> {
+  const current = experiments.current?.configPath;
+  if (experiments.configPaths.length < 2) return current;
+  const choices = experiments.configPaths
+    .toSorted((a, b) => Number(b === current) - Number(a === current))
+    .map((path) => ({
+      value: path,
+      label: vscode.workspace.asRelativePath(path),
+      description: experiments.opened.find(({ configPath }) => configPath === path)?.phase,
+    }));
+  return choose(title, "Which experiment?", choices);
+}
+
+export async function switchExperiment(call: Call): Promise<void> {
+  const configPath = await pickExperiment(call, "Switch Experiment");
+  if (configPath) await call.experiments.show(configPath);
+}
+
+export async function showDashboard(call: Call): Promise<void> {
+  if (!call.experiments.current) return offerFirstSteps();
+  openDashboard(call.context, dashboardSession(await sessionOf(call)));
+}
+
+export async function openConfig(call: Call): Promise<void> {
+  await vscode.window.showTextDocument(vscode.Uri.file((await sessionOf(call)).configPath));
+}
+
+export async function rebuild(call: Call): Promise<void> {
+  const session = await freshSession(call);
+  const options = { location: { viewId: "loreley.elites" } };
+  await vscode.window.withProgress(options, () => rebuildExperiment(session.loaded()));
+  await session.refresh();
+  acknowledge("Rebuilt the fronts from the stored results");
+}
+
+export async function clean(call: Call): Promise<void> {
+  const session = await sessionOf(call);
+  const jobs = session.status ? countOf(session.status.jobs.total, "job") : "jobs";
+  await confirm(
+    `Delete every result of the experiment "${session.name}"?`,
+    `Its ${jobs}, logs and candidates cannot be brought back. The config and your branches stay.`,
+    "Delete",
+  );
+  await cleanExperiment(session.loaded());
+  session.select(null);
+  await session.refresh();
+}
+
+export async function setKey(call: Call): Promise<void> {
+  const title = "Set API Key";
+  const uses = keyUses((await freshSession(call)).loaded().config);
+  const [first] = uses;
+  if (!first) {
+    throw new UserError(
+      'This experiment needs no key from Loreley: it has no "openai" agent and no embedding endpoint.',
+      "An agent with a command line of its own uses its own login.",
+    );
+  }
+  const choices = uses.map((use) => ({ value: use, label: use.origin, description: use.variable }));
+  const use = uses.length > 1 ? await choose(title, "For which server?", choices) : first;
+  const prompt = `${use.variable} for ${use.origin}. It is kept in the editor's secret storage; an empty answer removes it.`;
+  const key = await askText({ title, prompt, password: true });
+  const { secrets } = call.context;
+  await (key === "" ? secrets.delete(secretName(use)) : secrets.store(secretName(use), key));
+  acknowledge(key === "" ? "The key is removed" : "The next run will use this key");
+}

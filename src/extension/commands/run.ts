@@ -1,0 +1,131 @@
+// Starting and ending runs.
+import { join } from "node:path";
+import * as vscode from "vscode";
+import { UserError } from "../../contract/errors";
+import type { Status } from "../../contract/views";
+import { MAX_PROCESSES, type Run, type RunOptions, startRun } from "../../experiment/run";
+import { describeChanges, describeProgress, nameOf } from "../describe";
+import { storedKeys } from "../keys";
+import { askEditorModel, requestModelConsent } from "../language-model";
+import { acknowledge, commandButtons, notify, output, showError } from "../messages";
+import type { Session } from "../session";
+import { type Call, freshSession } from "./call";
+import { pickExperiment } from "./experiment";
+import { offerFirstSteps } from "./first-steps";
+import { resumePaused } from "./steer";
+
+export async function start(call: Call): Promise<void> {
+  const { experiments, target } = call;
+  if (!target.experiment && experiments.configPaths.length === 0) return offerFirstSteps();
+  const experiment = target.experiment ?? (await pickExperiment(call, "Start Experiment"));
+  return resume({ ...call, target: { experiment } });
+}
+
+/** Goes on with an experiment, be it paused or at rest. */
+export async function resume(call: Call): Promise<void> {
+  const session = await freshSession(call);
+  await call.experiments.show(session.configPath);
+  await vscode.commands.executeCommand("loreley.elites.focus", { preserveFocus: true });
+  if (session.phase === "paused") return resumePaused(session);
+  if (session.isLive) return sayItRuns(session);
+  const run = await hostRun(call, session, (options) => startRun(session.loaded(), options));
+  run?.done.then(
+    (status) => announceEnd(session, status),
+    (error) => showError(error, { experiment: session.configPath }),
+  );
+}
+
+/** Makes this window the host of the run that `begin` starts, if it starts one. */
+export async function hostRun(
+  { context }: Call,
+  session: Session,
+  begin: (options: RunOptions) => Promise<Run | null>,
+): Promise<Run | null> {
+  const { config } = session.loaded();
+  const release = async (): Promise<void> => {
+    await session.refresh();
+    session.setRun(null);
+    await session.reload();
+  };
+  session.setRun("starting");
+  try {
+    await requestModelConsent(config.agents);
+    const env = await storedKeys(context.secrets, config);
+    const packageDir = context.extensionPath;
+    const run = await begin({ packageDir, processes: processesFor(session), env, askModel: askEditorModel });
+    if (!run) return release().then(() => null);
+    output().info(`Running ${session.configPath}`);
+    run.onNotice((notice) => {
+      if (notice.kind !== "ingested") output()[notice.kind === "warning" ? "warn" : "info"](notice.message);
+    });
+    await session.refresh();
+    session.setRun(run);
+    return { ...run, done: run.done.finally(release) };
+  } catch (error) {
+    await release();
+    throw error;
+  }
+}
+
+/** A task, unlike a plain terminal, needs no quoting for the user's shell and keeps its output when it ends. */
+export async function runInTerminal(call: Call): Promise<void> {
+  const session = await freshSession(call);
+  if (session.isLive) return sayItRuns(session);
+  const processes = processesFor(session);
+  const args = [join(call.context.extensionPath, "dist", "cli.js"), "run", "--config", session.configPath];
+  if (processes !== undefined) args.push("--processes", String(processes));
+  const options = { cwd: session.loaded().workspace.dir, env: { ELECTRON_RUN_AS_NODE: "1" } };
+  // On Windows the editor's own executable is no console program, and gets a console only from a shell.
+  const execution =
+    process.platform === "win32"
+      ? new vscode.ShellExecution(process.execPath, args, {
+          ...options,
+          executable: "cmd.exe",
+          shellArgs: ["/d", "/c"],
+        })
+      : new vscode.ProcessExecution(process.execPath, args, options);
+  const scope = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(session.configPath)) ?? vscode.TaskScope.Workspace;
+  const task = new vscode.Task({ type: "process" }, scope, `run ${session.name}`, "Loreley", execution, []);
+  task.presentationOptions = { focus: true, echo: false, clear: true, panel: vscode.TaskPanelKind.Dedicated };
+  await vscode.tasks.executeTask(task);
+}
+
+function processesFor({ configPath }: Session): number | undefined {
+  const processes = vscode.workspace.getConfiguration("loreley", vscode.Uri.file(configPath)).get("processes") ?? null;
+  if (processes === null) return undefined;
+  if (typeof processes === "number" && Number.isInteger(processes) && processes >= 1 && processes <= MAX_PROCESSES) {
+    return processes;
+  }
+  throw new UserError(
+    `The setting loreley.processes is ${JSON.stringify(processes)}.`,
+    `Set it to a whole number from 1 to ${MAX_PROCESSES}, or remove it.`,
+  );
+}
+
+function sayItRuns({ run, configPath }: Session): void {
+  if (run) {
+    acknowledge("The experiment is already running");
+  } else {
+    const text =
+      "This experiment is already running in a terminal or another window. You can follow and steer it here.";
+    notify("info", text, commandButtons({ "Open Dashboard": "loreley.openDashboard" }, { experiment: configPath }));
+  }
+}
+
+/** The one notification of a run. */
+function announceEnd({ name, configPath: experiment }: Session, status: Status): void {
+  const { best, state, objectives, root } = status;
+  const ending = `${name === "default" ? "The experiment" : name} ${state} after ${describeProgress(status)[0]}.`;
+  output().info(`${ending} ${status.note ?? ""}`);
+  if (!root) return;
+  if (best?.ordinal == null) {
+    const next: Record<string, string> =
+      state === "finished" ? { "Extend Budget": "loreley.extendBudget" } : { Resume: "loreley.resume" };
+    const buttons = commandButtons({ ...next, "Open Dashboard": "loreley.openDashboard" }, { experiment });
+    notify("info", `${ending} Nothing has beaten the baseline's ${objectives[0]?.name}.`, buttons);
+  } else {
+    const next = { "Create Branch": "loreley.branch" };
+    const buttons = commandButtons(next, { experiment, commit: best.commit, ordinal: best.ordinal });
+    notify("info", `${ending} Best is ${nameOf(best)}: ${describeChanges(status, best.objectives)}.`, buttons);
+  }
+}

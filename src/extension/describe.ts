@@ -1,0 +1,71 @@
+// The words that the side bar, the status bar and the notifications share.
+import { formatChange, formatDuration, formatUsd, formatValue, shortHash } from "../contract/format";
+import type { Verification, VerifyVerdict } from "../contract/verification";
+import type { FrontMember, Status } from "../contract/views";
+import { type Metrics, metricOf } from "../search/objectives";
+import { markdownText } from "./plain-text";
+
+export const VERDICTS: Record<VerifyVerdict, { readonly word: string; readonly icon: readonly [string, string] }> = {
+  improved: { word: "verified", icon: ["verified-filled", "testing.iconPassed"] },
+  "trade-off": { word: "verified trade-off", icon: ["verified", "charts.blue"] },
+  "no-difference": { word: "no difference", icon: ["circle-slash", "descriptionForeground"] },
+  worse: { word: "worse", icon: ["arrow-down", "testing.iconFailed"] },
+  failed: { word: "failed to verify", icon: ["error", "testing.iconFailed"] },
+};
+
+/** A candidate goes by the number of the job that made it. */
+export function nameOf({ ordinal, commit }: Pick<FrontMember, "ordinal" | "commit">): string {
+  return ordinal === null ? shortHash(commit) : `#${ordinal}`;
+}
+
+/** Such as "throughput +4.2% · p99_ms -12%". */
+export function describeChanges({ objectives, baseline }: Status, metrics: Metrics): string {
+  return objectives
+    .flatMap(({ name }) => {
+      const [value, before] = [metricOf(metrics, name), metricOf(baseline, name)];
+      return value === undefined || before === undefined ? [] : [`${name} ${formatChange(value, before)}`];
+    })
+    .join(" · ");
+}
+
+/** What has been used of each limit that is set, such as "12/200 jobs". Agent calls come first: they run out first. */
+export function describeProgress({ jobs, budget, spend }: Status): string[] {
+  return [
+    budget.agentCalls !== null && `${spend.agentCalls}/${budget.agentCalls} agent calls`,
+    `${jobs.total - jobs.unfinished}/${budget.jobs} jobs`,
+    formatDuration(spend.minutes * 60_000) + (budget.minutes === null ? "" : ` of ${budget.minutes} min`),
+    budget.usd === null ? spend.usd > 0 && formatUsd(spend.usd) : `${formatUsd(spend.usd)} of ${formatUsd(budget.usd)}`,
+    spend.unpricedCalls > 0 && `${spend.unpricedCalls} calls of unknown cost`,
+  ].filter((part) => part !== false);
+}
+
+/** A Markdown table of each objective against the baseline. */
+export function objectivesTable({ objectives, baseline, units }: Status, metrics: Metrics): string {
+  const rows = objectives.flatMap(({ name, direction }) => {
+    const [value, before] = [metricOf(metrics, name), metricOf(baseline, name)];
+    if (value === undefined || before === undefined) return [];
+    const judgement = value === before ? "" : value > before === (direction === "max") ? "better" : "worse";
+    const label = Object.hasOwn(units, name) ? `${name} (${units[name]})` : name;
+    return [[label, formatValue(before), formatValue(value), formatChange(value, before), judgement]];
+  });
+  return markdownTable(["", "Baseline", "Value", "Change", ""], rows);
+}
+
+/** Such as "throughput +4.2% (+3.1% to +5.3%)", for each objective. */
+export function describeIntervals({ objectives }: Verification): string[] {
+  return Object.entries(objectives).map(([name, { baseline, change, low, high }]) => {
+    const [middle, from, to] = [change, low, high].map((difference) => formatChange(baseline + difference, baseline));
+    return low === high ? `${name} ${middle}` : `${name} ${middle} (${from} to ${to})`;
+  });
+}
+
+/** The first column is aligned left and the others right. */
+export function markdownTable(head: readonly string[], rows: readonly (readonly string[])[]): string {
+  const line = (cells: readonly string[]): string =>
+    `|${cells.map((cell) => `${markdownText(cell)}&nbsp;`).join("|")}|`;
+  return [line(head), `|:-|${"-:|".repeat(head.length - 1)}`, ...rows.map(line)].join("\n");
+}
+
+export function paragraphs(...parts: readonly (string | null | undefined | false)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}

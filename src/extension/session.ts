@@ -1,0 +1,143 @@
+import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+import type { RunState } from "../contract/records";
+import type { Status } from "../contract/views";
+import type { Experiment } from "../contract/workspace";
+import { loadExperiment } from "../experiment/load";
+import type { Run } from "../experiment/run";
+import { ExperimentWatch, type WatchChange } from "../experiment/watch";
+
+const LIVE_POLL_MS = 500;
+const IDLE_POLL_MS = 1500;
+const UNTIL_POLL_MS = 200;
+
+/** "ready" has not run yet, "starting" is measuring the root, and "broken" cannot be read. */
+export type Phase = RunState | "ready" | "starting" | "broken";
+
+/** One experiment as this window sees it. It follows the files, so it is the same whoever runs the experiment. */
+export class Session implements vscode.Disposable {
+  /** The last valid config stays in use while the file is being edited, so that a run can still be seen and stopped. */
+  experiment: Experiment | null = null;
+  watch: ExperimentWatch | null = null;
+  status: Status | null = null;
+  configError: unknown = null;
+  private readError: unknown = null;
+  /** The commit that the tree and the dashboard highlight. */
+  selection: string | null = null;
+  /** The run that this window hosts. */
+  run: Run | "starting" | null = null;
+
+  private readonly changed = new vscode.EventEmitter<WatchChange>();
+  private readonly selected = new vscode.EventEmitter<string | null>();
+  readonly onDidChange: vscode.Event<WatchChange> = this.changed.event;
+  readonly onDidSelect: vscode.Event<string | null> = this.selected.event;
+  private turn: Promise<void> = Promise.resolve();
+  private timer: NodeJS.Timeout | undefined;
+  private disposed = false;
+
+  constructor(readonly configPath: string) {}
+
+  get name(): string {
+    return this.experiment?.config.name ?? basename(this.configPath);
+  }
+
+  get problem(): unknown {
+    return this.configError ?? this.readError;
+  }
+
+  get phase(): Phase {
+    if (!this.status?.root) {
+      if (this.run || this.status?.state === "running" || this.status?.state === "paused") return "starting";
+      return this.problem ? "broken" : "ready";
+    }
+    return this.run === "starting" ? "starting" : this.status.state;
+  }
+
+  get isLive(): boolean {
+    return this.phase === "starting" || this.phase === "running" || this.phase === "paused";
+  }
+
+  /** The experiment, or the reason why there is none. */
+  loaded(): Experiment {
+    if (!this.experiment) throw this.configError;
+    return this.experiment;
+  }
+
+  select(commit: string | null): void {
+    if (commit === this.selection) return;
+    this.selection = commit;
+    this.selected.fire(commit);
+  }
+
+  setRun(run: Run | "starting" | null): void {
+    this.run = run;
+    this.changed.fire({ reset: false, jobs: [] });
+  }
+
+  /** Reads the config again, then the results. */
+  reload(): Promise<void> {
+    return this.inTurn(async () => {
+      try {
+        this.adopt(await loadExperiment(this.configPath));
+        this.configError = null;
+      } catch (error) {
+        this.configError = error;
+      }
+      await this.readResults();
+      return { reset: true, jobs: [] };
+    });
+  }
+
+  refresh(): Promise<void> {
+    return this.inTurn(() => this.readResults());
+  }
+
+  /** Resolves once `condition` holds, or the experiment is gone. */
+  async until(condition: () => boolean): Promise<void> {
+    while (!this.disposed && !condition()) await sleep(UNTIL_POLL_MS);
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    clearTimeout(this.timer);
+    this.changed.dispose();
+    this.selected.dispose();
+  }
+
+  private adopt(experiment: Experiment): void {
+    // A run keeps the config with which it started.
+    if (this.run || JSON.stringify(experiment) === JSON.stringify(this.experiment)) return;
+    this.experiment = experiment;
+    this.watch = new ExperimentWatch(experiment);
+    this.status = null;
+  }
+
+  private async readResults(): Promise<WatchChange | null> {
+    if (!this.watch) return null;
+    const hadFailed = this.readError !== null;
+    try {
+      const change = await this.watch.refresh();
+      this.readError = null;
+      if (!change && this.status) return null;
+      this.status = this.watch.status();
+      return hadFailed || !change ? { reset: true, jobs: [] } : change;
+    } catch (error) {
+      this.readError = error;
+      this.status = null;
+      return hadFailed ? null : { reset: true, jobs: [] };
+    }
+  }
+
+  /** Reads never overlap. Polling also sees what file events miss: a dead run, and folders that the editor ignores. */
+  private inTurn(read: () => Promise<WatchChange | null>): Promise<void> {
+    this.turn = this.turn.then(async () => {
+      const change = await read();
+      if (this.disposed) return;
+      if (change) this.changed.fire(change);
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.refresh(), this.isLive ? LIVE_POLL_MS : IDLE_POLL_MS);
+    });
+    return this.turn;
+  }
+}

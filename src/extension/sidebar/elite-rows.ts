@@ -1,0 +1,188 @@
+import { countOf, formatValue, shortHash } from "../../contract/format";
+import type { EliteView, FrontMember, IslandView, Status } from "../../contract/views";
+import type { ExperimentWatch } from "../../experiment/watch";
+import { metricOf } from "../../search/objectives";
+import { ROOT_ORDINAL } from "../../search/trial";
+import { describeChanges, describeIntervals, markdownTable, objectivesTable, paragraphs, VERDICTS } from "../describe";
+import { markdownText } from "../plain-text";
+import type { Row } from "./row-tree";
+
+/** VS Code sends a row's children all at once, and nobody scrolls further than this. */
+const MAX_CHILDREN = 200;
+/** A longer front would push the islands out of sight. */
+const MAX_FRONT_SHOWN = 5;
+
+export interface Shown {
+  /** The path of the config. */
+  readonly experiment: string;
+  readonly watch: ExperimentWatch;
+  readonly status: Status;
+}
+
+export function eliteRows(shown: Shown): Row[] {
+  return [baselineRow(shown), frontRow(shown), ...shown.watch.islands().map((island) => islandRow(shown, island))];
+}
+
+/** The ids of the rows that lead to a commit's row: on the front if it is there, else in its cell. */
+export function pathToCommit({ watch, status }: Shown, commit: string): string[] | null {
+  if (commit === status.root) return ["baseline"];
+  const place = watch.front().findIndex((member) => member.commit === commit);
+  if (place >= 0) return ["front", ...(place < MAX_FRONT_SHOWN ? [] : ["front/rest"]), `front/${commit}`];
+  const elite = watch
+    .islands()
+    .flatMap(({ elites }) => elites)
+    .find((member) => member.commit === commit);
+  return elite ? [`island/${elite.island}`, cellId(elite), `${cellId(elite)}/${commit}`] : null;
+}
+
+function baselineRow({ experiment, status }: Shown): Row {
+  const { baseline, objectives, root, noisy } = status;
+  const values = objectives.map(({ name }) => `${name} ${formatValue(metricOf(baseline, name) ?? Number.NaN)}`);
+  const metrics = Object.entries(baseline).map(([name, value]) => [name, formatValue(value)]);
+  return {
+    id: "baseline",
+    label: "Baseline",
+    description: values.join(" · "),
+    icon: ["target"],
+    kinds: ["root", "job"],
+    command: "loreley.showLog",
+    target: { experiment, commit: root ?? undefined, ordinal: ROOT_ORDINAL },
+    tooltip: () =>
+      paragraphs(
+        `**The root commit** ${shortHash(root ?? "")}`,
+        markdownTable(["Metric", "Value"], metrics.slice(0, 30)),
+        noisy && "Repeated measurements of it differ, so verify a gain before you trust it.",
+      ),
+  };
+}
+
+function frontRow(shown: Shown): Row {
+  const front = shown.watch.front();
+  const toRow = (member: FrontMember): Row => memberRow(shown, "front", member);
+  const rest = front.slice(MAX_FRONT_SHOWN);
+  const restRow: Row = {
+    id: "front/rest",
+    label: `${rest.length} more`,
+    icon: ["ellipsis"],
+    children: () => bounded(shown, "front", rest, toRow),
+  };
+  return {
+    id: "front",
+    label: "Front",
+    description: shown.status.objectives.length === 1 ? "the best so far" : countOf(front.length, "best trade-off"),
+    icon: ["milestone"],
+    kinds: ["front"],
+    target: { experiment: shown.experiment },
+    expanded: true,
+    tooltip: () => "The candidates that no other beats on every objective, best on the first objective first.",
+    children: () => [...front.slice(0, MAX_FRONT_SHOWN).map(toRow), ...(rest.length > 0 ? [restRow] : [])],
+  };
+}
+
+function islandRow(shown: Shown, island: IslandView): Row {
+  const cells = new Map<number, EliteView[]>();
+  for (const elite of island.elites) cells.set(elite.cell, [...(cells.get(elite.cell) ?? []), elite]);
+  const id = `island/${island.id}`;
+  const counts = `${countOf(cells.size, "cell")} · ${countOf(island.elites.length, "elite")}`;
+  const toRow = ([cell, elites]: [number, EliteView[]]): Row => cellRow(shown, island, cell, elites);
+  return {
+    id,
+    label: island.id,
+    description: island.fitted ? counts : "warming up",
+    icon: ["globe"],
+    expanded: shown.status.islands.length === 1,
+    tooltip: () =>
+      island.fitted
+        ? `An island: one separate search. Its axes are ${island.axes.map(({ label }) => `*${markdownText(label)}*`).join(" and ")}.`
+        : "An island: one separate search. It gets its grid once its first jobs have shown how candidates differ.",
+    children: cells.size === 0 ? undefined : () => bounded(shown, id, bestFirst(shown.status, [...cells]), toRow),
+  };
+}
+
+function bestFirst({ objectives: [first] }: Status, cells: [number, EliteView[]][]): [number, EliteView[]][] {
+  const sign = first?.direction === "min" ? -1 : 1;
+  const score = ([, [best]]: [number, EliteView[]]): number => sign * (best?.objectives[first?.name ?? ""] ?? 0);
+  return cells.sort((a, b) => score(b) - score(a));
+}
+
+function cellRow(shown: Shown, island: IslandView, cell: number, elites: readonly EliteView[]): Row {
+  const { axes, cellsPerDimension } = island;
+  const coordinates = cellCoordinates(cell, axes.length, cellsPerDimension);
+  const id = cellId({ island: island.id, cell });
+  const best = describeChanges(shown.status, elites[0]?.objectives ?? {}).split(" · ")[0];
+  const ranges = axes.map(({ label, min, max }, axis) => {
+    const edge = (step: number): number => min + ((max - min) * ((coordinates[axis] ?? 0) + step)) / cellsPerDimension;
+    return [label, formatValue(edge(0)), formatValue(edge(1))];
+  });
+  return {
+    id,
+    label: `Cell ${cell}`,
+    description: `${best} · ${countOf(elites.length, "elite")}`,
+    icon: ["primitive-square"],
+    tooltip: () =>
+      paragraphs(
+        `${countOf(island.visits[cell] ?? elites.length, "candidate")} fell into this cell.`,
+        markdownTable(["Axis", "From", "To"], ranges),
+      ),
+    children: () => bounded(shown, id, elites, (elite) => memberRow(shown, id, elite)),
+  };
+}
+
+function memberRow(shown: Shown, parentId: string, member: FrontMember): Row {
+  const { experiment, status, watch } = shown;
+  const { commit, ordinal, subject } = member;
+  const id = `${parentId}/${commit}`;
+  if (ordinal === null) return { ...baselineRow(shown), id, description: "the root, unchanged" };
+  const verdict = member.verdict && VERDICTS[member.verdict];
+  const isFlagged = Boolean(watch.job(ordinal)?.suspicion);
+  const plainIcon =
+    commit === status.best?.commit ? (["star-full", "charts.yellow"] as const) : (["git-commit"] as const);
+  return {
+    id,
+    label: describeChanges(status, member.objectives),
+    description: [verdict?.word, `#${ordinal} ${subject}`].filter(Boolean).join(" · "),
+    icon: verdict?.icon ?? (isFlagged ? ["warning", "list.warningForeground"] : plainIcon),
+    kinds: ["candidate", "job"],
+    command: "loreley.diff",
+    target: { experiment, commit, ordinal },
+    tooltip: () => candidateTooltip(shown, ordinal),
+  };
+}
+
+export function candidateTooltip({ status, watch }: Shown, ordinal: number): string {
+  const job = watch.job(ordinal);
+  if (!job?.commit) return "";
+  const verification = watch.verification(job.commit);
+  return paragraphs(
+    `**\\#${ordinal}** ${markdownText(job.subject ?? "")}`,
+    job.metrics && objectivesTable(status, job.metrics),
+    verification
+      ? `Measured again: **${VERDICTS[verification.verdict].word}**. ${markdownText(describeIntervals(verification).join(", "))}`
+      : "Not verified yet.",
+    job.suspicion && `**Looks too good:** ${markdownText(job.suspicion)}`,
+    job.evaluatorSummary && markdownText(job.evaluatorSummary),
+    markdownText(`${shortHash(job.commit)} · ${job.operator} on ${job.island} · ${job.files.join(", ")}`, 200),
+  );
+}
+
+function bounded<T>({ experiment }: Shown, parentId: string, items: readonly T[], toRow: (item: T) => Row): Row[] {
+  const overflow: Row = {
+    id: `${parentId}/overflow`,
+    label: `${items.length - MAX_CHILDREN} more in the dashboard`,
+    icon: ["graph-scatter"],
+    command: "loreley.openDashboard",
+    target: { experiment },
+  };
+  return [...items.slice(0, MAX_CHILDREN).map(toRow), ...(items.length > MAX_CHILDREN ? [overflow] : [])];
+}
+
+function cellId({ island, cell }: Pick<EliteView, "island" | "cell">): string {
+  return `island/${island}/${cell}`;
+}
+
+function cellCoordinates(cell: number, dimensions: number, cellsPerDimension: number): number[] {
+  return Array.from(
+    { length: dimensions },
+    (_, axis) => Math.floor(cell / cellsPerDimension ** (dimensions - 1 - axis)) % cellsPerDimension,
+  );
+}

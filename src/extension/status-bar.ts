@@ -1,0 +1,66 @@
+import * as vscode from "vscode";
+import { messageOf } from "../contract/errors";
+import type { Status } from "../contract/views";
+import { describeChanges, describeProgress, objectivesTable, paragraphs } from "./describe";
+import type { Experiments } from "./experiments";
+import { markdownText, plainLine } from "./plain-text";
+import type { Phase, Session } from "./session";
+
+const ICONS: Record<Phase, string> = {
+  ready: "play",
+  starting: "loading~spin",
+  running: "loading~spin",
+  paused: "debug-pause",
+  stopped: "debug-stop",
+  finished: "check",
+  failed: "error",
+  broken: "warning",
+};
+
+/** One item, for the current experiment; hidden until that has run. */
+export function showStatusBar(experiments: Experiments): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left);
+  item.name = "Loreley";
+  const draw = (): void => {
+    const session = experiments.current;
+    if (!session || session.phase === "ready") {
+      item.hide();
+      return;
+    }
+    const { phase, status } = session;
+    const summary = status?.root && phase !== "starting" ? summarize(status) : phase === "starting" ? "starting" : "";
+    item.text = `$(${ICONS[phase]}) Loreley ${summary}`.trim();
+    item.accessibilityInformation = { label: `Loreley, ${phase}, ${summary}` };
+    item.tooltip = new vscode.MarkdownString(tooltipFor(session));
+    item.command = status?.root ? "loreley.openDashboard" : "loreley.elites.focus";
+    item.show();
+  };
+  draw();
+  return vscode.Disposable.from(item, experiments.onDidChange(draw));
+}
+
+/** Such as "12/200 jobs · 2 failed · throughput +4.2%". */
+function summarize(status: Status): string {
+  const { jobs, best, objectives } = status;
+  const failed = jobs.failed - jobs.skipped;
+  const gain =
+    best?.ordinal != null && describeChanges({ ...status, objectives: objectives.slice(0, 1) }, best.objectives);
+  return plainLine(
+    [describeProgress(status)[0], failed > 0 && `${failed} failed`, gain].filter(Boolean).join(" · "),
+    70,
+  );
+}
+
+function tooltipFor({ name, phase, status, problem, run, isLive }: Session): string {
+  const where = isLive && !run ? " in a terminal or another window" : "";
+  const heading = `**${name === "default" ? "Loreley" : markdownText(name)}**: ${phase}${where}`;
+  if (!status?.root) return paragraphs(heading, problem !== null && markdownText(messageOf(problem)));
+  const { jobs, best, workers, note } = status;
+  return paragraphs(
+    heading,
+    note && markdownText(note),
+    markdownText(describeProgress(status).join(" · ")),
+    `${workers.length} running, ${jobs.succeeded} succeeded, ${jobs.failed - jobs.skipped} failed, ${jobs.skipped} skipped`,
+    best?.ordinal != null && objectivesTable(status, best.objectives),
+  );
+}

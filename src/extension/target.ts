@@ -1,0 +1,20 @@
+/** The argument of every command. What it leaves out is taken from the side bar, or asked for. */
+export interface Target {
+  /** The path of a config. */
+  readonly experiment?: string;
+  readonly commit?: string;
+  readonly ordinal?: number;
+}
+
+/** A row's menu passes the row, which holds a target; an editor's menu passes its document's URI. */
+export function toTarget(argument: unknown): Target {
+  if (typeof argument !== "object" || argument === null) return {};
+  if ("target" in argument) return toTarget(argument.target);
+  const { experiment, fsPath, commit, ordinal } = argument as Record<string, unknown>;
+  const path = [experiment, fsPath].find((value) => typeof value === "string");
+  return {
+    experiment: path,
+    commit: typeof commit === "string" ? commit : undefined,
+    ordinal: typeof ordinal === "number" ? ordinal : undefined,
+  };
+}
