@@ -26,7 +26,7 @@ export function decodeRecords(bytes: Buffer): JournalContent {
     start = end + 1, end = bytes.indexOf(LINE_END, start)
   ) {
     const json = bytes.toString("utf8", start + CHECKSUM_LENGTH + 1, end);
-    const isWhole = bytes.toString("latin1", start, start + CHECKSUM_LENGTH) === checksum(json);
+    const isWhole = bytes.toString("latin1", start, start + CHECKSUM_LENGTH + 1) === `${checksum(json)} `;
     if (isWhole && broken) return { records, damaged: true };
     if (isWhole) records.push({ json, end: end + 1 });
     else broken = true;

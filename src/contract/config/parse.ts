@@ -1,4 +1,3 @@
-import { closest, distance } from "fastest-levenshtein";
 import {
   findNodeAtLocation,
   getNodeValue,
@@ -10,6 +9,7 @@ import {
 } from "jsonc-parser";
 import type * as z from "zod";
 import { UserError } from "../errors";
+import { nearestName } from "../nearest-name";
 import { CONFIG_FILE_NAME, type Config, resolveConfig } from "./config";
 import { identifier } from "./fields";
 import { configSchema } from "./schema";
@@ -40,9 +40,8 @@ export function checkConfig(text: string, fileName: string): ConfigCheck {
   const repeated = repeatedKeys(tree);
   if (repeated.length > 0) return { problems: repeated };
 
-  const knownKeys = new Map<string, string[]>();
-  const parsed = configSchema.safeParse(getNodeValue(tree), { error: (issue) => describeIssue(issue, knownKeys) });
-  if (!parsed.success) return { problems: parsed.error.issues.flatMap((issue) => locate(issue, tree, knownKeys)) };
+  const parsed = configSchema.safeParse(getNodeValue(tree), { error: describeIssue });
+  if (!parsed.success) return { problems: parsed.error.issues.flatMap((issue) => locate(issue, tree)) };
   const config = resolveConfig(parsed.data, nameFromFile(fileName));
   if (identifier.safeParse(config.name).success) return { config };
   return {
@@ -106,14 +105,13 @@ function repeatedKeys(node: Node): ConfigProblem[] {
   return [...here, ...children.flatMap(repeatedKeys)];
 }
 
-function describeIssue(issue: z.core.$ZodRawIssue, knownKeys: Map<string, string[]>): string | undefined {
+function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   const oneOf = (values: readonly unknown[]): string =>
     `must be one of ${values.map((v) => JSON.stringify(v)).join(", ")}`;
   switch (issue.code) {
     case "unrecognized_keys":
-      // Only here is the schema at hand, which knows the keys that were meant.
-      knownKeys.set(issue.keys.join(), Object.keys((issue.inst as z.ZodObject).shape));
-      return undefined;
+      // Only here is the schema at hand, so the message carries its keys to `locate`.
+      return Object.keys((issue.inst as z.ZodObject).shape).join(" ");
     case "invalid_type": {
       const expected = { int: "whole number", record: "object" }[issue.expected as string] ?? issue.expected;
       return issue.input === undefined ? "is missing" : `must be ${/^[aeiou]/.test(expected) ? "an" : "a"} ${expected}`;
@@ -137,17 +135,14 @@ function describeIssue(issue: z.core.$ZodRawIssue, knownKeys: Map<string, string
   }
 }
 
-function locate(issue: z.core.$ZodIssue, tree: Node, knownKeys: Map<string, string[]>): ConfigProblem[] {
+function locate(issue: z.core.$ZodIssue, tree: Node): ConfigProblem[] {
   const path = issue.path as Path;
   if (issue.code !== "unrecognized_keys") {
     return [{ message: `${printPath(path)} ${issue.message}`, ...placeOf(tree, path) }];
   }
-  const known = knownKeys.get(issue.keys.join()) ?? [];
+  const known = issue.message.split(" ");
   return issue.keys.map((key) => {
-    const nearest = closest(key, known);
-    const advice =
-      distance(key.toLowerCase(), nearest.toLowerCase()) <= key.length / 2 + 1 ? "did you mean" : "the nearest is";
-    const message = `${printPath([...path, key])} is not a known key; ${advice} "${nearest}"${advice === "did you mean" ? "?" : ""}`;
+    const message = `${printPath([...path, key])} is not a known key; did you mean "${nearestName(key, known)}"?`;
     return { message, ...placeOf(tree, [...path, key]) };
   });
 }

@@ -20,6 +20,7 @@ export class Leases {
   private readonly silentMs = new Map<number, number>();
   private readonly treeHolders = new Map<string, number>();
   private reportsUnderway = 0;
+  private baselineExpiries = 0;
 
   constructor(
     private readonly parts: SchedulerParts,
@@ -101,7 +102,7 @@ export class Leases {
         continue;
       }
       this.cancel(ordinal);
-      const expiries = this.parts.store.state.jobs[ordinal]?.expiries ?? MAX_REQUEUES;
+      const expiries = this.parts.store.state.jobs[ordinal]?.expiries ?? this.baselineExpiries++;
       if (expiries < MAX_REQUEUES) this.release(ordinal, { expired: true });
       else this.events.reported(ordinal, ABANDONED);
     }
