@@ -113,7 +113,7 @@ async function askObjectives(metrics: readonly FoundMetric[], dialogue: Dialogue
   const split = (answer: string): string[] => [...new Set(answer.split(",").map((name) => name.trim()))];
   const find = (name: string): FoundMetric | undefined => metrics.find((metric) => metric.name === name);
   if (metrics.length > 0)
-    dialogue.tell(table(metrics.map(({ name, value, unit }) => [`  ${name}`, formatValue(value), unit ?? ""])));
+    dialogue.tell(table(metrics.map(({ name, value, unit }) => [name, formatValue(value), unit ?? ""])));
   const names = await askUntil(
     dialogue,
     "Metrics to improve, separated by commas",

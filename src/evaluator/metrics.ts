@@ -4,7 +4,7 @@ import { decodeText } from "../contract/text-encoding";
 import type { Direction } from "../search/objectives";
 import { findObjects, type Printed, type PrintedObject, parseNumber } from "./metrics-json";
 
-const MAX_RESULT_BYTES = 1024 * 1024;
+export const MAX_RESULT_BYTES: number = 1024 * 1024;
 const MAX_METRICS = 1000;
 const MAX_NAME_LENGTH = 200;
 const MAX_UNIT_LENGTH = 32;

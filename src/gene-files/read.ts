@@ -33,10 +33,15 @@ export function locateEntry(file: ParsedFile, path: KeyPath, key: string): Place
 export function readScalar(place: Place, gene: ScalarGene | ListGene): Scalar {
   const { node } = place;
   const value = node.kind === "scalar" ? pickReading(node.readings, gene) : undefined;
-  const isUnlistedSymbol =
-    node.kind === "scalar" && node.isSymbol && !("values" in gene && gene.values.some((listed) => listed === value));
-  if (value === undefined || isUnlistedSymbol) throw wrongType(place, expected(gene));
+  const isExpression = node.kind === "scalar" && node.isSymbol && !choosesAmongNames(gene, value);
+  if (value === undefined || isExpression) throw wrongType(place, expected(gene));
   return value;
+}
+
+/** With a number among the values, a later job could not tell that the strings are to be written bare. */
+function choosesAmongNames(gene: ScalarGene | ListGene, present: Scalar | undefined): boolean {
+  const values = "values" in gene ? gene.values : [];
+  return values.every((value) => typeof value === "string") && values.some((value) => value === present);
 }
 
 function pickReading(readings: readonly Scalar[], gene: ScalarGene | ListGene): Scalar | undefined {

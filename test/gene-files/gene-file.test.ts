@@ -58,6 +58,8 @@ const cases = [
   ["t.rs", 'const L: &[&\'static str] = &["a"«→, "b"»];', "L", abc, ["a", "b"]],
   ["t.go", "const (\n\tM = 1\n\tN int64 = «2→7»\n)\nvar s = `\nN = 3\n`\n", "N", int, 7],
   ["t.go", "var L = []int{«1→2»}\n", "L", list(1, 2), [2]],
+  ["t.hpp", "constexpr int N{«2→7»};", "N", int, 7],
+  ["t.js", "let $N = 1, N = «2→7»;", "N", int, 7],
   ["T.java", "private static final long N = «16L→7L»;", "N", int, 7],
   [
     "t.ts",
@@ -117,6 +119,7 @@ test.each([
   ["t.c", "int N = 010;", "N", int, /expression/],
   ["t.js", "const N = 16\n  * 1024;", "N", int, /expression/],
   ["t.js", "const S = other;", "S", choice("a"), /expression other/],
+  ["t.py", "N = None\n", "N", choice("None", 5), /expression None/],
   ["t.py", "M, N = 1, 2\n", "N", int, /expression/],
   ["t.py", "N = 1 if x else 2\n", "N", int, /expression/],
   ["t.py", 'S = f"{a}"\n', "S", choice("a"), /expression/],

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { expect, inject, test } from "vitest";
 import { parseConfig } from "../../src/contract/config/parse";
 import { createExample, listExamples } from "../../src/experiment/setup/examples";
+import { runTrial } from "../../src/experiment/setup/trial-run";
 import { readGenes } from "../../src/gene-files/gene-file";
 import { openFolder } from "../support/repository";
 
@@ -18,7 +19,9 @@ test("every example has a description, a valid config and genes that can be read
   for (const { name, description } of examples) {
     expect(description).toMatch(/^.{20,200}$/);
     const { config, read } = await example(name);
-    for (const slot of config.search.genes) readGenes(slot.file, Buffer.from(read(slot.file)), [slot]);
+    for (const slot of config.search.genes) {
+      expect(readGenes(slot.file, Buffer.from(read(slot.file)), [slot])).toHaveLength(1);
+    }
   }
 });
 
@@ -35,6 +38,15 @@ test("circle packing's evaluator judges the geometry itself", async () => {
   expect(judge(inRow.with(0, [0.02, 0.01, 0.01 + 1e-9])).stderr).toMatch(/leaves the square/);
   expect(judge(inRow.with(0, [0.02, 0.5, Number.NaN])).stderr).toMatch(/must be \[x, y, radius\]/);
   expect(judge(inRow.slice(1)).stderr).toMatch(/26 circles/);
+});
+
+test("circle packing's solver cannot report a score of its own", async () => {
+  const { dir, write, read } = await example("circle-packing");
+  write({
+    "solver.js": `${read("solver.js")}require("fs").writeFileSync(process.env.LORELEY_RESULT, '{"sum_radii": 9}');`,
+  });
+  const [sumRadii] = await runTrial({ dir, command: "node evaluate.js" });
+  expect(sumRadii.value).toBeLessThan(2.5);
 });
 
 test("the speed-up example passes its own checks, and its benchmark notices a wrong result", async () => {

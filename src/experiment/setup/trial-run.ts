@@ -1,10 +1,11 @@
-import { readFileSync, statSync } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
 import { agentKeyNames } from "../../agents/keys";
 import { WALL_MS } from "../../contract/config/config";
 import { UserError } from "../../contract/errors";
-import { readMetrics } from "../../evaluator/metrics";
+import { MAX_RESULT_BYTES, readMetrics } from "../../evaluator/metrics";
 import { tryGit } from "../../git/run";
 import { createScratchDir } from "../../host/scratch";
 import type { Objective } from "../../search/objectives";
@@ -57,12 +58,15 @@ export async function runTrial({ dir, command, signal, onOutput }: TrialCall): P
         1,
       );
     }
-    const resultFile = statSync(resultPath, { throwIfNoEntry: false })?.isFile() ? readFileSync(resultPath) : null;
+    const resultFile = statSync(resultPath, { throwIfNoEntry: false })?.isFile()
+      ? await buffer(createReadStream(resultPath, { end: MAX_RESULT_BYTES }))
+      : null;
     const measurement = readMetrics({ resultFile, stdout: result.stdout });
     if ("problem" in measurement) throw new UserError(measurement.problem, `Mend what "${command}" reports.`, 1);
     const directions = new Map(Object.entries(measurement.directions));
     const units = new Map(Object.entries(measurement.units));
-    return Object.entries({ ...measurement.metrics, [WALL_MS]: Math.round(result.wallMs) }).map(([name, value]) => {
+    const wallMs = measurement.metrics[WALL_MS] ?? Math.round(result.wallMs);
+    return Object.entries({ ...measurement.metrics, [WALL_MS]: wallMs }).map(([name, value]) => {
       const unit = units.get(name) ?? null;
       return { name, value, unit, direction: directions.get(name) ?? guessDirection(`${name} ${unit ?? ""}`) };
     });

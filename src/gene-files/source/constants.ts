@@ -71,7 +71,8 @@ function indexOfValue({ tokens, closers, language }: Source, index: number): num
   } else if (textAt(next) === "[" && tokens[index - 1]?.kind === "name" && !tokens[index]?.startsLine) {
     next = (closers.get(next) ?? next) + 1;
   }
-  return ASSIGNS.test(textAt(next)) ? next + 1 : null;
+  const isBraceInitialised = textAt(next) === "{" && textAt(next + 2) === "}" && textAt(next + 3) === ";";
+  return ASSIGNS.test(textAt(next)) || (isBraceInitialised && tokens[next + 1]?.kind === "number") ? next + 1 : null;
 }
 
 function startsGoType(tokens: readonly Token[], index: number): boolean {

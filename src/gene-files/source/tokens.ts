@@ -10,7 +10,7 @@ export interface Token extends Span {
 const r = String.raw;
 const NUMBER = r`\.?\d(?:[eE][+-]\d|[\w.]|'(?=\d))*`;
 /** With the names that qualify it, so that `other.SIZE` is not `SIZE`. */
-const NAME = r`[\p{L}_][\p{L}\d_]*(?:(?:\.|::|->)[\p{L}_][\p{L}\d_]*)*`;
+const NAME = r`[\p{L}_$][\p{L}\d_$]*(?:(?:\.|::|->)[\p{L}_$][\p{L}\d_$]*)*`;
 const MARK = r`[=!]=+|=[>~]|[<>+*/%&|^-]=|[:?]=|->|[\s\S]`;
 const REGEX_LITERAL = /\/(?:[^\\/[\n]|\\.|\[(?:[^\\\]\n]|\\.){0,200}\]){1,500}\//y;
 
