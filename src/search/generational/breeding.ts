@@ -1,4 +1,5 @@
 import { at } from "../arrays";
+import { dominates } from "../pareto";
 import { Random } from "../random";
 import { allocate, eliteAllowance } from "./allocation";
 import { memberFrom, migrationsDue, type Nursery, randomMembers } from "./founders";
@@ -109,8 +110,8 @@ function chooseMigrants(
     const result = random.pick(donor.front);
     const member = memberFrom(result, previous.generation, nursery);
     // Its fitness among the natives decides whose graph gives the child its structure.
-    const mate = rank([...ranked, { member, result }]).filter((entry) => entry.member === member);
-    return { island: donor.island, mate: at(mate, 0) };
+    const betters = ranked.filter(({ result: { scores } }) => scores && dominates(scores, result.scores, 0));
+    return { island: donor.island, mate: { member, result, fitness: 1 - betters.length / ranked.length } };
   });
 }
 

@@ -4,7 +4,7 @@ import type { Genome } from "../genes/types";
 import { metricOf, toScores, violation } from "../objectives";
 import type { SearchSettings } from "../settings";
 import type { SearchHistory } from "../strategy";
-import { type Outcome, type Plan, ROOT_ORDINAL, type Trial } from "../trial";
+import { type Outcome, type Plan, ROOT_ORDINAL } from "../trial";
 import type { Member } from "./saved";
 
 /** What is known of a trial that was told. */
@@ -43,14 +43,14 @@ export class Ledger {
       ? { valid: true, candidate: root }
       : { valid: false, reason: "constraint", metrics: root.metrics };
     this.results.set(ROOT_ORDINAL, this.toResult(ROOT_ORDINAL, root.genome, outcome));
-    for (const trial of trials) this.replay(trial);
-  }
-
-  get jobs(): number {
-    return this.plans.size;
+    for (const trial of trials) {
+      this.notePlan(trial.ordinal, trial.plan);
+      if (trial.outcome) this.noteOutcome(trial.ordinal, trial.outcome);
+    }
   }
 
   get untold(): number {
+    // The root has a result but no plan.
     return this.plans.size - (this.results.size - 1);
   }
 
@@ -114,11 +114,6 @@ export class Ledger {
     const key = this.keys.get(genome) ?? genomeKey(genome);
     this.keys.set(genome, key);
     return key;
-  }
-
-  private replay({ ordinal, plan, outcome }: Trial): void {
-    this.notePlan(ordinal, plan);
-    if (outcome) this.noteOutcome(ordinal, outcome);
   }
 
   private toResult(ordinal: number, genome: Genome, outcome: Outcome): Result {
