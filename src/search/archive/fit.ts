@@ -7,7 +7,7 @@ import { fitSeparatingProjection } from "./separate";
 import { sourceVector, usualChangeLength } from "./source-vector";
 
 /** The most numbers that one PCA takes in, so that long embeddings are fitted on fewer candidates. */
-const MAX_FITTED_VALUES = 80_000;
+const MAX_FITTED_VALUES = 40_000;
 const MIN_FITTED_VECTORS = 32;
 
 /**

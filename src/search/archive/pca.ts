@@ -19,7 +19,7 @@ export function fitProjection(
   previous: Projection | null,
 ): Projection {
   const mean = new Float64Array(at(vectors, 0).length);
-  const rows = vectors.map((vector) => Float64Array.from(vector));
+  const rows = vectors.map((vector) => new Float64Array(vector));
   for (const row of rows) addScaled(mean, row, 1 / rows.length);
   const scale = Math.sqrt(rows.reduce((total, row) => total + dot(row, row), 0) / rows.length);
   for (const row of rows) addScaled(row, mean, -1);

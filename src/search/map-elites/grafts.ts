@@ -6,9 +6,9 @@ import type { Candidate, Outcome, Plan } from "../trial";
 /** How many of an island's latest steps are still grafted, and how often each at most. */
 const MAX_STEPS = 32;
 const MAX_GRAFTS_PER_STEP = 32;
-/** Trade-offs are many and pay less surely, so each gets a few grafts, chosen among a few members of the front. */
+/** Trade-offs are many and pay less surely, so each gets a few grafts, chosen on a sample of the front. */
 const MAX_GRAFTS_PER_TRADE_OFF = 4;
-const MAX_TRADE_OFF_TARGETS = 16;
+const SAMPLED_MEMBERS = 24;
 
 /** A valid candidate, and how it came about. */
 interface Descent {
@@ -77,21 +77,24 @@ export class Grafts {
       ? null
       : child.scores.map((score, axis) => score - at(before, axis));
     const added: Step = { ordinal, from: base, to: child.commit, tradeOff, attempts: new Map(), settled: new Set() };
-    this.steps = [added, ...this.steps].sort((a, b) => b.ordinal - a.ordinal).slice(0, MAX_STEPS);
+    this.steps = this.steps
+      .toSpliced(this.steps.findLastIndex((other) => other.ordinal > ordinal) + 1, 0, added)
+      .slice(0, MAX_STEPS);
     if (tradeOff) return;
     const pushedOff = formerFront
       .filter(({ commit, scores }) => commit !== base && dominates(child.scores, scores, 0))
-      .filter(({ commit }) => !this.descendsFrom(parent, commit))
+      .filter((member) => !descendsFrom(parent, member))
       .map(({ commit }) => ({ step: ordinal, commit }));
-    this.restore([...this.displaced, ...pushedOff]);
+    if (pushedOff.length > 0) this.restore([...this.displaced, ...pushedOff]);
   }
 
   /** The next graft that is due, if any. */
   next(front: readonly Candidate[], random: Random): Graft | null {
+    if (this.steps.length === 0) return null;
+    const sample =
+      front.length > SAMPLED_MEMBERS ? Array.from({ length: SAMPLED_MEMBERS }, () => random.pick(front)) : front;
     for (const step of this.steps) {
-      const base = step.tradeOff
-        ? this.bestTarget(step, step.tradeOff, front, random)
-        : this.anyTarget(step, front, random);
+      const base = step.tradeOff ? this.bestTarget(step, step.tradeOff, sample) : this.anyTarget(step, front, random);
       if (base) return { base, variation: { kind: "graft", step: step.ordinal, from: step.from, to: step.to } };
       // A graft onto a former member may bring all of that member's steps to the front at once, so they wait for it.
       const running = [...step.attempts].filter(([, attempt]) => attempt === "running");
@@ -121,14 +124,10 @@ export class Grafts {
   }
 
   /** The member on which the trade-off, if it has the same effect there, beats the most members outright. */
-  private bestTarget(step: Step, effect: Scores, front: readonly Candidate[], random: Random): string | null {
+  private bestTarget(step: Step, effect: Scores, front: readonly Candidate[]): string | null {
     if (step.attempts.size >= MAX_GRAFTS_PER_TRADE_OFF) return null;
-    const targets =
-      front.length > MAX_TRADE_OFF_TARGETS
-        ? Array.from({ length: MAX_TRADE_OFF_TARGETS }, () => random.pick(front))
-        : front;
     let best = { commit: null as string | null, beaten: 0 };
-    for (const { commit, scores } of targets) {
+    for (const { commit, scores } of front) {
       const expected = scores.map((score, axis) => score + at(effect, axis));
       const beaten = front.filter((member) => dominates(expected, member.scores, this.epsilon)).length;
       if (beaten > best.beaten && this.lacks(commit, step)) best = { commit, beaten };
@@ -140,15 +139,17 @@ export class Grafts {
     return this.steps.find((step) => step.ordinal === ordinal);
   }
 
-  private descendsFrom(start: Descent | undefined, commit: string): boolean {
-    for (let descent = start; descent; descent = descent.parent) if (descent.candidate.commit === commit) return true;
-    return false;
-  }
-
   /** A step that has failed on a commit would fail on its descendants too, and one that is running there may. */
   private lacks(commit: string, step: Step): boolean {
-    if (commit === step.from || step.attempts.has(commit)) return false;
-    for (let descent = this.descents.get(commit); descent; descent = descent.parent) {
+    if (commit === step.from || step.attempts.has(commit) || step.settled.has(commit)) return false;
+    // No ancestor that is older than the step and all of its targets can tell anything.
+    const targets = [...step.attempts.keys()].map((target) => this.descents.get(target)?.candidate.ordinal ?? Infinity);
+    const oldest = Math.min(step.ordinal, ...targets);
+    for (
+      let descent = this.descents.get(commit);
+      descent && descent.candidate.ordinal >= oldest;
+      descent = descent.parent
+    ) {
       const ancestor = descent.candidate.commit;
       const attempt = step.attempts.get(ancestor);
       if (descent.step === step.ordinal || attempt === "failed" || step.settled.has(ancestor)) {
@@ -159,4 +160,10 @@ export class Grafts {
     }
     return true;
   }
+}
+
+function descendsFrom(start: Descent, { ordinal }: Candidate): boolean {
+  let descent: Descent | undefined = start;
+  while (descent && descent.candidate.ordinal > ordinal) descent = descent.parent;
+  return descent?.candidate.ordinal === ordinal;
 }
