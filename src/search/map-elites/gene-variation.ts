@@ -1,17 +1,22 @@
-import { at } from "../arrays";
+import { at, clamp } from "../arrays";
 import { genomeKey } from "../genes/encode";
 import { everyCombination, fromLeaves, type Leaf, type LeafGene, leafGenes, toLeaves } from "../genes/leaves";
 import { crossover, mutateGenome, randomValue, scalarAtQuantile } from "../genes/operators";
 import type { GeneSpace, Genome } from "../genes/types";
+import type { Scores } from "../pareto";
 import { Random } from "../random";
 import type { SearchSettings } from "../settings";
+import { Observations, outputsOf } from "../surrogate/observations";
+import { Surrogate } from "../surrogate/surrogate";
 import type { Candidate, Outcome, Plan } from "../trial";
 
-const ATTEMPTS = 32;
+const SURROGATE = "surrogate";
+/** How often a genome that was tried before is mutated again, before the space is searched in order. */
+const MUTATION_ATTEMPTS = 32;
+const MAX_STRATA = 256;
 
 export interface VariationRequest {
   readonly operator: string;
-  readonly island: string;
   readonly base: Candidate;
   readonly inspirations: readonly Candidate[];
   /** The island's own Pareto front. */
@@ -19,58 +24,116 @@ export interface VariationRequest {
   readonly random: Random;
 }
 
-/** Chooses the genomes of gene jobs. Its answers depend on the set of trials noted, not on their order. */
+/** All of a commit but its genes. Without agents there is only the root's. */
+interface Code {
+  /** The keys of the genomes that were planned or found on it. */
+  readonly tried: Set<string>;
+  /** What it adds to the root's scores. Taking this away lets one model learn the genes from every code. */
+  readonly gain: Scores;
+}
+
+/** Chooses the genomes of gene jobs. Its answers depend on which trials it was told, not on when. */
 export class GeneVariation {
-  readonly operators: readonly string[] = ["surrogate", "crossover"];
+  readonly operators: readonly string[] = [SURROGATE, "crossover"];
   private readonly space: GeneSpace;
   private readonly genes: readonly LeafGene[];
-  private readonly tried = new Set<string>();
+  private readonly observations = new Observations();
+  private readonly surrogate: Surrogate;
+  private readonly rootCode: Code;
+  private readonly byCommit = new Map<string, { readonly code: Code; readonly scores: Scores }>();
+  private readonly untold = new Map<number, Plan>();
 
   constructor(
     private readonly settings: SearchSettings,
     private readonly root: Candidate,
-    _noisy: boolean,
+    noisy: boolean,
   ) {
     this.space = settings.genes;
     this.genes = leafGenes(this.space);
-    this.tried.add(genomeKey(root.genome));
+    this.surrogate = new Surrogate(settings, this.observations, noisy);
+    this.rootCode = { tried: new Set([genomeKey(root.genome)]), gain: root.scores.map(() => 0) };
+    this.byCommit.set(root.commit, { code: this.rootCode, scores: root.scores });
+    this.observations.plan(root.ordinal, root.genome);
+    this.observations.settle(root.ordinal, outputsOf(settings, root.metrics, null));
   }
 
-  notePlanned(_ordinal: number, plan: Plan): void {
-    if (plan.variation.kind === "genes") this.tried.add(genomeKey(plan.variation.genome));
+  notePlanned(ordinal: number, plan: Plan): void {
+    this.untold.set(ordinal, plan);
+    if (plan.variation.kind !== "genes") return;
+    this.codeOf(plan.base).tried.add(genomeKey(plan.variation.genome));
+    this.observations.plan(ordinal, plan.variation.genome);
   }
 
-  noteOutcome(_ordinal: number, _outcome: Outcome): void {}
+  noteOutcome(ordinal: number, outcome: Outcome): void {
+    const plan = this.untold.get(ordinal);
+    if (!plan) throw new RangeError(`Job ${ordinal} was not planned, or was told before`);
+    this.untold.delete(ordinal);
+    const baseCode = this.codeOf(plan.base);
+    if (outcome.valid) {
+      const { commit, scores } = outcome.candidate;
+      const code = plan.variation.kind === "genes" ? baseCode : this.editedCode(plan, outcome.candidate);
+      this.byCommit.set(commit, { code, scores });
+    }
+    if (plan.variation.kind !== "genes") return;
+    const outputs = outcome.valid
+      ? outputsOf(this.settings, outcome.candidate.metrics, null)
+      : outputsOf(this.settings, outcome.metrics, outcome.reason);
+    this.observations.settle(
+      ordinal,
+      outputs.map((value, output) => value - (baseCode.gain[output] ?? 0)),
+    );
+  }
 
-  /** The island's `index`th point of a Latin hypercube, to be written onto the root. Null when none is left. */
+  /** The `index`th point of the island's own Latin hypercube, for the root. Null when no genome is left. */
   warmUp(island: string, index: number, random: Random): Genome | null {
-    const size = Math.max(1, this.settings.archive.warmupJobs);
+    const size = clamp(this.settings.archive.warmupJobs, 1, MAX_STRATA);
     const design = new Random(this.settings.seed, "warm-up", island, Math.floor(index / size));
     const strata = Array.from({ length: size }, (_, stratum) => stratum);
     const leaves = this.genes.map((gene) => {
       if (gene.type === "list") return randomValue(gene, random) as Leaf;
       return scalarAtQuantile(gene, (at(design.shuffled(strata), index % size) + random.float()) / size);
     });
-    return this.untried(fromLeaves(this.space, leaves, this.root.genome), random);
+    return this.untried(fromLeaves(this.space, leaves, this.root.genome), this.rootCode, random);
   }
 
   /** A genome not yet tried on the base's code. Null when none is left. */
-  vary({ base, inspirations, random }: VariationRequest): Genome | null {
+  vary(request: VariationRequest): Genome | null {
+    const { operator, base, inspirations, front, random } = request;
+    const code = this.codeOf(base.commit);
+    if (operator === SURROGATE) {
+      const isUntried = (genome: Genome): boolean => !code.tried.has(genomeKey(genome));
+      const proposal = this.surrogate.propose({ base, inspirations, front, gain: code.gain, isUntried, random });
+      if (proposal) return proposal;
+    }
     const mate = inspirations.length > 0 ? random.pick(inspirations) : base;
     const child = crossover(this.space, base.genome, mate.genome, random);
-    const mutant = mutateGenome(this.space, child, 1 / this.genes.length, random);
-    return this.untried(fromLeaves(this.space, toLeaves(this.space, mutant), mutant), random);
+    // A parent that a person or an agent wrote may lie outside the ranges; its child must not.
+    const inRange = fromLeaves(this.space, toLeaves(this.space, child), child);
+    return this.untried(mutateGenome(this.space, inRange, 1 / this.genes.length, random), code, random);
   }
 
-  private untried(start: Genome, random: Random): Genome | null {
+  private codeOf(commit: string): Code {
+    return this.byCommit.get(commit)?.code ?? this.rootCode;
+  }
+
+  /** The code of a candidate that an agent, a graft or the user made. */
+  private editedCode(plan: Plan, { scores, genome, change }: Candidate): Code {
+    const base = this.byCommit.get(plan.base) ?? { code: this.rootCode, scores: this.root.scores };
+    const gain = scores.map((score, axis) => at(base.code.gain, axis) + score - at(base.scores, axis));
+    const code = change === null ? this.rootCode : { tried: new Set<string>(), gain };
+    code.tried.add(genomeKey(genome));
+    return code;
+  }
+
+  private untried(start: Genome, { tried }: Code, random: Random): Genome | null {
     let genome = start;
-    for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-      if (!this.tried.has(genomeKey(genome))) return genome;
-      genome = mutateGenome(this.space, genome, Math.max(1 / this.genes.length, attempt / ATTEMPTS), random);
+    for (let attempt = 1; attempt <= MUTATION_ATTEMPTS; attempt++) {
+      if (!tried.has(genomeKey(genome))) return genome;
+      genome = mutateGenome(this.space, genome, Math.max(1 / this.genes.length, attempt / MUTATION_ATTEMPTS), random);
     }
     for (const leaves of everyCombination(this.genes)) {
       genome = fromLeaves(this.space, leaves, start);
-      if (!this.tried.has(genomeKey(genome))) return genome;
+      if (!tried.has(genomeKey(genome))) return genome;
     }
     return null;
   }

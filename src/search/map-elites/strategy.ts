@@ -161,7 +161,7 @@ export class MapElites implements Strategy {
     };
     const operator = this.arms.choose(this.operators(), random);
     if (agents.includes(operator)) return { ...start, ...this.agentJob(operator, base) };
-    const genome = this.genes?.vary({ operator, island: island.id, base, inspirations, front: island.front, random });
+    const genome = this.genes?.vary({ operator, base, inspirations, front: island.front, random });
     if (genome) return { ...start, operator, variation: { kind: "genes", genome } };
     return agents.length > 0 ? { ...start, ...this.agentJob(this.arms.choose(agents, random), base) } : null;
   }

@@ -1,0 +1,82 @@
+import { at } from "../arrays";
+import type { Genome } from "../genes/types";
+import { type Metrics, metricOf } from "../objectives";
+import type { SearchSettings } from "../settings";
+
+/**
+ * What is modelled of an evaluation, more being better in each: the objectives' scores, then the room left by each
+ * bound of a constraint, and last 1 if the evaluator ran or -1 if it failed. NaN where unknown.
+ */
+export type Outputs = readonly number[];
+
+export interface Observation {
+  readonly genome: Genome;
+  /** Null while the job is in flight. */
+  outputs: Outputs | null;
+}
+
+/** These say nothing about the genome. */
+const UNINFORMATIVE_REASONS = new Set(["duplicate", "no-change", "abandoned"]);
+
+/** `reason` is null for a job that succeeded. */
+export function outputsOf(settings: SearchSettings, metrics: Metrics | null, reason: string | null): number[] {
+  const value = (name: string): number => {
+    const metric = metrics && metricOf(metrics, name);
+    return typeof metric === "number" && Number.isFinite(metric) ? metric : Number.NaN;
+  };
+  const scores = settings.objectives.map(({ name, direction }) => (direction === "max" ? value(name) : -value(name)));
+  const rooms = settings.constraints.flatMap(({ name, min, max }) => [
+    ...(min === undefined ? [] : [value(name) - min]),
+    ...(max === undefined ? [] : [max - value(name)]),
+  ]);
+  if (reason === null || reason === "constraint") return [...scores, ...rooms, 1];
+  return [...scores, ...rooms, UNINFORMATIVE_REASONS.has(reason) ? Number.NaN : -1];
+}
+
+/** The gene jobs in the order of their ordinals. It holds the same, in whatever order their results came. */
+export class Observations {
+  private readonly all: Observation[] = [];
+  private readonly byOrdinal = new Map<number, Observation>();
+  private readonly open = new Set<Observation>();
+  private settledCount = 0;
+
+  /** How many from the first on have their outputs. */
+  get settled(): number {
+    return this.settledCount;
+  }
+
+  get inFlight(): Observation[] {
+    return [...this.open];
+  }
+
+  plan(ordinal: number, genome: Genome): void {
+    const observation = { genome, outputs: null };
+    this.all.push(observation);
+    this.byOrdinal.set(ordinal, observation);
+    this.open.add(observation);
+  }
+
+  settle(ordinal: number, outputs: Outputs): void {
+    const observation = this.byOrdinal.get(ordinal);
+    if (!observation) throw new RangeError(`Job ${ordinal} was not planned`);
+    observation.outputs = outputs;
+    this.open.delete(observation);
+    while (this.all[this.settledCount]?.outputs) this.settledCount++;
+  }
+
+  /** Undefined for a job that did not vary genes. */
+  of(ordinal: number): Observation | undefined {
+    return this.byOrdinal.get(ordinal);
+  }
+
+  /** The last `count` of the first `end`. */
+  latest(count: number, end: number = this.all.length): Observation[] {
+    return this.all.slice(Math.max(0, end - count), end);
+  }
+}
+
+/** At most `count` items, at even intervals. */
+export function thinned<T>(items: readonly T[], count: number): readonly T[] {
+  if (items.length <= count) return items;
+  return Array.from({ length: count }, (_, index) => at(items, Math.floor((index * items.length) / count)));
+}

@@ -1,0 +1,33 @@
+import { readFileSync, writeFileSync } from "node:fs";
+
+const FILE = "test/bench/peers/results.json";
+
+export const BUDGETS = [200, 1000];
+export const SEEDS = [0, 1, 2, 3, 4, 5, 6];
+export const GP = "Optuna GP";
+export const PEERS = ["pymoo NSGA-II", "Optuna NSGA-II", "Optuna TPE", GP];
+
+export interface Run {
+  /** The share of the true front at each of the budgets that the run reached. */
+  readonly shares: number[];
+  readonly cpuMsPerEvaluation: number;
+}
+
+export interface PeerRun extends Run {
+  readonly peer: string;
+  readonly version: string;
+  readonly problem: string;
+  readonly seed: number;
+}
+
+export function readPeerRuns(): PeerRun[] {
+  return JSON.parse(readFileSync(FILE, "utf8"));
+}
+
+/** Replaces any earlier run of that peer, problem and seed. */
+export function recordPeerRun(run: PeerRun): void {
+  const keyOf = ({ peer, problem, seed }: PeerRun) => `${problem} ${peer} ${seed}`;
+  const runs = [...readPeerRuns().filter((other) => keyOf(other) !== keyOf(run)), run];
+  const lines = runs.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)).map((each) => `  ${JSON.stringify(each)}`);
+  writeFileSync(FILE, `[\n${lines.join(",\n")}\n]\n`);
+}
