@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { notes } from "../fleet/harness";
 import { until } from "../support/repository";
-import { scriptedModel, shrinkingRepository } from "./project";
+import { SHRINKING, scriptedModel, shrinkingRepository } from "./project";
 
 const shell = (script, rest = {}) => ({
   type: "command",
@@ -55,8 +55,13 @@ describe("an experiment with the openai agent", () => {
   it("records a refused edit as no change, and a hang as the agent's failure", async () => {
     const steps = [edit("test/expected.txt"), { text: "I could not" }];
     const model = await scriptedModel(() => steps.shift() ?? { hang: true });
-    const agents = [openai(model, { timeoutSeconds: 3 })];
-    const repo = shrinkingRepository({ agents, budget: { agentCalls: 2 } });
+    const repo = shrinkingRepository({ agents: [openai(model)], budget: { agentCalls: 1 } });
+    await run(repo);
+    repo.configure({
+      ...SHRINKING.config,
+      agents: [openai(model, { timeoutSeconds: 0.5 })],
+      budget: { agentCalls: 2 },
+    });
     await run(repo);
     expect((await repo.json("jobs")).map(({ reason }) => reason)).toEqual(["no-change", "agent-failed"]);
   });
@@ -67,7 +72,7 @@ describe("money and faults", () => {
     const agents = [shell(`echo 'USAGE {"usd": 1}' >&2`)];
     const repo = shrinkingRepository({});
     const callsWith = async (budget) => {
-      repo.configure({ ...JSON.parse(repo.read("loreley.json")), agents, budget });
+      repo.configure({ ...SHRINKING.config, agents, budget });
       expect(await run(repo)).toMatchObject({ code: 0 });
       return notes(repo, "calls").length;
     };

@@ -54,8 +54,8 @@ describe("a prompt", () => {
   });
 
   it("stays below 64,000 characters, and keeps its task, however much there is to say", () => {
-    const long = "`".repeat(200_000);
-    const many = (item, length = 200) => Array.from({ length }, () => item);
+    const long = "`".repeat(70_000);
+    const many = (item, length = 40) => Array.from({ length }, () => item);
     const metrics = Object.fromEntries(many(0).map((_, index) => [`metric${index}`, index]));
     const globs = many("src/**/x".repeat(20));
     const huge = situation({

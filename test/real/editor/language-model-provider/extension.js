@@ -1,0 +1,47 @@
+// Offers VS Code one scripted language model for each thing that a model can do to a job.
+const { appendFileSync } = require("node:fs");
+const { join } = require("node:path");
+const vscode = require("vscode");
+
+function writeThenAnswer(path) {
+  return (result) =>
+    result
+      ? new vscode.LanguageModelTextPart(`Shorten a\n\nThe tool said: ${result.content[0].value}`)
+      : new vscode.LanguageModelToolCallPart("call-1", "write_file", { path, content: "short\n" });
+}
+
+async function hang(_, token) {
+  await new Promise((resolve) => (token.isCancellationRequested ? resolve() : token.onCancellationRequested(resolve)));
+  appendFileSync(join(vscode.workspace.workspaceFolders[0].uri.fsPath, "../cancelled"), "");
+  throw new vscode.CancellationError();
+}
+
+const SCRIPTS = {
+  editing: writeThenAnswer("src/a.txt"),
+  trespassing: writeThenAnswer("test/expected.txt"),
+  hanging: hang,
+  limited: () => Promise.reject(vscode.LanguageModelError.Blocked("Quota exceeded")),
+  refusing: () => Promise.reject(vscode.LanguageModelError.NoPermissions("Not signed in")),
+};
+
+exports.activate = () => {
+  vscode.lm.registerLanguageModelChatProvider("scripted", {
+    provideLanguageModelChatInformation: () =>
+      Object.keys(SCRIPTS).map((id) => ({
+        id,
+        name: id,
+        family: id,
+        version: "1",
+        maxInputTokens: 100_000,
+        maxOutputTokens: 4000,
+        capabilities: { toolCalling: true },
+      })),
+    async provideLanguageModelChatResponse(model, messages, { tools }, progress, token) {
+      const isConsentRequest = !tools?.length && model.id !== "refusing";
+      if (isConsentRequest) return progress.report(new vscode.LanguageModelTextPart("ready"));
+      const result = messages.at(-1).content.find((part) => part instanceof vscode.LanguageModelToolResultPart);
+      progress.report(await SCRIPTS[model.id](result, token));
+    },
+    provideTokenCount: async (_, text) => Math.ceil(text.length / 4),
+  });
+};
