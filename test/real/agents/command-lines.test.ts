@@ -51,8 +51,8 @@ function experimentWith(type, { agent = {}, env = {} } = {}) {
   return { repo, run, requests: () => readFileSync(requestsFile, "utf8").split("\n").slice(0, -1) };
 }
 
-describe.each(Object.keys(COMMAND_LINES))("%s", (type) => {
-  const { edit, withoutRetries, hangSeconds } = COMMAND_LINES[type];
+describe.each(Object.keys(COMMAND_LINES))("%s", { timeout: 300_000 }, (type) => {
+  const { edit, withoutRetries, refusalWhilePlanning } = COMMAND_LINES[type];
   const editThenAnswer = (path) => [{ call: edit(path, OLD_LINE, "short") }, { text: "Shorten a\n\nIt was wordy." }];
 
   it("takes an experiment to an admitted elite, after a planning pass in which it cannot edit", async () => {
@@ -65,10 +65,10 @@ describe.each(Object.keys(COMMAND_LINES))("%s", (type) => {
     expect(repo.git("status", "--porcelain")).toBe("?? loreley.json");
     const [planning, planned, , edited] = requests();
     expect(planning).toContain(SHRINKING.config.goal);
-    expect(planned).toMatch(COMMAND_LINES[type].refusalWhilePlanning);
-    expect(edited).not.toMatch(COMMAND_LINES[type].refusalWhilePlanning);
+    expect(planned).toMatch(refusalWhilePlanning);
+    expect(edited).not.toMatch(refusalWhilePlanning);
     const { stdout } = await repo.loreley("logs", "0");
-    expect(stdout).toMatch(/4,?000.*400.*\$0\.01/);
+    expect(stdout).toMatch(/4000 in, 400 out.*\$0\.012/s);
     expect(stdout).not.toContain(DUMMY_KEY);
   });
 
@@ -99,10 +99,14 @@ describe.each(Object.keys(COMMAND_LINES))("%s", (type) => {
   });
 
   it("is stopped when its model hangs", async () => {
-    const { repo, run } = experimentWith(type, { agent: { timeoutSeconds: hangSeconds } });
-    await run([{ hang: true }]);
-    expect(await repo.json("jobs")).toMatchObject([
-      { reason: "agent-failed", detail: expect.stringMatching("timed out") },
-    ]);
+    // A timeout that ends before the first request has met no hang, so a slow start gets a longer one.
+    for (let timeoutSeconds = 6; ; timeoutSeconds *= 3) {
+      const { repo, run, requests } = experimentWith(type, { agent: { timeoutSeconds } });
+      await run([{ hang: true }]);
+      expect(await repo.json("jobs")).toMatchObject([
+        { reason: "agent-failed", detail: expect.stringMatching("timed out") },
+      ]);
+      if (requests().length > 0) break;
+    }
   });
 });

@@ -11,7 +11,6 @@ export const COMMAND_LINES = {
   codex: {
     folder: "codex",
     model: "gpt-5.5",
-    hangSeconds: 4,
     refusalWhilePlanning: /writing is blocked by read-only sandbox/,
     env: { OPENAI_API_KEY: DUMMY_KEY },
     home: {
@@ -37,7 +36,6 @@ stream_max_retries = 0
   claude: {
     folder: "claude-code",
     model: "sonnet",
-    hangSeconds: 4,
     refusalWhilePlanning: /No such tool available: Edit/,
     env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: DUMMY_KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
     withoutRetries: { CLAUDE_CODE_MAX_RETRIES: "0" },
@@ -47,7 +45,6 @@ stream_max_retries = 0
   gemini: {
     folder: "gemini-cli",
     model: "gemini-2.5-pro",
-    hangSeconds: 8,
     refusalWhilePlanning: /Tool \W+replace\W+ not found/,
     env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: DUMMY_KEY },
     home: {
@@ -65,7 +62,6 @@ stream_max_retries = 0
   opencode: {
     folder: "opencode-ai",
     model: "scripted/model",
-    hangSeconds: 12,
     refusalWhilePlanning: /unavailable tool \Wedit/,
     env: { OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_LSP_DOWNLOAD: "1" },
     home: {
