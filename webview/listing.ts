@@ -2,7 +2,7 @@
 import type { Row } from "../src/contract/dashboard";
 import type { Preferences } from "./host";
 import type { Model } from "./model";
-import { number, padded, signed, VERDICTS } from "./wording";
+import { number, padded, shortHash, signed, VERDICTS } from "./wording";
 
 export interface Column {
   readonly id: string;
@@ -64,7 +64,7 @@ export function columnsOf(model: Model): Column[] {
     words("Outcome", "152px", outcome),
     words("Operator", "96px", (row) => row.operator),
     words("Island", "72px", (row) => row.island),
-    words("Commit", "76px", (row) => row.commit?.slice(0, 7) ?? ""),
+    words("Commit", "84px", (row) => shortHash(row.commit ?? "")),
     words("Change", "minmax(160px, 1fr)", (row) => row.subject),
   ];
 }
@@ -82,7 +82,7 @@ export function matcher(columns: readonly Column[], filter: string): (row: Row) 
       const looked = only ? [only] : searched;
       // A pasted hash is longer than the one that is shown.
       const isCommit = (row: Row) =>
-        word.length > 7 && row.commit?.startsWith(word.slice(0, row.commit.length)) === true;
+        word.length > 8 && row.commit?.startsWith(word.slice(0, row.commit.length)) === true;
       return (row: Row) => isCommit(row) || looked.some((column) => column.text(row).toLowerCase().includes(word));
     });
   return (row) => tests.every((test) => test(row));

@@ -10,7 +10,6 @@ const fiveDigits = format(",.5r");
 const whole = format(",.0f");
 const exponential = format(".4~e");
 const twoDigits = format(".2~r");
-const threeDigits = format(",.3~r");
 
 export function number(value: number): string {
   const size = Math.abs(value);
@@ -32,12 +31,12 @@ export function plural(amount: number, noun: string): string {
   return `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-/** The size of a difference: a percentage of the baseline, or itself where the baseline is zero. */
+/** A difference as a percentage of the baseline, rounded as in the tree; itself where the baseline is zero. */
 export function magnitude(difference: number, baseline: number): string {
   if (baseline === 0) return number(Math.abs(difference));
   const percent = Math.abs((100 * difference) / baseline);
   if (percent > 0 && percent < 0.001) return "<0.001%";
-  return `${percent < 1 ? twoDigits(percent) : threeDigits(percent)}%`;
+  return `${percent < 1 ? twoDigits(percent) : percent < 100 ? percent.toFixed(1) : number(Math.round(percent))}%`;
 }
 
 export function signed(difference: number, baseline: number): string {
@@ -51,6 +50,10 @@ export function judge(difference: number, objective: Pick<Measure, "direction">)
 
 export function axisTitle({ name, unit, direction }: Measure): string {
   return `${name}${unit ? ` (${unit})` : ""}, ${direction === "max" ? "higher" : "lower"} is better`;
+}
+
+export function shortHash(commit: string): string {
+  return commit.slice(0, 8);
 }
 
 export function nameOf(ordinal: number): string {

@@ -42,13 +42,13 @@ test("a tie on the first objective is no gain in it", () => {
 
 test("a measured gain asks to be verified, and a gain that costs nothing is named beside it", () => {
   const result = answerTo({ jobs: faster });
-  expect(result.title).toBe("speed is 25% higher than the baseline");
-  expect(result.advice).toContain("Job 0 gains 10% and gives up nothing");
+  expect(result.title).toBe("speed is 25.0% higher than the baseline");
+  expect(result.advice).toContain("Job 0 gains 10.0% and gives up nothing");
   expect(result.next).toEqual({ type: "act", action: "verify", ordinal: 1 });
 });
 
 test.each([
-  [-200, -250, "loss is 25% lower than the baseline"],
+  [-200, -250, "loss is 25.0% lower than the baseline"],
   [0, -3, "loss is 3 lower than the baseline"],
 ])("a minimised objective that goes from %d to %d", (from, to, title) => {
   const objectives = [{ name: "loss", direction: "min" }];
@@ -63,8 +63,8 @@ test("a flagged jump asks to be read first", () => {
 
 test("verified figures replace those of the search", () => {
   const result = answerTo({ jobs: faster, verifications: [verification(1, "improved", 12, 9, 15)] });
-  expect(result.title).toBe("Verified: speed is 12% higher than the baseline");
-  expect(result.advice).toContain("+9% to +15%");
+  expect(result.title).toBe("Verified: speed is 12.0% higher than the baseline");
+  expect(result.advice).toContain("+9.0% to +15.0%");
   expect(result.next).toMatchObject({ action: "branch", ordinal: 1 });
 });
 
@@ -78,6 +78,6 @@ test("an interval that includes zero is never claimed as a gain", () => {
 test("once the best is refuted, a confirmed candidate takes its place", () => {
   const verifications = [verification(1, "no-difference", 2, -1, 5), verification(0, "improved", 8, 6, 10)];
   const result = answerTo({ jobs: faster, verifications });
-  expect(result.title).toBe("Verified: speed is 8% higher than the baseline");
+  expect(result.title).toBe("Verified: speed is 8.0% higher than the baseline");
   expect(result.next).toMatchObject({ ordinal: 0 });
 });

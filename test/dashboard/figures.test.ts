@@ -1,11 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { formatChange } from "../../src/contract/format";
 import { Progress } from "../../src/experiment/progress";
 import { cellOf } from "../../src/search/archive/cells";
 import { posterior } from "../../webview/beta";
 import { objectiveScale, ticksOf } from "../../webview/chart/scales";
 import { columnsOf, matcher, sorted } from "../../webview/listing";
 import { project } from "../../webview/projection";
+import { signed } from "../../webview/wording";
 import { follow } from "./page";
 import { commitOf, jobView, syntheticResults } from "./synthetic";
 
@@ -80,7 +82,18 @@ test("cells behind each other share a square", () => {
     { cell: 1, visits: 3, elites: [2, 3] },
   ];
   const squares = project({ axes: [0, 0, 0], cellsPerDimension: 2, cells }, 0, 1);
-  expect(squares).toEqual([{ x: 0, y: 0, cells: [0, 1], elites: [1, 2, 3], visits: 5 }]);
+  expect(squares).toEqual([
+    {
+      x: 0,
+      y: 0,
+      cells: [
+        [0, 0, 0],
+        [0, 0, 1],
+      ],
+      elites: [1, 2, 3],
+      visits: 5,
+    },
+  ]);
 });
 
 test.each([0, 1, 9, 1000, 1e6])("the posterior of %d successes and no failure has the known quantiles", (successes) => {
@@ -110,6 +123,17 @@ test("an axis holds every point that must be seen, and its labels differ", () =>
     expect(new Set(labels).size).toBe(Math.max(2, labels.length));
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test("a change is rounded as the tree and the command line round it", () => {
+  const property = fc.property(
+    fc.integer({ min: 1, max: 9999 }),
+    fc.integer({ min: -999, max: 999 }),
+    (change, base) => {
+      expect(signed(change, base).replaceAll(",", "")).toBe(formatChange(base + change, base));
+    },
+  );
+  fc.assert(property, { seed: 1 });
 });
 
 test("the table filters by words, columns and whole hashes, and lists jobs without a value last", () => {

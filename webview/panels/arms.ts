@@ -3,7 +3,7 @@ import { type Posterior, posterior } from "../beta";
 import { el, fill, link, section, svg, table } from "../dom";
 import { select } from "../host";
 import type { Model, Panel } from "../model";
-import { count, nameOf, share } from "../wording";
+import { count, nameOf, share, shortHash } from "../wording";
 import { geneText } from "./detail";
 
 const percent = format(".1%");
@@ -18,7 +18,7 @@ export function armsPanel(): Panel {
       .sort((a, b) => b.belief.mean - a.belief.mean)
       .map(({ id, ordinal, commit, genes, successes, failures, belief, ...arm }) => {
         const name =
-          ordinal === null ? el("code", {}, commit.slice(0, 7)) : link(id, () => select(ordinal), nameOf(ordinal));
+          ordinal === null ? el("code", {}, shortHash(commit)) : link(id, () => select(ordinal), nameOf(ordinal));
         name.setAttribute("aria-current", String(ordinal !== null && ordinal === selected));
         const values = Object.values(genes).flatMap((keys) =>
           Object.entries(keys).map(([key, value]) => `${key} ${geneText(value)}`),

@@ -4,7 +4,7 @@ import { type Step, stepsFor } from "../answer";
 import { type Child, el, fill, link, table } from "../dom";
 import { send } from "../host";
 import { type Model, own, type Panel, ROOT } from "../model";
-import { clip, count, judge, nameOf, number, plural, quantity, signed, VERDICTS } from "../wording";
+import { clip, count, judge, nameOf, number, plural, quantity, shortHash, signed, VERDICTS } from "../wording";
 import { stepButtons } from "./headline";
 import { lineage } from "./lineage";
 
@@ -78,7 +78,7 @@ function introduction(model: Model, { ordinal, job, verification }: Detail): Chi
     el(
       "p",
       { class: "muted" },
-      commit && el("code", {}, commit.slice(0, 7)),
+      commit && el("code", {}, shortHash(commit)),
       commit && " · ",
       facts.filter(Boolean).join(" · "),
     ),

@@ -60,7 +60,7 @@ test("every panel shows a finished run, and they share one selection with the tr
   const { best, baseline } = status;
 
   // The answer, and the best candidate in detail.
-  const percent = Number(((100 * (best.objectives.gain - baseline.gain)) / baseline.gain).toPrecision(3));
+  const percent = Math.round((100 * (best.objectives.gain - baseline.gain)) / baseline.gain);
   await eventually(() => text("#headline h1")).toContain(`gain is ${percent}% higher than the baseline`);
   expect(await selected()).toBe(`Job ${best.ordinal}`);
   expect(await text('#detail [aria-label="Metrics"]')).toContain(`gain ${best.objectives.gain} +${percent}%`);
@@ -102,7 +102,7 @@ test("every panel shows a finished run, and they share one selection with the tr
   await page.locator(`#job-${heir.ordinal}`).click();
   await eventually(() => text("#detail .lineage li:first-child")).toContain(`migrant from ${heir.donorIsland}`);
   await page.locator("#detail .migration .link").first().click();
-  await eventually(() => text("#detail code")).toBe(heir.migrant.slice(0, 7));
+  await eventually(() => text("#detail code")).toBe(heir.migrant.slice(0, 8));
   await page.getByRole("textbox", { name: "Filter candidates" }).fill("");
 
   // The charts, by keyboard and by pointer.
@@ -113,7 +113,7 @@ test("every panel shows a finished run, and they share one selection with the tr
   await choose("#scatter", "X", "wear");
   await eventually(() => text("#scatter .chart")).toContain("wear, lower is better");
   await page.locator("#parallel .chart").press("Home");
-  await eventually(() => text("#detail code")).not.toBe(best.commit.slice(0, 7));
+  await eventually(() => text("#detail code")).not.toBe(best.commit.slice(0, 8));
   await page.locator("#history circle.featured").last().click();
   await eventually(() => text('#detail [aria-label="Metrics"]')).toContain(`gain ${best.objectives.gain} `);
   expect(await text("#tooltip")).toContain(`gain ${best.objectives.gain} (+${percent}%)`);
@@ -136,10 +136,10 @@ test("every panel shows a finished run, and they share one selection with the tr
   // The tree follows the dashboard, and the dashboard the tree.
   await window.showSidebar();
   await page.locator("#parallel .chart").press("End");
-  await eventually(() => text("#detail code")).toBe(best.commit.slice(0, 7));
+  await eventually(() => text("#detail code")).toBe(best.commit.slice(0, 8));
   const rows = window.view("Elites").getByRole("treeitem");
   await eventually(() => rows.and(window.page.locator('[aria-selected="true"]')).allInnerTexts()).toEqual([
-    expect.stringContaining(`${percent}%`),
+    expect.stringContaining(`#${best.ordinal} `),
   ]);
 
   // An elite opens its diff, and the page comes back as it was, also after a reload.
@@ -233,7 +233,7 @@ test("an agent's and an evaluator's words stay text, and a flagged jump and a ve
   const verification = { commit: best.commit, verdict: "no-difference", objectives };
   await submitRequest(await loadExperiment(repo.path("loreley.json")), { kind: "verification", verification });
   await eventually(() => text("#headline h1")).toBe("The gain did not hold up");
-  expect(await text('#detail [aria-label="Verification"]')).toContain("+10% −10% to +30%");
+  expect(await text('#detail [aria-label="Verification"]')).toContain("+10.0% −10.0% to +30.0%");
   expect(await text("#job-0")).toContain("no difference");
   expect(complaints).toEqual([]);
 });
