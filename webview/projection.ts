@@ -4,8 +4,7 @@ import type { IslandMap } from "../src/contract/dashboard";
 export interface Square {
   readonly x: number;
   readonly y: number;
-  /** The coordinates of each, on all axes. */
-  readonly cells: number[][];
+  readonly cells: number[];
   readonly elites: number[];
   visits: number;
 }
@@ -18,7 +17,7 @@ export function project(map: IslandMap, xAxis: number, yAxis: number | null): Sq
   for (const { cell, visits, elites } of map.cells) {
     const [x, y] = [coordinate(cell, xAxis), yAxis === null ? 0 : coordinate(cell, yAxis)];
     const square = squares.get(y * size + x) ?? { x, y, cells: [], elites: [], visits: 0 };
-    square.cells.push(map.axes.map((_, axis) => coordinate(cell, axis)));
+    square.cells.push(cell);
     square.elites.push(...elites);
     square.visits += visits;
     squares.set(y * size + x, square);

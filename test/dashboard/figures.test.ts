@@ -86,10 +86,7 @@ test("cells behind each other share a square", () => {
     {
       x: 0,
       y: 0,
-      cells: [
-        [0, 0, 0],
-        [0, 0, 1],
-      ],
+      cells: [0, 1],
       elites: [1, 2, 3],
       visits: 5,
     },

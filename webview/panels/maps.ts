@@ -182,7 +182,7 @@ function ramp(name: string, from: string, to: string): HTMLElement {
 }
 
 function cellName({ cells }: Square): string {
-  return cells.length === 1 ? `Cell ${cells[0]?.join(", ")}` : plural(cells.length, "stacked cell");
+  return cells.length === 1 ? `Cell ${cells[0]}` : plural(cells.length, "stacked cell");
 }
 
 function eliteLink(ordinal: number, selected: boolean): HTMLElement {
