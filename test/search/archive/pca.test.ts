@@ -38,15 +38,13 @@ function cloud(count, spreads, seed = 1) {
 }
 
 test("the axes are those of decomposing the whole covariance", () => {
-  const vectors = fc
-    .integer({ min: 1, max: 12 })
-    .chain((length) =>
-      fc.array(fc.array(fc.integer({ min: -3, max: 3 }), { minLength: length, maxLength: length }), {
-        minLength: 1,
-        maxLength: 40,
-        size: "max",
-      }),
-    );
+  const vectors = fc.integer({ min: 1, max: 12 }).chain((length) =>
+    fc.array(fc.array(fc.integer({ min: -3, max: 3 }), { minLength: length, maxLength: length }), {
+      minLength: 1,
+      maxLength: 40,
+      size: "max",
+    }),
+  );
   fc.assert(
     fc.property(vectors, fc.integer({ min: 1, max: 4 }), (all, dimensions) => expectPrincipal(all, dimensions, 7)),
     { seed: 1 },

@@ -1,20 +1,18 @@
-import { resolveConfig } from "../../../src/contract/config/config";
-import { configSchema } from "../../../src/contract/config/schema";
 import { createStrategy } from "../../../src/search/create-strategy";
+import { settingsOf as parsedSettings } from "../../support/search-run";
 
 export const ONE_OBJECTIVE = [{ name: "a", direction: "max" }];
 export const TWO_OBJECTIVES = [...ONE_OBJECTIVE, { name: "b", direction: "max" }];
-export const FAILED = { valid: false, reason: "evaluator-failed", metrics: null };
+const FAILED = { valid: false, reason: "evaluator-failed", metrics: null };
 
 export const agentsNamed = (...names) => names.map((name) => ({ type: "command", command: "true", name }));
 
 /** The search settings of a config file that has one objective and one agent unless it says otherwise. */
 export function settingsOf(file = {}) {
-  const defaults = { objectives: ONE_OBJECTIVE, evaluator: { command: "true" }, agents: agentsNamed("agent") };
-  return resolveConfig(configSchema.parse({ ...defaults, ...file }), "test").search;
+  return parsedSettings({ objectives: ONE_OBJECTIVE, agents: agentsNamed("agent"), ...file });
 }
 
-export function candidateOf(ordinal, scores, rest = {}) {
+function candidateOf(ordinal, scores, rest = {}) {
   return { ordinal, commit: `c${ordinal}`, scores, metrics: {}, genome: [], change: null, ...rest };
 }
 
