@@ -17,6 +17,7 @@ import type { Store } from "../store/store";
 import { assertResumable, START_OVER } from "./compatibility";
 import { withStore } from "./holding";
 import { preflight } from "./preflight";
+import { prepareRecords } from "./records/prepare";
 import { resolveRoot } from "./root";
 import type { Notice } from "./scheduler/parts";
 import { Scheduler } from "./scheduler/scheduler";
@@ -85,6 +86,8 @@ async function conduct(
     hasEditorModel: askModel !== undefined,
     usesAgents: !onlyAdditions,
   });
+
+  await prepareRecords(experiment, store);
 
   const keeper = await Keeper.open(experiment, root);
   try {
