@@ -1,4 +1,5 @@
 import { type Dirent, lstatSync, readdirSync } from "node:fs";
+import { posix } from "node:path";
 import { pathMatcher } from "../agents/scope";
 import { fromRaw, toRaw } from "../git/trees";
 import type { TrackedFolder } from "../git/work-tree";
@@ -49,7 +50,8 @@ export class UntrackedFiles {
 
   /** Takes all that is untracked now as made by the set-up. */
   adopt(tracked: TrackedFolder): void {
-    const tops = this.untrackedIn(tracked, "");
+    // Python trusts bytecode whose source has the same size and second, as two quick candidates' may.
+    const tops = this.untrackedIn(tracked, "").filter(({ path }) => posix.basename(path) !== "__pycache__");
     this.madeTops = tops.map(({ path }) => path);
     this.made = new Set(tops.flatMap((top) => this.outsideCaches(top)).map(({ path }) => path));
   }

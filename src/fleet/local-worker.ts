@@ -46,7 +46,8 @@ export class LocalWorker {
     this.log = new WorkerLog(join(experiment.workspace.stateDir, "logs", `worker-${index}.log`));
     // Detached, so that Ctrl-C reaches only the scheduler, which decides what ends when.
     this.child = fork(workerScript, [], {
-      execArgv: [],
+      // A small heap makes each process that the worker starts cheaper.
+      execArgv: ["--max-semi-space-size=1"],
       detached: true,
       env: { ...process.env, ...env, ELECTRON_RUN_AS_NODE: "1" },
       stdio: ["ignore", this.log.descriptor, this.log.descriptor, "ipc"],

@@ -25,8 +25,9 @@ export function writeCommit(objects: GitObjects, { tree, parents, seconds, messa
   return objects.write("commit", `${headers.join("\n")}\n\n${message.replaceAll("\0", "").trim()}\n`);
 }
 
+/** `commit` must name a commit, not a tag of one. */
 export async function readCommit(objects: GitObjects, commit: string): Promise<CommitContent> {
-  const text = (await objects.read(`${commit}^{commit}`)).toString("utf8");
+  const text = (await objects.read(commit)).toString("utf8");
   const [head = "", ...paragraphs] = text.split("\n\n");
   const values = (name: string): string[] =>
     head.split("\n").flatMap((line) => (line.startsWith(`${name} `) ? [line.slice(name.length + 1)] : []));

@@ -67,6 +67,11 @@ export function createPrivateRepository(gitDir: string, template: RepositoryTemp
   }
 }
 
+/** False once a command has removed it, or put a link or a plain repository in its place. */
+export function isPrivateRepository(gitDir: string): boolean {
+  return existsSync(join(gitDir, "objects/info/alternates")) && lstatSync(gitDir).isDirectory();
+}
+
 /** Detaches the private repository's HEAD at a commit that `indexFile` describes. */
 export function pointPrivateRepository(gitDir: string, commit: string, indexFile: string): void {
   const [head, index] = [join(gitDir, "HEAD"), join(gitDir, "index")];

@@ -6,6 +6,7 @@ import { GitObjects } from "./objects";
 import {
   createPrivateRepository,
   describePrivateRepository,
+  isPrivateRepository,
   pointPrivateRepository,
   type RepositoryTemplate,
 } from "./private-repository";
@@ -99,8 +100,8 @@ export class WorkTree {
 
   /** Removes the files and what git knows of them. */
   wipe(): void {
-    for (const submodule of this.submodules.values()) submodule.wipe();
     for (const path of [this.top, this.indexFile, `${this.indexFile}.lock`]) removeTree(path);
+    for (const submodule of this.submodules.values()) submodule.wipe();
   }
 
   async close(): Promise<void> {
@@ -111,7 +112,7 @@ export class WorkTree {
     mkdirSync(this.top, { recursive: true });
     await git(["read-tree", "-u", "--reset", commit], this.gitCall);
     const privateDir = join(this.top, ".git");
-    if (!this.repositoryIsSound || !existsSync(join(privateDir, "objects/info/alternates"))) {
+    if (!this.repositoryIsSound || !isPrivateRepository(privateDir)) {
       createPrivateRepository(privateDir, this.template);
       this.repositoryIsSound = true;
     }

@@ -77,6 +77,8 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
   const exited = once(child, "exit").then(() => performance.now());
 
   const inTime = await settlesWithin(exited, call.timeoutMs, call.signal);
+  // Output may still be on its way through a background process, such as tee.
+  if (inTime) await settlesWithin(drained, DRAIN_MS);
   // The id of an empty group may be given to a stranger, so only one that has members now is ever signalled.
   const hasGroup = !inTime || hasSurvivors(pid);
   const adopt = inTime ? call.adoptBackground : undefined;
@@ -90,8 +92,8 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
     unguard();
   };
   if (!hasGroup) unguard();
-  adopt?.(endTree);
-  await (adopt ? settlesWithin(drained, DRAIN_MS) : endTree());
+  if (adopt) adopt(endTree);
+  else await endTree();
   call.signal?.throwIfAborted();
 
   const stdout = tails.stdout.bytes();

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isRunning, notes } from "../fleet/harness";
@@ -20,6 +20,7 @@ test("a move undoes whatever a command did to the files, and never follows a lin
     `rm -r src a.txt; mkdir a.txt; touch a.txt/in; ln -s "${elsewhere}" src`,
     "mkdir -p locked/in; touch locked/in/f; chmod 000 locked/in locked src",
     "git init -q src; echo '* ident' > .gitattributes; rm -rf .git",
+    `mv .git "${repo.outside}/moved"; ln -s "${repo.outside}/moved" .git`,
     'rm -rf "$PWD"',
     `cd ..; rm -rf worktree; ln -s "${elsewhere}" worktree`,
   ]) {
@@ -27,6 +28,7 @@ test("a move undoes whatever a command did to the files, and never follows a lin
     sh(damage);
     await checkout.moveTo(head);
     expect(files(), damage).toEqual(TRACKED);
+    expect(lstatSync(join(checkout.top, ".git")).isDirectory(), damage).toBe(true);
     expect(sh("cat a.txt src/b.txt; git status --porcelain --ignored; git rev-parse HEAD"), damage).toBe(`ab${head}`);
   }
   expect(existsSync(join(elsewhere, "precious"))).toBe(true);
@@ -36,7 +38,7 @@ test("what setup and copy made and what keep matches outlasts a job, and nothing
   const repo = makeRepository(FILES);
   repo.write({ "data/one.log": "1", ".env.test": "e", "other.log": "", "a.txt": "uncommitted" });
   const evaluator = {
-    setup: `${SETUP}; echo rewritten > src/b.txt`,
+    setup: `${SETUP}; echo rewritten > src/b.txt; mkdir src/__pycache__; touch src/__pycache__/b.pyc`,
     copy: ["data/**", ".env.test", "a.txt"],
     keep: ["target", "**/cache"],
   };
