@@ -84,18 +84,19 @@ function islandRow(shown: Shown, island: IslandView): Row {
   for (const elite of island.elites) cells.set(elite.cell, [...(cells.get(elite.cell) ?? []), elite]);
   const id = `island/${island.id}`;
   const counts = `${countOf(cells.size, "cell")} · ${countOf(island.elites.length, "elite")}`;
+  const generation = shown.status.generations.find((progress) => progress.island === island.id)?.generation;
   const toRow = ([cell, elites]: [number, EliteView[]]): Row => cellRow(shown, island, cell, elites);
   return {
     id,
     label: island.id,
-    description: island.fitted ? counts : "warming up",
+    description: `${generation === undefined ? "" : `generation ${generation} · `}${island.fitted ? counts : "warming up"}`,
     icon: ["globe"],
     expanded: shown.status.islands.length === 1,
     tooltip: () =>
       island.fitted
         ? `An island: one separate search. Its axes are ${island.axes.map(({ label }) => `*${markdownText(label)}*`).join(" and ")}.`
         : "An island: one separate search. It gets its grid once its first jobs have shown how candidates differ.",
-    children: cells.size === 0 ? undefined : () => bounded(shown, id, bestFirst(shown.status, [...cells]), toRow),
+    children: () => bounded(shown, id, bestFirst(shown.status, [...cells]), toRow),
   };
 }
 
@@ -136,7 +137,9 @@ function memberRow(shown: Shown, parentId: string, member: FrontMember): Row {
   const verdict = member.verdict && VERDICTS[member.verdict];
   const isFlagged = Boolean(watch.job(ordinal)?.suspicion);
   const plainIcon =
-    commit === status.best?.commit ? (["star-full", "charts.yellow"] as const) : (["git-commit"] as const);
+    commit === status.best?.commit
+      ? (["star-full", "extensionIcon.starForeground"] as const)
+      : (["git-commit"] as const);
   return {
     id,
     label: describeChanges(status, member.objectives),

@@ -2,6 +2,9 @@ import * as vscode from "vscode";
 import { plainLine } from "../plain-text";
 import type { Target } from "../target";
 
+/** VS Code queues redraws, so a slow window would fall ever further behind if they came faster. */
+const REST_MS = 900;
+
 export interface Row {
   /** Unique in its tree, and the same from one update to the next. */
   readonly id: string;
@@ -40,14 +43,16 @@ export class RowTree implements vscode.TreeDataProvider<Node>, vscode.Disposable
   private readonly changed = new vscode.EventEmitter<Node[] | undefined>();
   readonly onDidChangeTreeData: vscode.Event<Node[] | undefined> = this.changed.event;
   readonly view: vscode.TreeView<Node>;
+  private waiting: (() => readonly Row[]) | null = null;
+  private rest: NodeJS.Timeout | null = null;
 
   constructor(viewId: string) {
     this.view = vscode.window.createTreeView(viewId, { treeDataProvider: this });
   }
 
-  show(rows: readonly Row[]): void {
-    const stale = update(this.root, { ...this.root.row, children: () => rows });
-    if (stale.length > 0) this.changed.fire(stale.includes(this.root) ? undefined : stale);
+  show(rows: () => readonly Row[]): void {
+    this.waiting = rows;
+    if (!this.rest) this.redraw();
   }
 
   /** Selects the row at the end of a path of ids, if there is one, and leaves the focus where it is. */
@@ -89,6 +94,17 @@ export class RowTree implements vscode.TreeDataProvider<Node>, vscode.Disposable
   dispose(): void {
     this.view.dispose();
     this.changed.dispose();
+    clearTimeout(this.rest ?? undefined);
+  }
+
+  private redraw(): void {
+    const children = this.waiting;
+    this.waiting = null;
+    this.rest = null;
+    const stale = children ? update(this.root, { ...this.root.row, children }) : [];
+    if (stale.length === 0) return;
+    this.changed.fire(stale.includes(this.root) ? undefined : stale);
+    this.rest = setTimeout(() => this.redraw(), REST_MS);
   }
 }
 

@@ -43,14 +43,13 @@ export class Sidebar implements vscode.Disposable {
   private draw(): void {
     const { current: session, configPaths } = this.experiments;
     const { view } = this.elites;
-    const shown = shownOf(session);
-    const hasResults = shown?.status.root;
-    const isLive = session?.isLive && shown?.status.workers.length;
-    view.badge = isLive ? { value: isLive, tooltip: "Jobs running" } : undefined;
     view.description = session && configPaths.length > 1 ? plainLine(titleOf(session)) : "";
     if (view.visible) {
-      view.message = (session && messageFor(session)) ?? undefined;
-      this.elites.show([...noticeRows(session), ...(hasResults ? eliteRows(shown) : [])]);
+      view.message = (session && messageFor(session)) ?? "";
+      this.elites.show(() => {
+        const shown = shownOf(session);
+        return [...noticeRows(session), ...(shown?.status.root ? eliteRows(shown) : [])];
+      });
     }
     this.drawJobs();
   }
@@ -62,7 +61,7 @@ export class Sidebar implements vscode.Disposable {
     clearTimeout(this.clock);
     if (!this.jobs.view.visible) return;
     this.jobs.view.description = shown ? describeProgress(shown.status).join(" · ") : "";
-    this.jobs.show(shown ? jobRows(shown, { nowMs: Date.now(), isLive, host: hostname() }) : []);
+    this.jobs.show(() => (shown ? jobRows(shown, { nowMs: Date.now(), isLive, host: hostname() }) : []));
     if (isLive) this.clock = setTimeout(() => this.drawJobs(), CLOCK_MS);
   }
 

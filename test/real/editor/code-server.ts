@@ -30,6 +30,10 @@ const SETTINGS = {
   "workbench.reduceMotion": "on",
   "terminal.integrated.gpuAcceleration": "off",
   "git.enabled": false,
+  "editor.cursorBlinking": "solid",
+  "editor.minimap.enabled": false,
+  "typescript.validate.enable": false,
+  "files.autoSave": "off",
 };
 
 export interface ServerOptions {

@@ -7,6 +7,13 @@ import { findProgram, type ServerOptions, startServer } from "./code-server";
 import { packFolder, packLoreley } from "./vsix";
 import { Workbench } from "./workbench";
 
+/** Drawn in software, one spinner takes much of a core. */
+const STILL_SPINNERS = `if (window === top) {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("*, *::before, *::after { animation: none !important; transition: none !important }");
+  document.adoptedStyleSheets = [sheet];
+}`;
+
 export interface EditorOptions extends Omit<ServerOptions, "extensions"> {
   /** A test run's build, which then keeps the .vsix for the whole run. Default: the project's own dist/, packed anew. */
   packageDir?: string;
@@ -39,7 +46,7 @@ export async function startEditor(options: EditorOptions = {}): Promise<Editor> 
     ]);
     const server = await startServer(home, { ...options, extensions });
     undo.push(server.stop);
-    const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
+    const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"];
     const browser = await chromium.launch({ executablePath, args });
     undo.push(() => browser.close());
     const context = await browser.newContext({
@@ -47,6 +54,7 @@ export async function startEditor(options: EditorOptions = {}): Promise<Editor> 
       permissions: ["clipboard-read", "clipboard-write"],
     });
     context.setDefaultTimeout(60_000);
+    await context.addInitScript(STILL_SPINNERS);
 
     const open = async (path: string) => {
       const window = new Workbench(await context.newPage());

@@ -1,0 +1,29 @@
+import { afterAll, beforeAll, expect, inject, onTestFinished } from "vitest";
+import { type Editor, type EditorOptions, startEditor } from "./editor";
+
+/** One editor for a test file. Each test opens windows of its own; a failed one leaves screenshots in .cache/editor. */
+export function useEditor(options: EditorOptions = {}) {
+  let editor: Editor;
+  beforeAll(async () => {
+    editor = await startEditor({ packageDir: inject("packageDir"), ...options });
+  });
+  afterAll(() => editor?.close());
+  return {
+    running: () => editor,
+    async open(path: string) {
+      const window = await editor.open(path);
+      onTestFinished(async ({ task }) => {
+        if (window.page.isClosed()) return;
+        if (task.result?.state === "fail")
+          await window.screenshot(`.cache/editor/${task.name.replace(/\W+/g, "-")}.png`);
+        await window.page.close();
+      });
+      return window;
+    },
+  };
+}
+
+/** An expectation that waits for the window to catch up. */
+export function eventually<T>(read: () => T | Promise<T>, timeout = 60_000) {
+  return expect.poll(read, { timeout, interval: 150 });
+}

@@ -1,0 +1,101 @@
+import { execFileSync } from "node:child_process";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { openFolder, TUNING, tuningRepository } from "../../support/repository";
+import { eventually, useEditor } from "./fixture";
+
+const editor = useEditor({ settings: { "loreley.processes": 2 } });
+
+const finishedJobs = async (window) => Number(/(\d+)\/\d+ jobs/.exec(await window.statusBar())?.[1] ?? -1);
+
+function installedWorkers() {
+  const processes = execFileSync("ps", ["-eo", "args"], { encoding: "utf8" }).split("\n");
+  return processes.filter((line) => line.includes(editor.running().home) && line.includes("worker.js"));
+}
+
+test("the example runs from the palette, shows its elites, and resumes after a reload", async () => {
+  const repo = openFolder();
+  expect((await repo.loreley("init", repo.dir, "--example", "circle-packing")).code).toBe(0);
+  const config = repo.read("loreley.json");
+  repo.write({
+    "loreley.json": config.replace(
+      '"budget": { "jobs": 200 }',
+      '"archive": { "warmupJobs": 4 }, "budget": { "jobs": 5000 }',
+    ),
+  });
+  const window = await editor.open(repo.dir);
+
+  await window.command("Loreley: Start Experiment");
+  await eventually(() => window.tree("Elites")).toMatch(/^east \| \d+ cells? · \d+ elites?\nwest \| \d+ cell/m);
+  expect(await window.statusBar()).toMatch(/^Loreley \d+\/5000 jobs/);
+  expect(installedWorkers()).toHaveLength(2);
+  await window.command("Loreley: Pause Experiment");
+  await eventually(() => window.tree("Jobs")).toMatch(/^Running \| 0/);
+
+  await window.row("Elites", /^Front/).click();
+  await window.row("Elites", /^east/).click();
+  await window.row("Elites", /^Cell \d+sum_radii [+-]/).click();
+  await window.row("Elites", /^sum_radii [+-].* · work /).click();
+  await eventually(() => window.activeTab()).toMatch(/^params\.json \(root ↔ #\d+\)$/);
+  await window.page.locator(".monaco-diff-editor .editor.modified .line-insert").first().waitFor();
+  expect(await window.editorText()).toContain('"stepSize"');
+
+  await window.command("Loreley: Open Dashboard");
+  await eventually(() => window.webview().locator("#maps .cell").count()).toBeGreaterThan(1);
+
+  const beforeReload = await finishedJobs(window);
+  await window.command("Loreley: Resume Experiment");
+  await eventually(() => finishedJobs(window)).toBeGreaterThan(beforeReload);
+  await window.reload();
+  await eventually(installedWorkers).toEqual([]);
+  await eventually(async () => (await repo.json("status")).state).toBe("stopped");
+  const { jobs } = await repo.json("status");
+  expect(jobs.total - jobs.unfinished).toBeGreaterThan(beforeReload);
+  await eventually(() => finishedJobs(window)).toBe(jobs.total - jobs.unfinished);
+  await eventually(() => window.webview().locator("#maps .cell").count()).toBeGreaterThan(1);
+
+  await window.command("Loreley: Start Experiment");
+  await eventually(() => finishedJobs(window)).toBeGreaterThan(jobs.total);
+  await window.command("Loreley: Stop Experiment");
+  await eventually(() => window.notifications()).toEqual([
+    expect.stringMatching(/^The experiment stopped after \d+\/5000 jobs\. Best is #\d+: sum_radii \+/),
+  ]);
+  expect(installedWorkers()).toEqual([]);
+  expect(repo.git("status", "--porcelain")).toBe(" M loreley.json");
+});
+
+test("a run in a terminal shows live, is never started twice, and is steered from the editor", async () => {
+  const repo = tuningRepository();
+  const gate = join(repo.outside, "gate");
+  const wait = `while [ "$LORELEY_JOB" -ge 6 ] && [ ! -e '${gate}' ]; do sleep 0.2; done`;
+  repo.configure({ ...TUNING.config, evaluator: { command: `${wait}; sh score.sh` }, budget: { jobs: 500 } });
+  const window = await editor.open(repo.dir);
+  await window.showSidebar();
+  await window.page.getByText("This experiment has not run yet").waitFor();
+
+  const run = repo.start(["run", "--processes", "1"]);
+  await eventually(() => window.tree("Jobs")).toMatch(/^Running \| 1.*\n {2}#6 \S+ \| measuring · \d+ s/);
+  expect(await window.statusBar()).toMatch(/^Loreley 6\/500 jobs/);
+  await window.command("Loreley: Start Experiment");
+  await eventually(() => window.notifications()).toContainEqual(
+    expect.stringContaining("already running in a terminal"),
+  );
+  expect(installedWorkers()).toEqual([]);
+
+  await window.command("Loreley: Stop Experiment");
+  await eventually(() => window.notifications()).toContainEqual(expect.stringContaining("Finishing the running jobs"));
+  writeFileSync(gate, "");
+  expect((await run.exited).code).toBe(0);
+  await eventually(() => window.statusBar()).toMatch(/^Loreley 7\/500 jobs/);
+  await eventually(() => window.tree("Jobs")).not.toContain("Running");
+
+  rmSync(gate);
+  await window.command("Loreley: Run in Terminal");
+  await eventually(() => window.tree("Jobs")).toMatch(/#7 \S+ \| measuring/);
+  await eventually(() => window.page.locator(".xterm-rows").innerText()).toMatch(/7\/500/);
+  await window.command("Loreley: Stop Experiment");
+  await window.page.getByRole("link", { name: "Stop now" }).click();
+  await eventually(installedWorkers).toEqual([]);
+  await eventually(() => repo.json("status")).toMatchObject({ state: "stopped" });
+});
