@@ -49,13 +49,14 @@ export class Session implements vscode.Disposable {
   get phase(): Phase {
     if (!this.status?.root) {
       if (this.run || this.status?.state === "running" || this.status?.state === "paused") return "starting";
-      return this.problem ? "broken" : "ready";
+      if (this.problem) return "broken";
+      return this.status?.state === "failed" ? "failed" : "ready";
     }
     return this.run === "starting" ? "starting" : this.status.state;
   }
 
   get isLive(): boolean {
-    return this.phase === "starting" || this.phase === "running" || this.phase === "paused";
+    return this.run !== null || this.phase === "starting" || this.phase === "running" || this.phase === "paused";
   }
 
   /** The experiment, or the reason why there is none. */

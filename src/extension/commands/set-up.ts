@@ -5,6 +5,7 @@ import { CONFIG_FILE_NAME } from "../../contract/config/config";
 import { identifier } from "../../contract/config/fields";
 import { UserError } from "../../contract/errors";
 import { formatValue } from "../../contract/format";
+import { newConfigPath } from "../../experiment/setup/config-path";
 import { type Answers, leftToFillIn, renderConfig, writeNewConfig } from "../../experiment/setup/new-config";
 import { proposeProtected } from "../../experiment/setup/protected-paths";
 import { suggestSetup } from "../../experiment/setup/suggestions";
@@ -26,8 +27,8 @@ export async function setUpFolder(
   dir: string,
   addGenes?: (text: string) => string,
 ): Promise<void> {
-  const suggestions = await suggestSetup(dir, process.env);
   const configPath = await askConfigPath(dir);
+  const suggestions = await suggestSetup(dir, process.env);
   const goal = addGenes ? undefined : await askGoal();
   const offer = (commands: readonly string[]): Choice<string>[] =>
     commands.map((value) => ({ value, label: value, icon: "terminal" }));
@@ -76,7 +77,8 @@ async function askFolder(): Promise<string> {
 }
 
 async function askConfigPath(dir: string): Promise<string> {
-  if (!existsSync(join(dir, CONFIG_FILE_NAME))) return join(dir, CONFIG_FILE_NAME);
+  const usual = await newConfigPath(dir, ".");
+  if (!existsSync(usual)) return usual;
   const pathOf = (name: string): string => join(dir, `${name.trim()}.${CONFIG_FILE_NAME}`);
   const validateInput = (name: string): string | null => {
     if (!identifier.safeParse(name.trim()).success) return "Use letters, digits, dashes and underscores.";

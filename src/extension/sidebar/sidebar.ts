@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
 import * as vscode from "vscode";
 import { messageOf } from "../../contract/errors";
+import { ROOT_ORDINAL } from "../../search/trial";
 import { describeProgress } from "../describe";
 import type { Experiments } from "../experiments";
 import { remedyCommands, showingErrors } from "../messages";
@@ -11,6 +12,12 @@ import { jobRows } from "./job-rows";
 import { type Row, RowTree } from "./row-tree";
 
 const CLOCK_MS = 1000;
+
+const AFTER_FAILED_BASELINE = [
+  { label: "Show the Log", command: "loreley.showLog" },
+  { label: "Open Config", command: "loreley.openConfig" },
+  { label: "Try Again", command: "loreley.resume" },
+];
 
 /** The two trees, which show the current experiment. */
 export class Sidebar implements vscode.Disposable {
@@ -88,14 +95,21 @@ function shownOf(session: Session | null): Shown | null {
 /** Without results a message would hide the welcome text, so then only a problem is worth one. */
 function messageFor({ problem, status, phase }: Session): string | null {
   if (problem) return plainLine(messageOf(problem), 600);
-  return status?.note && status.root && phase !== "starting" ? plainLine(status.note, 300) : null;
+  return status?.note && phase !== "ready" && phase !== "starting" ? plainLine(status.note, 600) : null;
 }
 
 function noticeRows(session: Session | null): Row[] {
   if (!session) return [];
   const { problem, status, configPath } = session;
-  const remedies = remedyCommands(problem).map(
-    ({ label, command }): Row => ({ id: command, label, icon: ["tools"], command, target: { experiment: configPath } }),
+  const hasFailedBaseline = session.phase === "failed" && !status?.root;
+  const remedies = (hasFailedBaseline ? AFTER_FAILED_BASELINE : remedyCommands(problem)).map(
+    ({ label, command }): Row => ({
+      id: command,
+      label,
+      icon: ["tools"],
+      command,
+      target: { experiment: configPath, ordinal: ROOT_ORDINAL },
+    }),
   );
   const warnings = (status?.root ? [...new Set(status.warnings)] : []).slice(-3).map(
     (warning): Row => ({
