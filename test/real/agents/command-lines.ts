@@ -62,7 +62,7 @@ stream_max_retries = 0
   opencode: {
     folder: "opencode-ai",
     model: "scripted/model",
-    refusalWhilePlanning: /unavailable tool \Wedit/,
+    refusalWhilePlanning: /tried to call unavailable tool/,
     env: { OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_LSP_DOWNLOAD: "1" },
     home: {
       ".config/opencode/opencode.json": JSON.stringify({
