@@ -32,6 +32,12 @@ test("standard input is empty, and input that is not read does no harm", async (
   expect((await run("true", { input: "x".repeat(1_000_000) })).exitCode).toBe(0);
 });
 
+test("output that a background process passes on after the command has ended is kept", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  expect(`${(await run("(sleep 0.1; echo late) &")).stdout}`).toBe("late\n");
+});
+
 test("a program's arguments are not interpreted", async () => {
   expect(`${(await run({ file: "printf", args: ["%s", "$HOME; 'a'"] })).stdout}`).toBe("$HOME; 'a'");
 });
