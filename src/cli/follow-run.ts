@@ -2,31 +2,28 @@ import type { Status } from "../contract/views";
 import type { Run } from "../experiment/run";
 import { showProgress } from "./progress";
 
-/** Shows a run's progress until it ends. Ctrl-C lets running jobs finish; a second one, or SIGTERM, stops now. */
-export async function followRun(run: Run): Promise<Status> {
+/** Shows a run's progress until it ends. */
+export function followRun(run: Run): Promise<Status> {
   const progress = showProgress(() => run.status());
   run.onNotice((notice) => {
-    if (notice.kind !== "ingested")
-      progress.say(notice.kind === "warning" ? `warning: ${notice.message}` : notice.message);
+    if (notice.kind === "ingested") return;
+    progress.say(notice.kind === "warning" ? `warning: ${notice.message}` : notice.message);
   });
+  return run.done.finally(onInterrupt(progress.say, (now) => run.request({ kind: "stop", now }))).finally(progress.end);
+}
+
+/** Ctrl-C lets running jobs finish; a second one, or SIGTERM, stops now. Gives the function that ends this. */
+export function onInterrupt(say: (message: string) => void, stop: (now: boolean) => void): () => void {
   let interrupts = 0;
-  const stopNow = (): void => {
-    progress.say("Stopping now. The unfinished jobs run again on resume.");
-    run.request({ kind: "stop", now: true });
+  const handle = (signal: NodeJS.Signals): void => {
+    const now = ++interrupts > 1 || signal === "SIGTERM";
+    say(
+      now
+        ? "Stopping now. The unfinished jobs will run again."
+        : "Finishing the running jobs. Press Ctrl-C again to stop now.",
+    );
+    stop(now);
   };
-  const interrupt = (): void => {
-    if (++interrupts > 1) {
-      stopNow();
-    } else {
-      progress.say("Finishing the running jobs. Press Ctrl-C again to stop now.");
-      run.request({ kind: "stop", now: false });
-    }
-  };
-  process.on("SIGINT", interrupt).on("SIGTERM", stopNow);
-  try {
-    return await run.done;
-  } finally {
-    process.off("SIGINT", interrupt).off("SIGTERM", stopNow);
-    progress.end();
-  }
+  process.on("SIGINT", handle).on("SIGTERM", handle);
+  return () => void process.off("SIGINT", handle).off("SIGTERM", handle);
 }

@@ -6,6 +6,7 @@ import type { AskModel } from "../contract/model-relay";
 import type { Request } from "../contract/records";
 import type { FrontMember, Status } from "../contract/views";
 import type { Experiment } from "../contract/workspace";
+import type { Fleet, RemoteListener } from "../fleet/fleet";
 import { createLocalFleet } from "../fleet/local-fleet";
 import { Keeper } from "../git/keeper";
 import { GitObjects } from "../git/objects";
@@ -35,6 +36,8 @@ export interface RunOptions {
   /** Extra variables for the workers, such as keys from the editor's secret storage. */
   readonly env?: Readonly<Record<string, string>> | undefined;
   readonly askModel?: AskModel | undefined;
+  /** The URL of a Redis, whose workers then run the jobs in place of local processes. */
+  readonly queue?: string | undefined;
   /** Evaluate the user's own commits and plan nothing else. */
   readonly onlyAdditions?: boolean;
 }
@@ -76,7 +79,7 @@ async function conduct(
   started: (run: Omit<Run, "done">) => void,
 ): Promise<Status> {
   const { config, workspace } = experiment;
-  const { packageDir, env = {}, askModel, onlyAdditions } = options;
+  const { env = {}, askModel, queue, onlyAdditions } = options;
   const processes = options.processes ?? defaultProcesses(config);
   assertResumable(store.state, config);
   const root = await resolveRoot(experiment, store.state.facts.experiment);
@@ -84,7 +87,7 @@ async function conduct(
     processes,
     env,
     hasEditorModel: askModel !== undefined,
-    usesAgents: !onlyAdditions,
+    usesAgents: !onlyAdditions && !queue,
   });
 
   await prepareRecords(experiment, store);
@@ -98,13 +101,7 @@ async function conduct(
       config,
       root,
       store,
-      fleet: createLocalFleet({
-        experiment,
-        processes,
-        workerScript: join(packageDir, "dist", "worker.js"),
-        env,
-        askModel,
-      }),
+      fleet: await createFleet(experiment, root, { ...options, processes }),
       clock: systemClock,
       inbox: openInbox(workspace.stateDir),
       runId: lock.id,
@@ -133,6 +130,24 @@ async function conduct(
   } finally {
     await keeper.close();
   }
+}
+
+async function createFleet(
+  experiment: Experiment,
+  root: string,
+  options: RunOptions & { readonly processes: number },
+): Promise<Fleet<RemoteListener>> {
+  const { packageDir, processes, env, askModel, queue } = options;
+  if (!queue)
+    return createLocalFleet({
+      experiment,
+      processes,
+      workerScript: join(packageDir, "dist", "worker.js"),
+      env,
+      askModel,
+    });
+  const { RedisFleet } = await import("../fleet/redis/redis-fleet");
+  return RedisFleet.connect(queue, experiment, root);
 }
 
 /** Makes the ref that keeps the candidates: at the first start, or when it was deleted or not copied along. */

@@ -1,5 +1,6 @@
 import type { UserError } from "../contract/errors";
 import type { Job, JobReport, Lease, Stage } from "../contract/job";
+import type { Metrics } from "../search/objectives";
 
 export interface Heartbeat extends Lease {
   /** Null while the job waits in the fleet's queue. */
@@ -10,7 +11,7 @@ export interface Heartbeat extends Lease {
 export interface FleetListener {
   /** Renews a lease. A fleet must send one every few seconds for each job that it holds. */
   heartbeat(heartbeat: Heartbeat): void;
-  /** Asks whether the job is the first with this tree, and so should evaluate it. Protects the commit from git's gc. */
+  /** Asks whether the job is the first with this tree, and so should evaluate it. */
   claim(lease: Lease, tree: string, commit: string): Promise<boolean>;
   /** The report's commit must be in the scheduler's repository. Resolves once the result is durable. */
   report(report: JobReport): Promise<void>;
@@ -22,11 +23,23 @@ export interface FleetListener {
   fail(error: UserError): void;
 }
 
+/** What a fleet of other machines needs besides. */
+export interface RemoteListener extends FleetListener {
+  /** Whether the lease is the one that counts. It may be from before a resume. */
+  isCurrent(lease: Lease): boolean;
+  /** Another host's own measurements of the root. They may come again and again. */
+  baseline(host: string, rounds: readonly Metrics[]): void;
+  /** News that is no warning. */
+  inform(message: string): void;
+}
+
 /** Gets jobs to workers. */
-export interface Fleet {
-  start(listener: FleetListener): Promise<void>;
+export interface Fleet<Listener extends FleetListener = FleetListener> {
+  /** True when a job's commit reaches the scheduler's repository only with its report. */
+  readonly isRemote?: boolean;
+  start(listener: Listener): Promise<void>;
   /** How many workers there are now. */
-  size(): number;
+  size?(): number;
   /** How many more jobs `dispatch` takes now. */
   freeSlots(): number;
   /** After a resume, a job may be dispatched again under the token that it had. */

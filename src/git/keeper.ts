@@ -41,10 +41,10 @@ export class Keeper {
     this.packedTip = tip;
   }
 
-  /** For the holder of the experiment's lock, who alone writes this ref. */
-  static async open(experiment: Experiment, root: string): Promise<Keeper> {
+  /** Nobody else may write the ref of this name. The default is for the holder of the experiment's lock. */
+  static async open(experiment: Experiment, root: string, name = "candidates"): Promise<Keeper> {
     const { top } = experiment.workspace;
-    const ref = `${await refPrefix(experiment)}candidates`;
+    const ref = (await refPrefix(experiment)) + name;
     // A run that was killed while it moved the ref has left git's lock behind.
     rmSync(`${await gitPath(top, ref)}.lock`, { force: true });
     return new Keeper(top, ref, root, await findCommit(top, ref));
@@ -70,11 +70,13 @@ export class Keeper {
     return this.batch.done;
   }
 
-  async close(): Promise<void> {
+  /** With `release`, the commits are no longer kept. */
+  async close({ release = false }: { readonly release?: boolean } = {}): Promise<void> {
     await this.lastBatch;
     await Promise.all([this.objects.close(), this.refs.close()]);
     if (this.looseCommits >= MIN_COMMITS_IN_LAST_PACK) this.pack();
     await this.packing;
+    if (release) await git(["update-ref", "-d", this.ref], { cwd: this.top });
   }
 
   private async link(commits: readonly string[]): Promise<void> {

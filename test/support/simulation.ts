@@ -96,7 +96,6 @@ export function simulatedFleet({ clock, processes, work }) {
     start: async (given) => {
       listener = given;
     },
-    size: () => processes,
     freeSlots: () => processes - running.size,
     dispatch(job) {
       const found = work(job);

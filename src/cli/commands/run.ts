@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { countOf } from "../../contract/format";
 import type { FrontMember, Status } from "../../contract/views";
 import { MAX_PROCESSES, type Run, startRun } from "../../experiment/run";
@@ -16,12 +16,8 @@ interface RunOptions extends CommonOptions {
 
 export function addRunCommands(program: Command, packageDir: string): void {
   experimentCommand(program, "run", "start the experiment, or resume it")
-    .option(
-      "--processes <n>",
-      "worker processes (default: 4 with agents, else the cores, at most 4)",
-      wholeNumber(1, MAX_PROCESSES),
-    )
-    .option("--max-jobs <n>", 'the total budget of jobs, in place of "budget.jobs"', wholeNumber(0))
+    .addOption(processesOption())
+    .addOption(maxJobsOption())
     .addHelpText(
       "after",
       "\nCtrl-C lets the running jobs finish; a second Ctrl-C stops now. Either way, `run` resumes.",
@@ -30,6 +26,15 @@ export function addRunCommands(program: Command, packageDir: string): void {
       const { processes, maxJobs } = options;
       await runToEnd(await startRun(await chosenExperiment(options), { packageDir, processes, maxJobs }), options);
     });
+}
+
+export function processesOption(): Option {
+  const description = "worker processes (default: 4 with agents, else the cores, at most 4)";
+  return new Option("--processes <n>", description).argParser(wholeNumber(1, MAX_PROCESSES));
+}
+
+export function maxJobsOption(): Option {
+  return new Option("--max-jobs <n>", 'the total budget of jobs, in place of "budget.jobs"').argParser(wholeNumber(0));
 }
 
 /** Follows a run and prints how it ended. With --json a failed run prints its status too. */

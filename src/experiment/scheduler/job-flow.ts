@@ -64,7 +64,7 @@ export class JobFlow {
     return this.parts.store.state.jobs;
   }
 
-  private isOutOfTime(): boolean {
+  isOutOfTime(): boolean {
     return !this.parts.onlyAdditions && this.log.activeMinutes >= (this.budget.minutes ?? Infinity);
   }
 

@@ -5,6 +5,8 @@ import type { SchedulerParts } from "./parts";
 
 export const LEASE_MS = 30_000;
 const MAX_REQUEUES = 3;
+/** A job that a worker has just taken or finished also looks queued, for a moment. */
+const SURELY_QUEUED_MS = 3000;
 
 export interface LeaseEvents {
   /** Whether an ingested job, or the root, already has this tree. */
@@ -18,6 +20,8 @@ export interface LeaseEvents {
 export class Leases {
   /** The jobs that this run has dispatched, each with the time since its last heartbeat. */
   private readonly silentMs = new Map<number, number>();
+  /** The jobs that wait in the fleet's own queue, each with how long it has. */
+  private readonly queuedMs = new Map<number, number>();
   private readonly treeHolders = new Map<string, number>();
   private reportsUnderway = 0;
   private baselineExpiries = 0;
@@ -50,6 +54,7 @@ export class Leases {
     const token = store.state.leases.get(job.ordinal)?.token ?? randomUUID();
     store.commit({ kind: "leased", lease: { ordinal: job.ordinal, token, activity: null } });
     this.silentMs.set(job.ordinal, 0);
+    this.queuedMs.delete(job.ordinal);
     fleet.dispatch({ ...job, token });
   }
 
@@ -58,8 +63,10 @@ export class Leases {
     if (!this.isCurrent({ ordinal, token }) || !this.holds(ordinal)) return;
     this.silentMs.set(ordinal, 0);
     const before = store.state.leases.get(ordinal)?.activity;
-    if (!at || (before?.stage === at.stage && before.host === at.host && before.worker === at.worker)) return;
-    const activity = { ...at, startedAt: before?.startedAt ?? clock.now() };
+    if (at) this.queuedMs.delete(ordinal);
+    else this.queuedMs.set(ordinal, this.queuedMs.get(ordinal) ?? 0);
+    if (before?.stage === at?.stage && before?.host === at?.host && before?.worker === at?.worker) return;
+    const activity = at && { ...at, startedAt: before?.startedAt ?? clock.now() };
     store.commit({ kind: "leased", lease: { ordinal, token, activity } });
   }
 
@@ -96,6 +103,10 @@ export class Leases {
 
   /** Queues again each job whose lease has run out, or gives it up. */
   age(elapsedMs: number): void {
+    for (const [ordinal, queuedMs] of this.queuedMs) {
+      if (this.holds(ordinal)) this.queuedMs.set(ordinal, queuedMs + elapsedMs);
+      else this.queuedMs.delete(ordinal);
+    }
     for (const [ordinal, silentMs] of [...this.silentMs]) {
       if (silentMs + elapsedMs < LEASE_MS) {
         this.silentMs.set(ordinal, silentMs + elapsedMs);
@@ -108,8 +119,10 @@ export class Leases {
     }
   }
 
-  releaseAll(): void {
+  /** Takes back every job, or only those that no worker has begun. */
+  withdraw(which: "all" | "queued"): void {
     for (const ordinal of [...this.silentMs.keys()]) {
+      if (which === "queued" && (this.queuedMs.get(ordinal) ?? 0) < SURELY_QUEUED_MS) continue;
       this.cancel(ordinal);
       this.release(ordinal, { expired: false });
     }
@@ -126,7 +139,7 @@ export class Leases {
     if (lease) this.parts.fleet.cancel({ ordinal, token: lease.token });
   }
 
-  private isCurrent({ ordinal, token }: Lease): boolean {
+  isCurrent({ ordinal, token }: Lease): boolean {
     return this.parts.store.state.leases.get(ordinal)?.token === token;
   }
 }

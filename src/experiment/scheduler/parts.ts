@@ -1,5 +1,5 @@
 import type { Config } from "../../contract/config/config";
-import type { Fleet } from "../../fleet/fleet";
+import type { Fleet, RemoteListener } from "../../fleet/fleet";
 import type { Inbox } from "../../store/inbox";
 import type { JobTexts } from "../../store/job-texts";
 import type { Store } from "../../store/store";
@@ -23,7 +23,7 @@ export interface SchedulerParts {
   /** The pinned root, or the commit that will be pinned once it has been measured. */
   readonly root: string;
   readonly store: Store;
-  readonly fleet: Fleet;
+  readonly fleet: Fleet<RemoteListener>;
   readonly clock: Clock;
   readonly inbox: Inbox;
   /** The id under which this run holds the lock. */

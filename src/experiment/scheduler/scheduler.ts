@@ -2,13 +2,14 @@ import type { Budget } from "../../contract/config/config";
 import { messageOf, UserError } from "../../contract/errors";
 import type { JobResult, Setback } from "../../contract/job";
 import type { ExperimentRecord, JobRecord, Request, RunRecord, Verdict } from "../../contract/records";
-import type { FleetListener } from "../../fleet/fleet";
+import type { RemoteListener } from "../../fleet/fleet";
 import { clamp } from "../../search/arrays";
 import { ROOT_ORDINAL } from "../../search/trial";
 import { assertResumable } from "../compatibility";
 import { drainInbox, isStored, type Steering, toChange } from "../stored-requests";
 import { AgentHealth } from "./agent-health";
 import { baselineJob, pinRoot } from "./baseline";
+import { findDisagreement } from "./host-baselines";
 import { JobFlow } from "./job-flow";
 import { Leases } from "./leases";
 import type { SchedulerParts } from "./parts";
@@ -187,6 +188,7 @@ export class Scheduler {
     const elapsedMs = Math.min(this.unspentMs, LONGEST_TICK_MS);
     this.unspentMs = 0;
     this.leases.age(elapsedMs);
+    if (this.stop || this.isPaused() || this.search?.flow.isOutOfTime()) this.leases.withdraw("queued");
     if (!this.isPausedByUser || this.leases.count > 0) this.log.countTime(elapsedMs);
     this.agents.age(elapsedMs);
     if (this.log.record.state === "paused" && !this.isPaused()) this.log.update({ state: "running", note: null });
@@ -202,20 +204,21 @@ export class Scheduler {
 
   private recordEnd(before: RunRecord): void {
     const wasCutShort = this.leases.count > 0;
-    this.leases.releaseAll();
+    this.leases.withdraw("all");
     const ending = wasCutShort ? null : this.search?.flow.ending();
     if (this.failure) this.log.update({ state: "failed", note: messageOf(this.failure.error) });
     else if (this.parts.onlyAdditions && before.state === "finished") this.log.update({ ...before });
     else this.log.update(ending ? { state: "finished", note: ending } : { state: "stopped", note: null });
   }
 
-  private listener(): FleetListener {
-    const { keep, store } = this.parts;
+  private listener(): RemoteListener {
+    const { keep, store, fleet, notify } = this.parts;
     return {
+      isCurrent: (lease) => this.leases.isCurrent(lease),
       heartbeat: (heartbeat) => this.attempt(() => this.leases.heartbeat(heartbeat)),
       claim: async (lease, tree, commit) => {
-        // The job's report waits for this commit to be kept, and meets any error then.
-        if (!this.isOver) keep(commit).catch(() => {});
+        // It must survive a gc while it is evaluated. The job's report waits for this, and meets any error then.
+        if (!this.isOver && !fleet.isRemote) keep(commit).catch(() => {});
         return this.leases.claim(lease, tree);
       },
       report: async (report) => {
@@ -229,6 +232,12 @@ export class Scheduler {
         }
       },
       freed: () => this.wake(),
+      baseline: (host, rounds) => {
+        const { experiment } = store.state.facts;
+        const disagreement = experiment && findDisagreement(experiment, host, rounds);
+        if (disagreement) this.warn(disagreement);
+      },
+      inform: (message) => notify({ kind: "info", message }),
       warn: (message) => this.warn(message),
       fail: (error) => this.fail(error),
     };

@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, UserError } from "../../contract/errors";
+import type { JobReport } from "../../contract/job";
+import type { Experiment } from "../../contract/workspace";
+import type { Fleet } from "../fleet";
+import { type Connection, connect } from "./connection";
+import { JobRunner } from "./job-runner";
+import { SYNC_MS } from "./layout";
+import { createMatcher, type Match } from "./matching";
+import { Shift } from "./shift";
+
+export interface QueueWorkerOptions {
+  readonly url: string;
+  readonly experiment: Experiment;
+  /** Runs the jobs here. */
+  readonly fleet: Fleet;
+  readonly processes: number;
+  /** Called before the first job of a root. It throws to refuse, and may give this host's measurement of the root. */
+  checkSetUp(root: string, run: JobRunner["run"]): Promise<JobReport | null>;
+  keep(commit: string): Promise<void>;
+  finished(report: JobReport): void;
+  inform(message: string): void;
+}
+
+/** Feeds a local fleet from the queue of whichever scheduler announces its experiment, until it is stopped. */
+export class QueueWorker {
+  /** Settles when no process of it is left. It rejects for a refusal, and when one of its processes died. */
+  readonly done: Promise<void>;
+  private readonly runner: JobRunner;
+  private readonly baselines = new Map<string, JobReport | null>();
+  private shift: Shift | null = null;
+  private isStopping = false;
+  private isOver = false;
+  private end: (failure: { readonly error: unknown } | null) => void = () => {};
+
+  private constructor(
+    private readonly connection: Connection,
+    private readonly options: QueueWorkerOptions,
+  ) {
+    this.runner = new JobRunner(options.fleet);
+    this.done = new Promise<{ readonly error: unknown } | null>((resolve) => {
+      this.end = resolve;
+    }).then((failure) => this.leave(failure));
+    this.work().catch((error: unknown) => this.end({ error }));
+  }
+
+  static async start(options: QueueWorkerOptions): Promise<QueueWorker> {
+    return new QueueWorker(await connect(options.url, options.inform), options);
+  }
+
+  /** Unless `now`, the running jobs finish first. */
+  stop({ now }: { readonly now: boolean }): void {
+    this.isStopping = true;
+    const finishing = now ? undefined : this.shift?.end({ atOnce: false });
+    Promise.resolve(finishing).then(
+      () => this.end(null),
+      (error: unknown) => this.end({ error }),
+    );
+  }
+
+  private async work(): Promise<void> {
+    const { experiment, inform } = this.options;
+    const findMatch = createMatcher(this.connection, experiment);
+    await this.runner.start({
+      claim: async (...question) => (await this.shift?.claim(...question)) ?? true,
+      warn: inform,
+      fail: (error) => this.end({ error }),
+    });
+    inform(`Waiting for the scheduler of "${experiment.config.name}" on ${this.connection.address}.`);
+    for (; !this.isOver; await sleep(SYNC_MS)) {
+      try {
+        if (!this.isStopping) await this.follow(await findMatch(this.shift?.match.id));
+        if (!this.isOver) await this.shift?.sync();
+      } catch (error) {
+        if (error instanceof UserError) throw error;
+        // What Redis refuses, as while it loads or is out of memory, is tried again.
+        if (!this.isOver) inform(`Redis at ${this.connection.address}: ${messageOf(error)}`);
+      }
+      this.runner.age(SYNC_MS);
+    }
+  }
+
+  private async follow(match: Match | null): Promise<void> {
+    const { experiment, processes, keep, finished, checkSetUp, inform } = this.options;
+    // An announcement that is gone may only have been lost with Redis's memory, so running jobs go on.
+    if (match?.id === this.shift?.match.id || this.runner.activities().length > 0) return;
+    if (this.shift) inform("The scheduler has gone. Waiting for the next; Ctrl-C ends this worker.");
+    await this.shift?.end({ atOnce: false });
+    const parts = { connection: this.connection, experiment, runner: this.runner, processes, keep, finished };
+    const shift = match && new Shift({ ...parts, fail: (error) => this.end({ error }) }, match);
+    this.shift = shift;
+    if (!shift) return;
+    const { root } = shift.match;
+    if (!this.baselines.has(root)) this.baselines.set(root, await checkSetUp(root, (job) => this.runner.run(job)));
+    if (this.isStopping || this.isOver) return;
+    await shift.begin(this.baselines.get(root) ?? null);
+    inform(`Taking jobs with ${processes === 1 ? "1 process" : `${processes} processes`}.`);
+  }
+
+  /** After a failure its jobs stall in the queue, which counts: a job that kills every worker is given up in the end. */
+  private async leave(failure: { readonly error: unknown } | null): Promise<void> {
+    this.isOver = true;
+    await this.runner.close({ handBack: !failure });
+    await this.connection.close(async () => {
+      await this.shift?.end({ atOnce: failure !== null });
+      if (failure) await this.shift?.sync(messageOf(failure.error));
+    });
+    if (failure) throw failure.error;
+  }
+}
