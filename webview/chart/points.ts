@@ -1,5 +1,5 @@
 import { type Model, type Scored, scoredAt } from "../model";
-import { plural } from "../wording";
+import { count } from "../wording";
 import { brush, dot, path, type Surface, text } from "./frame";
 import { nearest, type Targets } from "./picking";
 import type { Scale } from "./scales";
@@ -13,6 +13,8 @@ export interface Placement {
 const REACH_PX = 9;
 /** Above this many, dots shrink to squares, which also paint much faster. */
 const CROWD = 1500;
+/** More featured points than this are small, and one element. */
+const FEW = 60;
 
 /** Draws every candidate faintly and `featured` strongly, with marks for the root, the flagged and the selected. */
 export function drawPoints(chart: Surface, model: Model, featured: readonly Scored[], placement: Placement): Targets {
@@ -22,17 +24,16 @@ export function drawPoints(chart: Surface, model: Model, featured: readonly Scor
     return [x(across), y(up)];
   };
   const [[left = 0, right = 0], [bottom = 0, top = 0]] = [x.range(), y.range()];
-  const inside = (scored: Scored) => {
-    const [px, py] = place(scored);
-    return px >= left && px <= right && py >= top && py <= bottom;
-  };
-  const visible = model.candidates.filter(inside);
-  paintCrowd(brush(chart), visible.map(place));
+  const fits = ([px, py]: readonly [number, number]) => px >= left && px <= right && py >= top && py <= bottom;
+  const inside = (scored: Scored) => fits(place(scored));
+  const places = model.candidates.map(place);
+  const visible = model.candidates.filter((_, index) => places[index] && fits(places[index]));
+  paintCrowd(brush(chart), places.filter(fits));
   const hidden = model.candidates.length - visible.length;
-  if (hidden > 0)
-    text(chart.axes, 0, chart.element.clientHeight - 3, "start", `${plural(hidden, "outlier")} not shown`);
+  if (hidden > 0) text(chart.axes, 0, chart.element.clientHeight - 3, "start", `${count(hidden)} far worse not shown`);
 
-  for (const scored of featured) dot(chart.marks, "featured", ...place(scored), featured.length > 60 ? 2.5 : 4);
+  if (featured.length > FEW) path(chart.marks, "dots", featured.map((scored) => `M${place(scored)}h0`).join(""));
+  else for (const scored of featured) dot(chart.marks, "featured", ...place(scored), 4);
   for (const scored of visible) {
     if (model.rows.get(scored.ordinal)?.flagged) path(chart.marks, "flagged", `M${place(scored)}m0,-7l6.5,11.5h-13z`);
   }

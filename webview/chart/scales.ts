@@ -5,15 +5,15 @@ export type Scale = ScaleContinuousNumeric<number, number>;
 
 /** Positive values that span this factor get a logarithmic axis. */
 const LOG_SPAN = 100;
-/** With enough candidates, the worst twentieth may fall off an axis, so that a few disasters do not flatten the rest. */
-const TAIL = 0.05;
+/** With enough candidates, the worst quarter may fall off an axis, so that a few disasters do not flatten the rest. */
+const TAIL = 0.25;
 const MIN_TO_TRIM = 40;
 
 export function isLogarithmic(scale: Scale): boolean {
   return "base" in scale;
 }
 
-/** A scale that holds all of `kept`, and all of `others` but their far outliers on the bad side. */
+/** A scale that holds all of `kept`, and all of `others` unless the worst of them would take most of its length. */
 export function objectiveScale(objective: Measure, kept: readonly Scored[], others: readonly Scored[]): Scale {
   const rest = others.map((scored) => valueFor(scored, objective));
   const keptValues = kept.map((scored) => valueFor(scored, objective));
@@ -26,7 +26,8 @@ export function objectiveScale(objective: Measure, kept: readonly Scored[], othe
     const maximised = objective.direction === "max";
     const tail = quantile(rest, maximised ? TAIL : 1 - TAIL) ?? low;
     const [from, to] = bounds([...keptValues, tail, maximised ? high : low]);
-    if (to > from && to - from < (high - low) / 1.5) [low, high] = [from, to];
+    const span = (to - from) * 1.25;
+    if (span > 0 && span < (high - low) / 2) [low, high] = maximised ? [to - span, to] : [from, from + span];
   }
   return paddedScale([low, high]);
 }

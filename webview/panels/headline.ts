@@ -85,7 +85,7 @@ function budgets({ jobs, budget, spend, workers, state, note }: Model["status"])
     budget.minutes !== null && `${count(spend.minutes)} of ${count(budget.minutes)} min`,
     (budget.usd !== null || spend.usd > 0) &&
       `$${spend.usd.toFixed(2)}${budget.usd === null ? "" : ` of $${budget.usd}`}`,
-    (state === "finished" || state === "stopped") && note,
+    state !== "failed" && state !== "paused" && done < budget.jobs && note,
   ];
   // The first limit that is reached ends the run.
   const used = Math.max(

@@ -1,12 +1,12 @@
 import type { HostMessage, Parts, Row } from "../../contract/dashboard";
-import type { Status } from "../../contract/views";
+import type { JobView, Status } from "../../contract/views";
 import { Progress } from "../../experiment/progress";
 import { ROOT_ORDINAL } from "../../search/trial";
 import { detailOf, leaderOf, mapOf, rowOf } from "./digest";
 import type { DashboardSession, Results } from "./session";
 
 /** Few enough that reading and sending them takes some milliseconds. */
-const ROWS_PER_STEP = 500;
+const ROWS_PER_STEP = 250;
 
 /** A job without a valid commit has only its ordinal, and the tree knows only commits. */
 export type Selection = { readonly ordinal: number } | { readonly commit: string } | null;
@@ -28,6 +28,8 @@ export class Feed {
   private root: string | null = null;
   private readonly ordinals = new Map<string, number>();
   private progress: Progress | null = null;
+  /** Jobs that `progress` has yet to see. They wait, so that the page is drawn first. */
+  private uncounted: JobView[] = [];
 
   constructor(
     private readonly source: Pick<DashboardSession, "name" | "watch" | "problem">,
@@ -77,6 +79,7 @@ export class Feed {
     this.stale = true;
     this.root = root;
     this.due = Array.from({ length: jobs.total }, (_, ordinal) => ordinal);
+    this.uncounted = [];
     this.ordinals.clear();
     if (root !== null) this.ordinals.set(root, ROOT_ORDINAL);
     this.progress = root === null ? null : new Progress(objectives, baseline);
@@ -87,7 +90,7 @@ export class Feed {
     for (const ordinal of this.due.splice(0, ROWS_PER_STEP)) {
       const job = results.job(ordinal);
       if (!job) continue;
-      this.progress?.add(job);
+      this.uncounted.push(job);
       this.rowCount = Math.max(this.rowCount, ordinal + 1);
       // A duplicate may carry the commit of its twin.
       if (
@@ -132,6 +135,8 @@ export class Feed {
   }
 
   private sendProgress(): boolean {
+    for (const job of this.uncounted.splice(0, ROWS_PER_STEP)) this.progress?.add(job);
+    if (this.uncounted.length > 0) return true;
     const progress = this.progress ? this.progress.advance() : [];
     if (progress && this.isNews("progress", progress)) this.post({ type: "update", parts: { progress }, maps: [] });
     return progress === null;
