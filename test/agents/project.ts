@@ -13,7 +13,8 @@ export const SHRINKING = {
     "src/a.txt": "a slow and wordy line\n",
     "src/b.txt": "another line\n",
     "test/expected.txt": "42\n",
-    "bench.sh": 'echo "$LORELEY_JOB" >> "$HOME/evaluated"\necho "METRIC bytes=$(($(cat src/*.txt | wc -c)))"\n',
+    "bench.sh":
+      'echo "$LORELEY_JOB" >> "$HOME/evaluated"\necho "METRIC bytes=$(($(command -p cat src/*.txt | command -p wc -c)))"\n',
   },
   config: {
     goal: "Say the same in fewer bytes.",

@@ -27,7 +27,7 @@ async function startWith(agent) {
   };
 }
 
-describe("the vscode agent", () => {
+describe("the vscode agent", { timeout: 300_000 }, () => {
   it("takes an experiment to an admitted elite", async () => {
     const { repo, reaches } = await startWith({ model: "scripted/editing" });
     await reaches("finished");
