@@ -7,6 +7,7 @@ import { addFleetCommands } from "./commands/fleet";
 import { addInitCommand } from "./commands/init";
 import { addMaintenanceCommands } from "./commands/maintenance";
 import { addMigrateConfigCommand } from "./commands/migrate-config";
+import { addDoctorCommand, addProofCommands } from "./commands/proof";
 import { addReadCommands } from "./commands/read";
 import { addRunCommands } from "./commands/run";
 import { addSteeringCommands } from "./commands/steer";
@@ -24,11 +25,13 @@ const program = new Command("loreley")
 
 program.commandsGroup("Run:");
 addInitCommand(program, packageDir);
+addDoctorCommand(program);
 addRunCommands(program, packageDir);
 addSteeringCommands(program, packageDir);
 program.commandsGroup("Look, also during a run:");
 addReadCommands(program);
 program.commandsGroup("Take a result:");
+addProofCommands(program);
 addCandidateCommands(program);
 program.commandsGroup("Use many machines:");
 addFleetCommands(program, packageDir);

@@ -13,5 +13,23 @@ export interface Comparison {
 export interface Verification {
   readonly commit: string;
   readonly verdict: VerifyVerdict;
+  /** Empty when the verdict is "failed". */
   readonly objectives: Readonly<Record<string, Comparison>>;
+  /** The pairs of root and candidate that were measured. */
+  readonly rounds: number;
+  /** "exact" when no value varied; null when the verdict is "failed". */
+  readonly method: "exact" | "signed-rank" | null;
+  /** `evaluator.holdout` was measured in place of `evaluator.command`. */
+  readonly holdout: boolean;
+  /** Why it failed. */
+  readonly detail: string | null;
+}
+
+/** What `doctor`, `verify` and `shrink` take from a front end. */
+export interface ProofOptions {
+  /** The operation removes its checkouts, then rejects with the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((message: string) => void) | undefined;
+  /** Laid over this process's environment. */
+  readonly env?: Readonly<Record<string, string>> | undefined;
 }

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { basename } from "node:path";
 import { checkAgents } from "../agents/installed";
 import { type Config, isConfigFileName } from "../contract/config/config";
+import { type Finding, type Topic, warning } from "../contract/findings";
 import { shortHash } from "../contract/format";
 import type { Experiment } from "../contract/workspace";
 import { checkRepository } from "../git/check-repository";
@@ -21,56 +22,90 @@ export interface Circumstances {
   readonly usesAgents: boolean;
 }
 
+export interface Check {
+  readonly topic: Topic;
+  /** What it means that the check finds nothing; null when there was nothing to check. */
+  readonly passed: string | null;
+  /** Gives the warnings, and throws a `UserError` for what would make a run fail. */
+  run(): Promise<readonly Finding[]>;
+}
+
 /** The quick checks before every run. It throws for what would make the run fail, and gives the warnings. */
 export async function preflight(experiment: Experiment, root: string, circumstances: Circumstances): Promise<string[]> {
+  const findings: Finding[] = [];
+  for (const check of quickChecks(experiment, root, circumstances)) findings.push(...(await check.run()));
+  return findings.map(({ problem, remedy }) => `${problem} ${remedy}`);
+}
+
+/** None of them runs the evaluator or an agent. */
+export function quickChecks(experiment: Experiment, root: string, circumstances: Circumstances): Check[] {
   const { config, workspace } = experiment;
   const { processes, env, hasEditorModel, usesAgents } = circumstances;
-  const repositoryWarnings = await checkRepository(workspace, root);
-  if (usesAgents) checkAgents(config, { env: { ...process.env, ...env }, hasEditorModel });
-  await withGenomeReader(experiment, (read) => read(root));
   return [
-    ...repositoryWarnings,
-    ...(await checkoutWarnings(experiment, root)),
-    ...diskWarnings([workspace.dir, tmpdir()]),
-    ...windowWarnings(config, processes),
+    {
+      topic: "git",
+      passed: `Git can check out the root ${shortHash(root)}.`,
+      run: async () => (await checkRepository(workspace, root)).map(toRepositoryWarning),
+    },
+    {
+      topic: "agents",
+      passed: config.agents.length > 0 ? "No agent lacks a program or key that can be seen without calling it." : null,
+      async run() {
+        if (usesAgents) checkAgents(config, { env: { ...process.env, ...env }, hasEditorModel });
+        return [];
+      },
+    },
+    {
+      topic: "genes",
+      passed: config.search.genes.length > 0 ? "The root holds every gene." : null,
+      run: () => withGenomeReader(experiment, (read) => read(root)).then(() => []),
+    },
+    {
+      topic: "git",
+      passed: "The root holds all that is in your checkout.",
+      run: () => checkCheckout(experiment, root),
+    },
+    { topic: "disk", passed: "There is free disk space.", run: async () => checkDisk([workspace.dir, tmpdir()]) },
+    { topic: "config", passed: null, run: async () => checkWindow(config, processes) },
   ];
 }
 
+/** Such a warning ends in its remedy. */
+function toRepositoryWarning(text: string): Finding {
+  const remedyStart = text.lastIndexOf(". ") + 2;
+  return warning("git", text.slice(0, remedyStart).trimEnd(), text.slice(remedyStart));
+}
+
 /** What the user sees in their checkout and the root does not hold. */
-export async function checkoutWarnings({ config, workspace }: Experiment, root: string): Promise<string[]> {
-  const warnings: string[] = [];
+async function checkCheckout({ config, workspace }: Experiment, root: string): Promise<Finding[]> {
+  const findings: Finding[] = [];
   const edits = (await listLocalEdits(workspace.top))
     .map(({ path }) => path)
     .filter((path) => !isConfigFileName(basename(path)));
   if (edits.length > 0) {
-    warnings.push(
-      `The root does not hold your uncommitted changes to ${namePaths(edits)}. If the evaluator needs them, commit them before the first run.`,
-    );
+    const problem = `The root does not hold your uncommitted changes to ${namePaths(edits)}.`;
+    findings.push(warning("git", problem, "If the evaluator needs them, commit them before the first run."));
   }
   if ((await findCommit(workspace.top, config.root)) !== root) {
-    warnings.push(
-      `${config.root} has moved, but this experiment stays on its root ${shortHash(root)}. To start from the new commit, give it a new "name".`,
-    );
+    const problem = `${config.root} has moved, but this experiment stays on its root ${shortHash(root)}.`;
+    findings.push(warning("git", problem, 'To start from the new commit, give it a new "name".'));
   }
-  return warnings;
+  return findings;
 }
 
-export function diskWarnings(dirs: readonly string[]): string[] {
+function checkDisk(dirs: readonly string[]): Finding[] {
   return dirs.flatMap((dir) => {
     const { bavail, bsize } = statfsSync(dir);
-    const freeMegabytes = Math.floor((bavail * bsize) / 1024 / 1024);
-    return bavail * bsize < LOW_DISK_BYTES
-      ? [`Only ${freeMegabytes} MB are free in ${dir}. Free some space, or the run may stop early.`]
-      : [];
+    if (bavail * bsize >= LOW_DISK_BYTES) return [];
+    const problem = `Only ${Math.floor((bavail * bsize) / 1024 / 1024)} MB are free in ${dir}.`;
+    return [warning("disk", problem, "Free some space, or the run may stop early.")];
   });
 }
 
 /** With ordinal ordering a slow job holds the window, so it takes about twice the processes to keep them busy. */
-export function windowWarnings({ maxUnfinishedJobs, ordering }: Config, processes: number): string[] {
+function checkWindow({ maxUnfinishedJobs, ordering }: Config, processes: number): Finding[] {
   const isOrdinal = ordering === "ordinal";
   if (maxUnfinishedJobs >= (isOrdinal ? 2 : 1) * processes || processes === 1) return [];
-  const enough = (isOrdinal ? 4 : 1) * processes;
-  return [
-    `"maxUnfinishedJobs" is ${maxUnfinishedJobs}, which starves ${processes} processes. Raise it to ${enough} to keep them busy.`,
-  ];
+  const problem = `"maxUnfinishedJobs" is ${maxUnfinishedJobs}, which starves ${processes} processes.`;
+  return [warning("config", problem, `Raise it to ${(isOrdinal ? 4 : 1) * processes} to keep them busy.`)];
 }

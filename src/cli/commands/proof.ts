@@ -1,0 +1,108 @@
+import { type Command, Option } from "commander";
+import { UserError } from "../../contract/errors";
+import { shortHash } from "../../contract/format";
+import type { ProofOptions } from "../../contract/verification";
+import { resolveCandidate } from "../../experiment/candidates";
+import { DEFAULT_DOCTOR_ROUNDS, runDoctor } from "../../experiment/doctor/doctor";
+import { diagnosisText } from "../../experiment/doctor/text";
+import { writeReport } from "../../experiment/report/report";
+import { MAX_PROCESSES } from "../../experiment/run";
+import { DEFAULT_MAX_EVALUATIONS, shrinkCommit } from "../../experiment/shrink/shrink";
+import { shrunkText } from "../../experiment/shrink/text";
+import { verificationsText } from "../../experiment/verify/text";
+import { MAX_ROUNDS, verifyCommits } from "../../experiment/verify/verify";
+import { DEFAULT_MAX_ROUNDS } from "../../search/statistics/comparison";
+import { type CommonOptions, chosenExperiment, chosenWatch, experimentCommand, wholeNumber } from "../command";
+import { printResult, say } from "../output";
+import { COMMIT_HELP } from "./candidates";
+
+/** A fast evaluator would otherwise print hundreds of lines. */
+const PROGRESS_INTERVAL_MS = 1000;
+
+export function addDoctorCommand(program: Command): void {
+  experimentCommand(program, "doctor", "check the set-up, the evaluator and its noise before a run")
+    .option("--rounds <n>", "how often to measure the root", wholeNumber(2, 100), DEFAULT_DOCTOR_ROUNDS)
+    .option("--processes <n>", "the worker processes to estimate the run's time for", wholeNumber(1, MAX_PROCESSES))
+    .action(async (options: CommonOptions & { rounds: number; processes?: number }) => {
+      const { rounds, processes } = options;
+      const experiment = await chosenExperiment(options);
+      const diagnosis = await interruptible((proof) => runDoctor(experiment, { ...proof, rounds, processes }));
+      printResult(options, diagnosis, diagnosisText);
+      if (!diagnosis.ok) process.exitCode = 1;
+    });
+}
+
+export function addProofCommands(program: Command): void {
+  experimentCommand(program, "verify", "measure candidates against the root again, and say whether the gain is real")
+    .argument("[commit...]", `${COMMIT_HELP} (default: up to five members of the front)`)
+    .option(
+      "--max-rounds <n>",
+      "the most pairs to measure for a commit",
+      wholeNumber(1, MAX_ROUNDS),
+      DEFAULT_MAX_ROUNDS,
+    )
+    .addOption(
+      new Option("--rounds <n>", "under noise, measure exactly this many pairs")
+        .argParser(wholeNumber(1, MAX_ROUNDS))
+        .conflicts("maxRounds"),
+    )
+    .action(async (revisions: string[], options: CommonOptions & { maxRounds: number; rounds?: number }) => {
+      const { maxRounds, rounds } = options;
+      const watch = await chosenWatch(options);
+      const commits: string[] = [];
+      for (const revision of revisions) commits.push(await resolveCandidate(watch, revision));
+      const results = await interruptible((proof) => verifyCommits(watch, commits, { ...proof, maxRounds, rounds }));
+      printResult(options, results, verificationsText);
+      if (results.some(({ verdict }) => verdict === "failed")) process.exitCode = 1;
+    });
+
+  experimentCommand(program, "shrink", "cut a candidate down to the hunks that matter, as one commit on the root")
+    .argument("<commit>", COMMIT_HELP)
+    .option("--max-evaluations <n>", "the budget of evaluations", wholeNumber(1), DEFAULT_MAX_EVALUATIONS)
+    .action(async (revision: string, options: CommonOptions & { maxEvaluations: number }) => {
+      const { maxEvaluations } = options;
+      const watch = await chosenWatch(options);
+      const commit = await resolveCandidate(watch, revision);
+      const shrunk = await interruptible((proof) => shrinkCommit(watch, commit, { ...proof, maxEvaluations }));
+      const hash = shortHash(shrunk.commit);
+      const next = `Next: \`loreley verify ${hash}\`, then \`loreley report ${hash}\` and \`loreley branch ${hash}\`.`;
+      printResult(options, shrunk, () => `${shrunkText(shrunk)}\n\n${next}`);
+    });
+
+  experimentCommand(program, "report", "describe a candidate in Markdown, for a pull request")
+    .argument("[commit]", `${COMMIT_HELP} (default: the best that verify has not refuted)`)
+    .action(async (revision: string | undefined, options: CommonOptions) => {
+      const watch = await chosenWatch(options);
+      const report = await writeReport(watch, revision === undefined ? null : await resolveCandidate(watch, revision));
+      printResult(options, report, ({ markdown }) => markdown);
+    });
+}
+
+/** Ctrl-C ends the evaluator and removes the checkouts. */
+async function interruptible<T>(work: (options: ProofOptions) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const interrupt = (): void =>
+    controller.abort(
+      new UserError("Interrupted.", "Your checkout is unchanged. Run the command again to start over.", 1),
+    );
+  let [lastSaid, lastSaidAt] = ["", 0];
+  const onProgress = (message: string): void => {
+    if (performance.now() - lastSaidAt < PROGRESS_INTERVAL_MS && isSameStep(message, lastSaid)) return;
+    [lastSaid, lastSaidAt] = [message, performance.now()];
+    say(message);
+  };
+  process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
+  try {
+    return await work({ signal, onProgress });
+  } catch (error) {
+    // The terminal interrupts git as well, whose complaint would only confuse.
+    throw signal.aborted ? signal.reason : error;
+  } finally {
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+  }
+}
+
+function isSameStep(message: string, other: string): boolean {
+  return message.replace(/\d+/g, "") === other.replace(/\d+/g, "");
+}

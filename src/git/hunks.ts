@@ -1,0 +1,139 @@
+// Takes the change between two trees apart, and builds the tree that holds any choice of its parts.
+import { UserError } from "../contract/errors";
+import { at } from "../search/arrays";
+import { editTree, type FileEntry } from "./edit-tree";
+import type { GitObjects } from "./objects";
+import { gitBytes } from "./run";
+import { fromRaw } from "./trees";
+
+const MAX_FILES = 1000;
+/** Git takes a file for binary when there is a zero byte among this many at its start. */
+const SNIFFED_BYTES = 8000;
+
+interface FileChange {
+  readonly before: FileEntry | null;
+  readonly after: FileEntry | null;
+}
+
+/** Lines count from 0, and the end is excluded. */
+type LineRange = readonly [start: number, end: number];
+
+type Edit =
+  | { readonly kind: "whole" | "path" | "mode" | "content" }
+  | { readonly kind: "lines"; readonly removed: LineRange; readonly added: LineRange };
+
+/** A run of changed lines, or a change that has no lines: a new, deleted or binary file, a rename, a mode. */
+export interface Hunk {
+  readonly path: string;
+  readonly description: string;
+  readonly file: FileChange;
+  readonly edit: Edit;
+}
+
+export async function splitIntoHunks(objects: GitObjects, from: string, to: string): Promise<Hunk[]> {
+  const files = await listFileChanges(objects.cwd, from, to);
+  if (files.length > MAX_FILES) {
+    throw new UserError(
+      `The change touches ${files.length} files, and at most ${MAX_FILES} can be taken apart.`,
+      "Check that the commit descends from the experiment's root.",
+    );
+  }
+  const hunks: Hunk[] = [];
+  for (const file of files) {
+    const path = fromRaw((file.after ?? file.before)?.rawPath ?? "");
+    for (const [edit, description] of await editsOf(objects, file)) hunks.push({ path, description, file, edit });
+  }
+  return hunks;
+}
+
+/** `hunks` come from `splitIntoHunks` with the same `from`, in their order. */
+export async function applyHunks(objects: GitObjects, from: string, hunks: readonly Hunk[]): Promise<string> {
+  if (hunks.length === 0) return from;
+  const files = [...new Set(hunks.map(({ file }) => file))];
+  const added: FileEntry[] = [];
+  for (const file of files) {
+    const edits = hunks.filter((hunk) => hunk.file === file).map(({ edit }) => edit);
+    const entry = await applyEdits(objects, file, edits);
+    if (entry) added.push(entry);
+  }
+  return editTree(objects.cwd, from, { removed: files.flatMap(({ before }) => before ?? []), added });
+}
+
+async function listFileChanges(cwd: string, from: string, to: string): Promise<FileChange[]> {
+  const args = [
+    "diff-tree",
+    "-r",
+    "-z",
+    "--raw",
+    "--no-abbrev",
+    "--find-renames",
+    "--ignore-submodules=none",
+    from,
+    to,
+  ];
+  const fields = (await gitBytes(args, { cwd })).toString("latin1").split("\0").slice(0, -1);
+  const files: FileChange[] = [];
+  for (let index = 0; index < fields.length; ) {
+    const [oldMode = "", newMode = "", oldId = "", newId = "", status = ""] = at(fields, index++).slice(1).split(" ");
+    const oldPath = at(fields, index++);
+    const newPath = status.startsWith("R") ? at(fields, index++) : oldPath;
+    files.push({
+      before: status === "A" ? null : { rawPath: oldPath, mode: oldMode, id: oldId },
+      after: status === "D" ? null : { rawPath: newPath, mode: newMode, id: newId },
+    });
+  }
+  return files;
+}
+
+async function editsOf(objects: GitObjects, { before, after }: FileChange): Promise<[Edit, string][]> {
+  if (!before || !after) return [[{ kind: "whole" }, after ? "new file" : "deleted"]];
+  if (![before, after].every(({ mode }) => mode.startsWith("100"))) return [[{ kind: "whole" }, "link or submodule"]];
+  const edits: [Edit, string][] = [];
+  if (before.rawPath !== after.rawPath) edits.push([{ kind: "path" }, `renamed from ${fromRaw(before.rawPath)}`]);
+  if (before.mode !== after.mode) edits.push([{ kind: "mode" }, `mode ${after.mode.slice(3)}`]);
+  if (before.id === after.id) return edits;
+  const contents = await Promise.all([objects.read(before.id), objects.read(after.id)]);
+  const isBinary = contents.some((bytes) => bytes.subarray(0, SNIFFED_BYTES).includes(0));
+  if (isBinary) return [...edits, [{ kind: "content" }, "binary content"]];
+  return [...edits, ...(await lineEdits(objects.cwd, before.id, after.id))];
+}
+
+async function lineEdits(cwd: string, oldId: string, newId: string): Promise<[Edit, string][]> {
+  // Only `git diff` compares two blobs, so whatever the user may have set for it is overruled.
+  const shape = ["-U0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic", "--text"];
+  const plain = ["--no-color", "--no-ext-diff", "--no-textconv", "--no-relative"];
+  const patch = await gitBytes(["diff", ...shape, ...plain, oldId, newId], { cwd, env: { GIT_DIFF_OPTS: "" } });
+  return [...patch.toString("latin1").matchAll(/\n@@ -(\S+) \+(\S+) @@/g)].map(([, before = "", after = ""]) => {
+    const removed = toRange(before);
+    return [{ kind: "lines", removed, added: toRange(after) }, describeRange(removed)];
+  });
+}
+
+/** A patch counts from 1, and gives an empty range by the line before it. */
+function toRange(text: string): LineRange {
+  const [line = 0, count = 1] = text.split(",").map(Number);
+  return count === 0 ? [line, line] : [line - 1, line - 1 + count];
+}
+
+function describeRange([start, end]: LineRange): string {
+  if (start === end) return start === 0 ? "added at the top" : `added after line ${start}`;
+  return end - start === 1 ? `line ${end}` : `lines ${start + 1}-${end}`;
+}
+
+async function applyEdits(objects: GitObjects, file: FileChange, edits: readonly Edit[]): Promise<FileEntry | null> {
+  const { before, after } = file;
+  const has = (kind: Edit["kind"]): boolean => edits.some((edit) => edit.kind === kind);
+  if (!before || !after || has("whole")) return after;
+  const place = { rawPath: (has("path") ? after : before).rawPath, mode: (has("mode") ? after : before).mode };
+  if (!has("lines")) return { ...place, id: (has("content") ? after : before).id };
+
+  const linesOf = async (id: string): Promise<string[]> => (await objects.read(id)).toString("latin1").split(/(?<=\n)/);
+  const [oldLines, newLines] = await Promise.all([linesOf(before.id), linesOf(after.id)]);
+  let [text, next] = ["", 0];
+  for (const edit of edits) {
+    if (edit.kind !== "lines") continue;
+    text += oldLines.slice(next, edit.removed[0]).join("") + newLines.slice(...edit.added).join("");
+    next = edit.removed[1];
+  }
+  return { ...place, id: await objects.write("blob", Buffer.from(text + oldLines.slice(next).join(""), "latin1")) };
+}
