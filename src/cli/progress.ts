@@ -64,7 +64,7 @@ function progressLine(first: Status, status: Status): string {
     state === "running" &&
       perMinute > 0 &&
       minutesLeft > 0 &&
-      `about ${formatDuration(Math.max(1000, minutesLeft * 60_000))} left`,
+      `${status.generations.length > 0 ? "at most" : "about"} ${formatDuration(Math.max(1000, minutesLeft * 60_000))} left`,
     state === "paused" && "paused",
   ]
     .filter(Boolean)

@@ -38,8 +38,6 @@ export interface Fleet<Listener extends FleetListener = FleetListener> {
   /** True when a job's commit reaches the scheduler's repository only with its report. */
   readonly isRemote?: boolean;
   start(listener: Listener): Promise<void>;
-  /** How many workers there are now. */
-  size?(): number;
   /** How many more jobs `dispatch` takes now. */
   freeSlots(): number;
   /** After a resume, a job may be dispatched again under the token that it had. */

@@ -51,7 +51,6 @@ export function createLocalFleet(options: LocalFleetOptions): Fleet {
       listener = to;
       sweep();
     },
-    size: () => (closing ? 0 : options.processes),
     freeSlots: () => (closing ? 0 : options.processes - workers.filter(({ lease }) => lease).length),
     dispatch(job) {
       if (!listener) throw new Error("A job was dispatched before the fleet was started");

@@ -51,8 +51,10 @@ export class JobFlow {
     if (this.isOutOfMoney() && (this.refusal || this.driver.open.size > 0)) return `The budget of $${usd} is spent.`;
     if (this.jobs.length >= jobs) return `The budget of ${jobs} jobs is spent.`;
     if (this.driver.open.size > 0 || !this.refusal) return null;
-    return this.isOutOfCalls()
-      ? `The budget of ${agentCalls} agent calls is spent.`
+    if (this.isOutOfCalls()) return `The budget of ${agentCalls} agent calls is spent.`;
+    const isGenerational = this.parts.config.search.strategy === "generational";
+    return isGenerational
+      ? "Every population has converged or had its last generation."
       : "The search has nothing left to try.";
   }
 
