@@ -6,7 +6,7 @@ import type { GeneSpace, Genome } from "../genes/types";
 import type { Scores } from "../pareto";
 import { Random } from "../random";
 import type { SearchSettings } from "../settings";
-import { Observations, outputsOf } from "../surrogate/observations";
+import { type Code, Observations, outputsOf } from "../surrogate/observations";
 import { Surrogate } from "../surrogate/surrogate";
 import type { Candidate, Outcome, Plan } from "../trial";
 
@@ -22,14 +22,6 @@ export interface VariationRequest {
   /** The island's own Pareto front. */
   readonly front: readonly Candidate[];
   readonly random: Random;
-}
-
-/** All of a commit but its genes. Without agents there is only the root's. */
-interface Code {
-  /** The keys of the genomes that were planned or found on it. */
-  readonly tried: Set<string>;
-  /** What it adds to the root's scores. Taking this away lets one model learn the genes from every code. */
-  readonly gain: Scores;
 }
 
 /** Chooses the genomes of gene jobs. Its answers depend on which trials it was told, not on when. */
@@ -53,35 +45,32 @@ export class GeneVariation {
     this.surrogate = new Surrogate(settings, this.observations, noisy);
     this.rootCode = { tried: new Set([genomeKey(root.genome)]), gain: root.scores.map(() => 0) };
     this.byCommit.set(root.commit, { code: this.rootCode, scores: root.scores });
-    this.observations.plan(root.ordinal, root.genome);
+    this.observations.plan(root.ordinal, this.rootCode, root.genome);
     this.observations.settle(root.ordinal, outputsOf(settings, root.metrics, null));
   }
 
   notePlanned(ordinal: number, plan: Plan): void {
     this.untold.set(ordinal, plan);
     if (plan.variation.kind !== "genes") return;
-    this.codeOf(plan.base).tried.add(genomeKey(plan.variation.genome));
-    this.observations.plan(ordinal, plan.variation.genome);
+    const code = this.codeOf(plan.base);
+    code.tried.add(genomeKey(plan.variation.genome));
+    this.observations.plan(ordinal, code, plan.variation.genome);
   }
 
   noteOutcome(ordinal: number, outcome: Outcome): void {
     const plan = this.untold.get(ordinal);
     if (!plan) throw new RangeError(`Job ${ordinal} was not planned, or was told before`);
     this.untold.delete(ordinal);
-    const baseCode = this.codeOf(plan.base);
     if (outcome.valid) {
       const { commit, scores } = outcome.candidate;
-      const code = plan.variation.kind === "genes" ? baseCode : this.editedCode(plan, outcome.candidate);
+      const code = plan.variation.kind === "genes" ? this.codeOf(plan.base) : this.editedCode(plan, outcome.candidate);
       this.byCommit.set(commit, { code, scores });
     }
     if (plan.variation.kind !== "genes") return;
     const outputs = outcome.valid
       ? outputsOf(this.settings, outcome.candidate.metrics, null)
       : outputsOf(this.settings, outcome.metrics, outcome.reason);
-    this.observations.settle(
-      ordinal,
-      outputs.map((value, output) => value - (baseCode.gain[output] ?? 0)),
-    );
+    this.observations.settle(ordinal, outputs);
   }
 
   /** The `index`th point of the island's own Latin hypercube, for the root. Null when no genome is left. */
@@ -101,8 +90,7 @@ export class GeneVariation {
     const { operator, base, inspirations, front, random } = request;
     const code = this.codeOf(base.commit);
     if (operator === SURROGATE) {
-      const isUntried = (genome: Genome): boolean => !code.tried.has(genomeKey(genome));
-      const proposal = this.surrogate.propose({ base, inspirations, front, gain: code.gain, isUntried, random });
+      const proposal = this.surrogate.propose({ base, inspirations, front, code, random });
       if (proposal) return proposal;
     }
     const mate = inspirations.length > 0 ? random.pick(inspirations) : base;

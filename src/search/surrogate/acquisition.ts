@@ -1,60 +1,78 @@
 import { at } from "../arrays";
 import type { Scores } from "../pareto";
 import type { Random } from "../random";
+import { addedVolume, leadOf } from "./gain";
 import type { Model } from "./models";
 
-/** Below this chance of being valid, no lead makes up for the risk. */
+/** Below this chance of being valid, no gain makes up for the risk. */
 const MIN_CHANCE = 0.2;
+/** Beyond this many objectives a volume is too slow to compute. */
+const MAX_VOLUME_AXES = 3;
+/** How many units below the front a volume starts. */
+const REFERENCE_MARGIN = 0.2;
 
 export interface Outlook {
   readonly objectives: readonly Model[];
-  /** Each must be above 0 for a candidate to be valid. */
+  /** Each must be at least 0 for a candidate to be valid. */
   readonly limits: readonly Model[];
   /** The scores to beat: those reached, and those expected of jobs in flight. */
   readonly rivals: readonly Scores[];
   /** For each objective, the difference that counts as 1. */
   readonly units: readonly number[];
+  /** No score is hoped for above these. A model overshoots them a little, which would look like a new end of the front. */
+  readonly ceilings: readonly number[];
+  /**
+   * "volume" counts the hypervolume that a point adds. "lead" counts its distance from the front on the models' warped
+   * scales, where a step from 1 to 2 ms can equal one from 100 to 200; it also extends the front's ends.
+   */
+  readonly measure: "volume" | "lead";
   /** How many standard deviations are added to each predicted score. */
   readonly optimism: number;
 }
 
-/** Rates a point by how far it may lead the front, and by how likely it is to be valid. */
+/** Rates a point by what it may add to the front, and by how likely it is to be valid. */
 export class Acquisition {
   private readonly rivals: Float64Array;
   private readonly hope: Float64Array;
+  private readonly warpedUnits: readonly number[];
+  /** Null when only the lead counts. */
+  private readonly reference: readonly number[] | null;
 
   constructor(private readonly outlook: Outlook) {
-    const { rivals, units } = outlook;
-    this.rivals = new Float64Array(rivals.length * units.length);
-    rivals.forEach((scores, row) => {
-      for (let axis = 0; axis < units.length; axis++)
-        this.rivals[row * units.length + axis] = at(scores, axis) / at(units, axis);
-    });
-    this.hope = new Float64Array(units.length);
+    const { objectives, rivals, units, measure } = outlook;
+    const size = objectives.length;
+    this.warpedUnits = objectives.map(({ warp }, axis) => Math.log1p(at(units, axis) / warp.width));
+    this.hope = new Float64Array(size);
+    this.rivals = new Float64Array(rivals.length * size);
+    const lowest = objectives.map(({ warp }, axis) =>
+      rivals.reduce((least, scores, row) => {
+        const score = at(scores, axis);
+        const scaled = measure === "lead" ? warp.apply(score) / at(this.warpedUnits, axis) : score / at(units, axis);
+        this.rivals[row * size + axis] = scaled;
+        return Math.min(least, scaled);
+      }, Infinity),
+    );
+    const hasVolume = measure === "volume" && size <= MAX_VOLUME_AXES && rivals.length > 0;
+    this.reference = hasVolume ? lowest.map((least) => least - REFERENCE_MARGIN) : null;
   }
 
-  /** More is better. A point that cannot beat `bar` may get any lower rating, which saves time. */
+  /** More is better. A point that cannot beat `bar` may get any rating below it, which saves time. */
   rate(point: Float64Array, bar: number): number {
-    const { objectives, limits, units, optimism } = this.outlook;
-    objectives.forEach(({ process, warp }, axis) => {
-      const { mean, deviation } = optimism === 0 ? { mean: process.mean(point), deviation: 0 } : process.predict(point);
-      this.hope[axis] = warp.undo(mean + optimism * deviation) / at(units, axis);
-    });
-    const lead = this.lead();
-    if (lead < bar) return lead;
+    const gain = this.gainAt(point);
+    if (gain < bar) return gain;
     let chance = 1;
-    for (const { process, warp } of limits) {
+    for (const { process, warp } of this.outlook.limits) {
       const { mean, deviation } = process.predict(point);
       chance *= normalBelow((mean - warp.apply(0)) / (deviation + Number.MIN_VALUE));
     }
-    return (lead > 0 ? lead * chance : lead / Math.max(chance, 1e-9)) - Math.max(0, MIN_CHANCE - chance);
+    return (gain > 0 ? gain * chance : gain / Math.max(chance, 1e-9)) - Math.max(0, MIN_CHANCE - chance);
   }
 
   /** A direction in which a random blend of the objectives is predicted to rise. */
   ascent(point: Float64Array, random: Random): Float64Array {
     const direction = new Float64Array(point.length);
     this.outlook.objectives.forEach(({ process }, axis) => {
-      const weight = -Math.log(1 - random.float()) / at(this.outlook.units, axis);
+      const weight = -Math.log(1 - random.float()) / at(this.warpedUnits, axis);
       process.slope(point).forEach((part, feature) => {
         (direction[feature] as number) += weight * part;
       });
@@ -62,20 +80,16 @@ export class Acquisition {
     return direction;
   }
 
-  /** How much `hope` could lose on every objective before a rival covered it; negative when one does. */
-  private lead(): number {
-    const { rivals, hope } = this;
-    if (rivals.length === 0) return 1;
-    let least = Infinity;
-    for (let start = 0; start < rivals.length; start += hope.length) {
-      let most = -Infinity;
-      for (let axis = 0; axis < hope.length; axis++) {
-        const gap = (hope[axis] as number) - (rivals[start + axis] as number);
-        if (gap > most) most = gap;
-      }
-      if (most < least) least = most;
-    }
-    return least;
+  /** A point that adds nothing gets its negative lead, so that a climb can still find its way to the front. */
+  private gainAt(point: Float64Array): number {
+    const { objectives, units, ceilings, measure, optimism } = this.outlook;
+    objectives.forEach(({ process, warp }, axis) => {
+      const { mean, deviation } = optimism === 0 ? { mean: process.mean(point), deviation: 0 } : process.predict(point);
+      const hope = Math.min(mean + optimism * deviation, warp.apply(ceilings[axis] ?? Infinity));
+      this.hope[axis] = measure === "lead" ? hope / at(this.warpedUnits, axis) : warp.undo(hope) / at(units, axis);
+    });
+    const lead = leadOf(this.hope, this.rivals);
+    return lead > 0 && this.reference ? addedVolume(this.hope, this.rivals, this.reference) : lead;
   }
 }
 

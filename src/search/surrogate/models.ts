@@ -23,6 +23,10 @@ export interface Model {
   readonly warp: Warp;
 }
 
+export function expected({ process, warp }: Model, point: Float64Array): number {
+  return warp.undo(process.mean(point));
+}
+
 /**
  * Builds a model for each proposal, from a kernel that is kept for many. A kernel depends only on a fixed number of
  * the first evaluations, so a restored search fits the same one again.

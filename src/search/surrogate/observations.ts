@@ -1,6 +1,7 @@
 import { at } from "../arrays";
 import type { Genome } from "../genes/types";
 import { type Metrics, metricOf } from "../objectives";
+import type { Scores } from "../pareto";
 import type { SearchSettings } from "../settings";
 
 /**
@@ -9,7 +10,16 @@ import type { SearchSettings } from "../settings";
  */
 export type Outputs = readonly number[];
 
+/** All of a commit but its genes. Without agents there is only the root's. */
+export interface Code {
+  /** The keys of the genomes that were planned or found on it. */
+  readonly tried: Set<string>;
+  /** What it adds to the root's scores. Outputs are kept without this, so one model learns the genes from every code. */
+  readonly gain: Scores;
+}
+
 export interface Observation {
+  readonly code: Code;
   readonly genome: Genome;
   /** Null while the job is in flight. */
   outputs: Outputs | null;
@@ -49,8 +59,8 @@ export class Observations {
     return [...this.open];
   }
 
-  plan(ordinal: number, genome: Genome): void {
-    const observation = { genome, outputs: null };
+  plan(ordinal: number, code: Code, genome: Genome): void {
+    const observation = { code, genome, outputs: null };
     this.all.push(observation);
     this.byOrdinal.set(ordinal, observation);
     this.open.add(observation);
@@ -59,7 +69,7 @@ export class Observations {
   settle(ordinal: number, outputs: Outputs): void {
     const observation = this.byOrdinal.get(ordinal);
     if (!observation) throw new RangeError(`Job ${ordinal} was not planned`);
-    observation.outputs = outputs;
+    observation.outputs = outputs.map((value, output) => value - (observation.code.gain[output] ?? 0));
     this.open.delete(observation);
     while (this.all[this.settledCount]?.outputs) this.settledCount++;
   }

@@ -1,15 +1,16 @@
-import { at, median } from "../arrays";
+import { at, clamp } from "../arrays";
+import { genomeKey } from "../genes/encode";
 import type { Genome } from "../genes/types";
-import { nonDominated, type Scores } from "../pareto";
 import type { Random } from "../random";
 import type { SearchSettings } from "../settings";
 import type { Candidate } from "../trial";
 import { Acquisition } from "./acquisition";
 import { bestChild } from "./climb";
 import { squaredDistance } from "./kernel";
-import { MIN_OBSERVATIONS, type Model, Models } from "./models";
-import { type Observation, type Observations, thinned } from "./observations";
+import { expected, MIN_OBSERVATIONS, type Model, Models } from "./models";
+import { type Code, type Observation, type Observations, thinned } from "./observations";
 import { type Point, PointSpace } from "./points";
+import { standingsOf } from "./standings";
 
 /** Beyond this many features, a model of a few dozen evaluations knows nothing and costs much. */
 const MAX_FEATURES = 512;
@@ -23,25 +24,23 @@ const POOL_LATEST = 512;
 const POOL_FRONT = 64;
 const MAX_RIVALS = 1024;
 const MAX_PENDING = 32;
-/** The share of proposals that trust the predictions. The others add a random multiple of the uncertainty. */
-const GREEDY_SHARE = 0.3;
+/**
+ * The share of proposals that add a random multiple of the uncertainty to their predictions. It falls as the
+ * evaluations outgrow a model, since more and more of a model's doubt is then about places that were in fact tried.
+ */
+const EXPLORING_SHARE = { first: 0.7, last: 0.25 };
 const MEAN_OPTIMISM = 1.1;
-/** Noise above this share of an objective's unit makes a measured score less true than a predicted one. */
-const NOISE_THRESHOLD = 0.02;
+const VOLUME_SHARE = 0.6;
+/** The share of proposals that try to pass a ceiling, in case it is none. */
+const DOUBTING_SHARE = 0.1;
 
 export interface Inquiry {
   readonly base: Candidate;
   readonly inspirations: readonly Candidate[];
   readonly front: readonly Candidate[];
-  /** What the base's code adds to each score, beyond what the observations hold. */
-  readonly gain: Scores;
-  readonly isUntried: (genome: Genome) => boolean;
+  /** The base's. */
+  readonly code: Code;
   readonly random: Random;
-}
-
-interface Member {
-  readonly genome: Genome;
-  readonly scores: Scores;
 }
 
 /** Breeds many children on models of the evaluator, so that only the most promising is really evaluated. */
@@ -66,7 +65,7 @@ export class Surrogate {
   /** Null when there is too little to go on, or when every child that it bred had been tried. */
   propose(inquiry: Inquiry): Genome | null {
     const { space, effort } = this;
-    const { base, inspirations, isUntried, random } = inquiry;
+    const { base, inspirations, code, random } = inquiry;
     if (this.observations.settled < MIN_OBSERVATIONS || space.featureCount > MAX_FEATURES) return null;
     const known = this.around(inquiry);
     const inFlight = this.observations.inFlight.slice(-Math.ceil(MAX_PENDING * effort));
@@ -75,21 +74,35 @@ export class Surrogate {
     if (objectives.length < this.axes.length) return null;
     const limits = this.limitsAmong(known);
 
-    const { members, units } = this.standings(inquiry, known, objectives);
-    const likelyValid = pending.filter((point) => limits.every((limit) => expected(limit, point) >= 0));
+    const front = thinned(inquiry.front, MAX_RIVALS).map(({ ordinal, genome, scores }) => ({
+      genome,
+      scores: scores.map((score, axis) => score - at(code.gain, axis)),
+      sharesCode: this.observations.of(ordinal)?.code === code,
+    }));
+    const standings = standingsOf({ space, objectives, front, known, code, noisy: this.noisy });
+    const { members, units } = standings;
+    const ceilings = random.chance(DOUBTING_SHARE) ? [] : standings.ceilings;
+    const likelyValid = pending.filter((point, index) => {
+      return at(inFlight, index).code === code && limits.every((limit) => expected(limit, point) >= 0);
+    });
     const rivals = [
       ...members.map(({ scores }) => scores),
       ...likelyValid.map((point) => objectives.map((model) => expected(model, point))),
     ];
-    const optimism = random.chance(GREEDY_SHARE) ? 0 : -MEAN_OPTIMISM * Math.log(1 - random.float());
+    const coverage = Math.sqrt((NEAR + FAR) / this.observations.settled);
+    const explores = random.chance(
+      clamp(coverage * EXPLORING_SHARE.first, EXPLORING_SHARE.last, EXPLORING_SHARE.first),
+    );
+    const optimism = explores ? -MEAN_OPTIMISM * Math.log(1 - random.float()) : 0;
+    const measure = random.chance(VOLUME_SHARE) ? "volume" : "lead";
     const mates = [base, ...inspirations, ...members];
     const genomeOf = (point: Point): Genome => space.genomeOf(point, base.genome);
     const child = bestChild({
       space,
-      acquisition: new Acquisition({ objectives, limits, rivals, units, optimism }),
+      acquisition: new Acquisition({ objectives, limits, rivals, units, ceilings, measure, optimism }),
       base: space.pointOf(base.genome),
       pickMate: () => space.pointOf(random.pick(mates).genome),
-      isUntried: (point) => isUntried(genomeOf(point)),
+      isUntried: (point) => !code.tried.has(genomeKey(genomeOf(point))),
       effort,
       random,
     });
@@ -124,43 +137,4 @@ export class Surrogate {
     const broken = limits.filter((limit) => known.some(({ outputs }) => outputs && at(outputs, limit) < 0));
     return broken.flatMap((limit) => this.models.of(limit, known, []) ?? []);
   }
-
-  /** The points to beat, among them those of other islands, and the difference that counts as 1 in each objective. */
-  private standings(
-    { front, gain }: Inquiry,
-    known: readonly Observation[],
-    objectives: readonly Model[],
-  ): { members: Member[]; units: number[] } {
-    const { axes } = this;
-    const valid = known.flatMap(({ genome, outputs }) =>
-      outputs?.slice(axes.length).every((room) => room >= 0) ? [{ genome, scores: outputs.slice(0, axes.length) }] : [],
-    );
-    const leaders = (members: readonly Member[]): Member[] => nonDominated(members, ({ scores }) => scores, 0);
-    const elites = thinned(front, MAX_RIVALS).map(({ genome, scores }) => {
-      return { genome, scores: scores.map((score, axis) => score - at(gain, axis)) };
-    });
-    const measured = [...elites, ...leaders(valid)];
-    const units = axes.map((axis) => unitOf(measured, valid, axis));
-    const isNoisy = objectives.some(({ process, warp }, axis) => {
-      return process.noise * warp.width > NOISE_THRESHOLD * at(units, axis);
-    });
-    if (!(this.noisy || isNoisy)) return { members: measured, units };
-    const smoothed = [...thinned(elites, POOL_FRONT), ...valid].map(({ genome }) => {
-      return { genome, scores: objectives.map((model) => expected(model, this.space.pointOf(genome).features)) };
-    });
-    return { members: leaders(smoothed), units };
-  }
-}
-
-function expected({ process, warp }: Model, point: Float64Array): number {
-  return warp.undo(process.mean(point));
-}
-
-/** The front's extent. While the front is small, the spread of the better half of the evaluations stands in. */
-function unitOf(front: readonly Member[], evaluated: readonly Member[], axis: number): number {
-  const reached = front.map(({ scores }) => at(scores, axis));
-  const all = [...evaluated.map(({ scores }) => at(scores, axis)), ...reached.slice(0, 1)];
-  if (all.length === 0) return 1;
-  const best = Math.max(...reached);
-  return best - Math.min(...reached, median(all)) || best - Math.min(...all) || Math.abs(best) || 1;
 }
