@@ -61,9 +61,13 @@ function faultOf(config: CommandConfig, result: CommandResult, stderr: string): 
     };
   }
   // Only the last words are about the program itself: above them may be the output of the tests that it ran.
-  const message = output.split("\n").slice(-3).join("\n");
+  const message = stderr.split("\n").slice(-3).join("\n");
   const status = exitCode === EXIT_RATE_LIMIT ? 429 : exitCode === EXIT_NO_LOGIN ? 401 : undefined;
-  const fault = classifyFault(who, { message, status }, "Log the program in or set its key, then run again.");
+  const fault = classifyFault(
+    who,
+    { message: message || `exit ${exitCode}`, status },
+    "Log the program in or set its key, then run again.",
+  );
   return fault.kind === "failed" ? { kind: "failed", detail: `${who} exited with ${exitCode}: ${output}` } : fault;
 }
 

@@ -62,6 +62,7 @@ describe("a command agent", () => {
     const cases = [
       ["echo short > src/a.txt; exit 3", failed],
       ["printf 'expected status 401\\n1\\n2\\ntests failed\\n' >&2; exit 1", failed],
+      ["echo Sped up the rate limiter; exit 1", failed],
       ["no-such-agent", { setback: { kind: "fatal", remedy: expect.stringContaining("Install") } }],
       ["exit 77", { setback: { kind: "fatal" } }],
       ["echo 'Error: 401 Unauthorized' >&2; exit 1", { setback: { kind: "fatal" } }],

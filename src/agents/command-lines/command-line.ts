@@ -11,6 +11,7 @@ import { parseJson } from "../json";
 /** A longer line holds a file that the agent read, and nothing that we need. */
 const MAX_LINE_CHARS = 1024 * 1024;
 const MAX_LAST_WORDS_CHARS = 8000;
+const UNKNOWN_OPTION = /^(error: )?(unknown (option|argument)|unexpected argument).*/im;
 
 export type CommandLineConfig = Extract<NamedAgent, { type: CommandLineType }>;
 
@@ -73,6 +74,11 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
     if (stderr) pass.log(stderr);
 
     const { summary, usage } = account;
+    const unknownOption = result?.exitCode && !usage && UNKNOWN_OPTION.exec(stderr ?? "")?.[0];
+    if (unknownOption) {
+      const remedy = `Update ${config.type}, or correct the agent's "args", then run again.`;
+      return { summary, usage, fault: { kind: "fatal", problem: `${who} did not start: ${unknownOption}`, remedy } };
+    }
     const error = account.error ?? errorAtEnd(result, lastWords);
     const logged = commandLine.statusInLog && [...lastWords.matchAll(commandLine.statusInLog)].at(-1)?.[1];
     const status = error?.status ?? (logged ? Number(logged) : undefined);

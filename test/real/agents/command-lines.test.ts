@@ -110,3 +110,8 @@ describe.each(Object.keys(COMMAND_LINES))("%s", { timeout: 300_000 }, (type) => 
     }
   });
 });
+
+it.each(["codex", "claude"])("an option that %s does not know stops the run", async (type) => {
+  const { run } = experimentWith(type, { agent: { args: ["--no-such-option"] } });
+  expect(await run([{ status: 400 }])).toEqual({ code: 1, stderr: expect.stringMatching(/--no-such-option.*Update/s) });
+});
