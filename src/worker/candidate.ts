@@ -3,6 +3,7 @@ import { readCommit, subjectOf, writeCommit } from "../git/commits";
 import { git } from "../git/run";
 import { changedPaths } from "../git/trees";
 import type { Genome } from "../search/genes/types";
+import { ROOT_ORDINAL } from "../search/trial";
 import { isGeneFault, type ProposedTree } from "./proposal";
 import type { Workbench } from "./workbench";
 
@@ -18,14 +19,9 @@ export async function commitCandidate(bench: Workbench, job: Job, proposed: Prop
   const [root, base] = await Promise.all([readCommit(objects, job.root), readCommit(objects, plan.base)]);
   if (tree === base.tree) return { failure: { reason: "no-change", detail: "The result is the same as its base." } };
 
-  let genome: Genome;
-  try {
-    genome = proposed.genome ?? (await bench.genes.read(tree));
-  } catch (error) {
-    if (!isGeneFault(error)) throw error;
-    const reason = plan.variation.kind === "graft" ? "conflict" : "out-of-scope";
-    return { failure: { reason, detail: `The change leaves a gene unreadable: ${error.problem}` } };
-  }
+  const read = proposed.genome ? { genome: proposed.genome } : await readGenome(bench, job, tree);
+  if ("failure" in read) return read;
+  const { genome } = read;
   // Only an agent can have written a key, and masking other subjects would tie commit ids to the environment.
   const subject = (plan.variation.kind === "agent" ? mask(proposed.subject) : proposed.subject).replace(/\s+/g, " ");
   const message = [subject, proposed.body, `Loreley-Job: ${ordinal}`].filter(Boolean).join("\n\n");
@@ -38,12 +34,28 @@ export async function commitCandidate(bench: Workbench, job: Job, proposed: Prop
 }
 
 /** Describes a commit that exists already, such as the root. */
-export async function describeCommit(bench: Workbench, job: Job, commit: string): Promise<CandidateCommit> {
+export async function describeCommit(bench: Workbench, job: Job, commit: string): Promise<Made> {
   const { objects } = bench.checkout;
   const [root, { tree, message }] = await Promise.all([readCommit(objects, job.root), readCommit(objects, commit)]);
-  const genome = await bench.genes.read(tree);
+  const read = await readGenome(bench, job, tree);
+  if ("failure" in read) return read;
   const difference = await compareWithRoot(bench, tree, root.tree, tree === root.tree);
-  return { commit, tree, subject: subjectOf(message).slice(0, 200), genome, ...difference };
+  return { candidate: { commit, tree, subject: subjectOf(message).slice(0, 200), ...read, ...difference } };
+}
+
+/** A gene that cannot be read fails a candidate. In the root it is a fault of the config, and throws. */
+async function readGenome(
+  { genes }: Workbench,
+  { ordinal, plan }: Job,
+  tree: string,
+): Promise<{ readonly genome: Genome } | { readonly failure: Failure }> {
+  try {
+    return { genome: await genes.read(tree) };
+  } catch (error) {
+    if (!isGeneFault(error) || ordinal === ROOT_ORDINAL) throw error;
+    const reason = plan.variation.kind === "graft" ? "conflict" : "out-of-scope";
+    return { failure: { reason, detail: `The change leaves a gene unreadable: ${error.problem}` } };
+  }
 }
 
 async function compareWithRoot(

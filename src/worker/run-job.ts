@@ -5,7 +5,7 @@ import type { AskModel } from "../contract/model-relay";
 import type { Occasion } from "../evaluator/evaluator";
 import { Transcript } from "../evaluator/transcript";
 import type { AgentJob } from "./agent-job";
-import { commitCandidate, describeCommit } from "./candidate";
+import { commitCandidate, describeCommit, type Made } from "./candidate";
 import { measureCandidate } from "./measure";
 import { type Proposal, proposeGenes, proposeGraft } from "./proposal";
 import type { Workbench } from "./workbench";
@@ -96,12 +96,12 @@ async function tryAgent(run: JobRun, agent: AgentJob): Promise<Ending> {
 }
 
 async function tryProposal(run: JobRun, proposal: Proposal): Promise<Ending> {
-  if (!("tree" in proposal)) return proposal;
-  const made = await commitCandidate(run.bench, run.job, proposal);
-  return "candidate" in made ? evaluate(run, made.candidate) : made;
+  return "tree" in proposal ? evaluate(run, await commitCandidate(run.bench, run.job, proposal)) : proposal;
 }
 
-async function evaluate({ bench, job, link, occasion }: JobRun, candidate: CandidateCommit): Promise<Ending> {
+async function evaluate({ bench, job, link, occasion }: JobRun, made: Made): Promise<Ending> {
+  if ("failure" in made) return made;
+  const { candidate } = made;
   if (!job.skipClaim && !(await link.claim(candidate.tree, candidate.commit))) {
     occasion.log("Another job has the same tree, so it is not evaluated again.");
     return { candidate };

@@ -149,6 +149,11 @@ test("--max-jobs sets the total budget, and `add` evaluates a commit beyond it",
   const mine = repo.commit({ "params.env": "X=101\nY=3\n" }, "Beyond the range");
   expect((await repo.json("add", "HEAD")).job).toMatchObject({ commit: mine, operator: "user", state: "succeeded" });
   expect(await repo.json("status")).toMatchObject({ state: "finished", best: { commit: mine }, jobs: { total: 6 } });
+  repo.commit({ "params.env": "X=1\n" }, "Lose a gene");
+  expect((await repo.json("add", "HEAD")).job).toMatchObject({
+    state: "failed",
+    detail: expect.stringContaining("gene unreadable"),
+  });
 });
 
 describe("what is refused", () => {
