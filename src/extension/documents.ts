@@ -1,4 +1,4 @@
-// Read-only documents that are no files: a file at a commit, a job's log, and the config's schema.
+// Read-only documents that are no files: a file at a commit, a job's log, a command's findings, and the config's schema.
 import * as vscode from "vscode";
 import { ROOT_ORDINAL } from "../search/trial";
 import type { Experiments } from "./experiments";
@@ -13,6 +13,10 @@ export function fileAtCommitUri(top: string, commit: string, path: string): vsco
 export function jobLogUri(experiment: string, ordinal: number): vscode.Uri {
   const name = ordinal === ROOT_ORDINAL ? "baseline" : `job-${ordinal}`;
   return toUri("log", `${name}.log`, { experiment, ordinal });
+}
+
+export function textUri(name: string, text: string): vscode.Uri {
+  return toUri("text", name, { text });
 }
 
 /** A file system, unlike a content provider, leaves encodings, images and binary files to VS Code. */
@@ -54,7 +58,8 @@ function toUri(authority: string, path: string, query: object): vscode.Uri {
 
 async function read(experiments: Experiments, uri: vscode.Uri): Promise<Uint8Array> {
   if (uri.authority === "schema") return Buffer.from((await import("./config/json-schema")).editorSchema());
-  const { top, commit, experiment, ordinal } = JSON.parse(uri.query || "{}");
+  const { top, commit, experiment, ordinal, text } = JSON.parse(uri.query || "{}");
+  if (uri.authority === "text") return Buffer.from(`${text}\n`);
   if (uri.authority === "commit" && /^[0-9a-f]+$/.test(commit)) {
     return (await import("../experiment/candidates")).fileAtCommit(top, commit, uri.path.slice(1));
   }

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { RunState } from "../contract/records";
-import type { Status } from "../contract/views";
+import type { FrontMember, Status } from "../contract/views";
 import type { Experiment } from "../contract/workspace";
 import { loadExperiment } from "../experiment/load";
 import type { Run } from "../experiment/run";
@@ -11,6 +11,8 @@ import { ExperimentWatch, type WatchChange } from "../experiment/watch";
 const LIVE_POLL_MS = 500;
 const IDLE_POLL_MS = 1500;
 const UNTIL_POLL_MS = 200;
+
+export type ShrunkPatch = Pick<FrontMember, "commit" | "subject" | "objectives">;
 
 /** "ready" has not run yet, "starting" is measuring the root, and "broken" cannot be read. */
 export type Phase = RunState | "ready" | "starting" | "broken";
@@ -25,6 +27,8 @@ export class Session implements vscode.Disposable {
   private readError: unknown = null;
   /** The commit that the tree and the dashboard highlight. */
   selection: string | null = null;
+  /** What shrinking has made in this window. No job made these commits, so no stored view lists them. */
+  shrunk: readonly ShrunkPatch[] = [];
   /** The run that this window hosts. */
   run: Run | "starting" | null = null;
 
@@ -69,6 +73,11 @@ export class Session implements vscode.Disposable {
     if (commit === this.selection) return;
     this.selection = commit;
     this.selected.fire(commit);
+  }
+
+  addShrunk(patch: ShrunkPatch): void {
+    this.shrunk = [patch, ...this.shrunk.filter(({ commit }) => commit !== patch.commit)];
+    this.changed.fire({ reset: false, jobs: [] });
   }
 
   setRun(run: Run | "starting" | null): void {

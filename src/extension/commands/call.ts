@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { UserError } from "../../contract/errors";
-import type { Status } from "../../contract/views";
+import type { FrontMember, Status } from "../../contract/views";
 import type { Experiment } from "../../contract/workspace";
 import type { ExperimentWatch } from "../../experiment/watch";
 import { describeChanges, nameOf, VERDICTS } from "../describe";
@@ -68,11 +68,14 @@ export function ordinalOf({ watch }: Results, commit: string): number | null {
   return watch.jobs().find((job) => job.commit === commit && job.reason !== "duplicate")?.ordinal ?? null;
 }
 
-/** The selected elite is offered first, then the front, then the other elites. */
+/** The selected elite is offered first, then shrunk patches, the front and the other elites. */
 export async function pickElite({ session, watch, status }: Results, title: string, except?: string): Promise<string> {
-  const members = [...watch.front(), ...watch.islands().flatMap(({ elites }) => elites)];
+  const shrunk = session.shrunk.map(
+    (patch): FrontMember => ({ ...patch, ordinal: null, verdict: watch.verification(patch.commit)?.verdict ?? null }),
+  );
+  const members = [...shrunk, ...watch.front(), ...watch.islands().flatMap(({ elites }) => elites)];
   const offered = [...new Map(members.map((member) => [member.commit, member])).values()]
-    .filter(({ commit, ordinal }) => ordinal !== null && commit !== except)
+    .filter(({ commit }) => commit !== status.root && commit !== except)
     .sort((a, b) => Number(b.commit === session.selection) - Number(a.commit === session.selection));
   if (offered.length === 0) {
     throw new UserError(`There is no ${except ? "other " : ""}elite yet.`, "Let the experiment run for longer.");

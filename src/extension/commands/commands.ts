@@ -4,6 +4,7 @@ import { diff, diffOther, diffParent, showLog } from "./compare";
 import { evaluateCommit } from "./evaluate-commit";
 import { clean, openConfig, rebuild, setKey, showDashboard, switchExperiment } from "./experiment";
 import { tryExample } from "./first-steps";
+import { doctor, report, shrink, verify } from "./prove";
 import { resume, runInTerminal, start } from "./run";
 import { setUp } from "./set-up";
 import { extendBudget, hint, pause, stop, stopNow } from "./steer";
@@ -19,6 +20,7 @@ export const COMMANDS: Readonly<Record<string, (call: Call) => Promise<void> | v
   diff,
   diffOther,
   diffParent,
+  doctor,
   evaluateCommit,
   extendBudget,
   hint,
@@ -27,16 +29,19 @@ export const COMMANDS: Readonly<Record<string, (call: Call) => Promise<void> | v
   openWorktree,
   pause,
   rebuild,
+  report,
   resume,
   runInTerminal,
   setKey,
   setUp,
   showLog,
   showOutput: () => output().show(),
+  shrink,
   start,
   stop,
   stopNow,
   switchExperiment,
   tryExample,
   tuneConstant,
+  verify,
 };

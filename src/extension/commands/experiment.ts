@@ -58,6 +58,7 @@ export async function clean(call: Call): Promise<void> {
   );
   await cleanExperiment(session.loaded());
   session.select(null);
+  session.shrunk = [];
   await session.refresh();
 }
 

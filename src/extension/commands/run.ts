@@ -1,14 +1,14 @@
 // Starting and ending runs.
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { UserError } from "../../contract/errors";
 import type { Status } from "../../contract/views";
-import { MAX_PROCESSES, type Run, type RunOptions, startRun } from "../../experiment/run";
+import { type Run, type RunOptions, startRun } from "../../experiment/run";
 import { describeChanges, describeProgress, nameOf } from "../describe";
 import { storedKeys } from "../keys";
 import { askEditorModel, requestModelConsent } from "../language-model";
 import { acknowledge, commandButtons, notify, output, showError } from "../messages";
 import type { Session } from "../session";
+import { processesSetting, queueSetting } from "../settings";
 import { type Call, freshSession } from "./call";
 import { pickExperiment } from "./experiment";
 import { offerFirstSteps } from "./first-steps";
@@ -52,7 +52,8 @@ export async function hostRun(
     await requestModelConsent(config.agents);
     const env = await storedKeys(context.secrets, config);
     const packageDir = context.extensionPath;
-    const run = await begin({ packageDir, processes: processesFor(session), env, askModel: askEditorModel });
+    const [processes, queue] = [processesSetting(session.configPath), queueSetting()];
+    const run = await begin({ packageDir, processes, queue, env, askModel: askEditorModel });
     if (!run) return release().then(() => null);
     output().info(`Running ${session.configPath}`);
     run.onNotice((notice) => {
@@ -71,10 +72,18 @@ export async function hostRun(
 export async function runInTerminal(call: Call): Promise<void> {
   const session = await freshSession(call);
   if (session.isLive) return sayItRuns(session);
-  const processes = processesFor(session);
-  const args = [join(call.context.extensionPath, "dist", "cli.js"), "run", "--config", session.configPath];
-  if (processes !== undefined) args.push("--processes", String(processes));
-  const options = { cwd: session.loaded().workspace.dir, env: { ELECTRON_RUN_AS_NODE: "1" } };
+  const [processes, queue] = [processesSetting(session.configPath), queueSetting()];
+  const args = [
+    join(call.context.extensionPath, "dist", "cli.js"),
+    queue ? "scheduler" : "run",
+    "--config",
+    session.configPath,
+  ];
+  if (!queue && processes !== undefined) args.push("--processes", String(processes));
+  const options = {
+    cwd: session.loaded().workspace.dir,
+    env: { ELECTRON_RUN_AS_NODE: "1", ...(queue && { LORELEY_QUEUE: queue }) },
+  };
   // On Windows the editor's own executable is no console program, and gets a console only from a shell.
   const execution =
     process.platform === "win32"
@@ -88,18 +97,6 @@ export async function runInTerminal(call: Call): Promise<void> {
   const task = new vscode.Task({ type: "process" }, scope, `run ${session.name}`, "Loreley", execution, []);
   task.presentationOptions = { focus: true, echo: false, clear: true, panel: vscode.TaskPanelKind.Dedicated };
   await vscode.tasks.executeTask(task);
-}
-
-function processesFor({ configPath }: Session): number | undefined {
-  const processes = vscode.workspace.getConfiguration("loreley", vscode.Uri.file(configPath)).get("processes") ?? null;
-  if (processes === null) return undefined;
-  if (typeof processes === "number" && Number.isInteger(processes) && processes >= 1 && processes <= MAX_PROCESSES) {
-    return processes;
-  }
-  throw new UserError(
-    `The setting loreley.processes is ${JSON.stringify(processes)}.`,
-    `Set it to a whole number from 1 to ${MAX_PROCESSES}, or remove it.`,
-  );
 }
 
 function sayItRuns({ run, configPath }: Session): void {
@@ -124,7 +121,7 @@ function announceEnd({ name, configPath: experiment }: Session, status: Status):
     const buttons = commandButtons({ ...next, "Open Dashboard": "loreley.openDashboard" }, { experiment });
     notify("info", `${ending} Nothing has beaten the baseline's ${objectives[0]?.name}.`, buttons);
   } else {
-    const next = { "Create Branch": "loreley.branch" };
+    const next = { Verify: "loreley.verify", Shrink: "loreley.shrink", "Create Branch": "loreley.branch" };
     const buttons = commandButtons(next, { experiment, commit: best.commit, ordinal: best.ordinal });
     notify("info", `${ending} Best is ${nameOf(best)}: ${describeChanges(status, best.objectives)}.`, buttons);
   }

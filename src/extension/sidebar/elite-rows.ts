@@ -1,10 +1,12 @@
 import { countOf, formatValue, shortHash } from "../../contract/format";
+import type { Verification } from "../../contract/verification";
 import type { EliteView, FrontMember, IslandView, Status } from "../../contract/views";
 import type { ExperimentWatch } from "../../experiment/watch";
 import { metricOf } from "../../search/objectives";
 import { ROOT_ORDINAL } from "../../search/trial";
 import { describeChanges, describeIntervals, markdownTable, objectivesTable, paragraphs, VERDICTS } from "../describe";
 import { markdownText } from "../plain-text";
+import type { ShrunkPatch } from "../session";
 import type { Row } from "./row-tree";
 
 /** VS Code sends a row's children all at once, and nobody scrolls further than this. */
@@ -17,10 +19,16 @@ export interface Shown {
   readonly experiment: string;
   readonly watch: ExperimentWatch;
   readonly status: Status;
+  readonly shrunk: readonly ShrunkPatch[];
 }
 
 export function eliteRows(shown: Shown): Row[] {
-  return [baselineRow(shown), frontRow(shown), ...shown.watch.islands().map((island) => islandRow(shown, island))];
+  return [
+    baselineRow(shown),
+    ...shown.shrunk.map((patch) => shrunkRow(shown, patch)),
+    frontRow(shown),
+    ...shown.watch.islands().map((island) => islandRow(shown, island)),
+  ];
 }
 
 /** The ids of the rows that lead to a commit's row: on the front if it is there, else in its cell. */
@@ -53,6 +61,21 @@ function baselineRow({ experiment, status }: Shown): Row {
         markdownTable(["Metric", "Value"], metrics.slice(0, 30)),
         noisy && "Repeated measurements of it differ, so verify a gain before you trust it.",
       ),
+  };
+}
+
+function shrunkRow({ experiment, status, watch }: Shown, { commit, subject, objectives }: ShrunkPatch): Row {
+  const verification = watch.verification(commit);
+  const verdict = verification && VERDICTS[verification.verdict];
+  return {
+    id: `shrunk/${commit}`,
+    label: describeChanges(status, objectives),
+    description: [verdict?.word, subject].filter(Boolean).join(" · "),
+    icon: verdict?.icon ?? ["fold"],
+    kinds: ["candidate"],
+    command: "loreley.diff",
+    target: { experiment, commit },
+    tooltip: () => paragraphs(markdownText(subject), objectivesTable(status, objectives), verdictText(verification)),
   };
 }
 
@@ -155,17 +178,20 @@ function memberRow(shown: Shown, parentId: string, member: FrontMember): Row {
 export function candidateTooltip({ status, watch }: Shown, ordinal: number): string {
   const job = watch.job(ordinal);
   if (!job?.commit) return "";
-  const verification = watch.verification(job.commit);
   return paragraphs(
     `**\\#${ordinal}** ${markdownText(job.subject ?? "")}`,
     job.metrics && objectivesTable(status, job.metrics),
-    verification
-      ? `Measured again: **${VERDICTS[verification.verdict].word}**. ${markdownText(describeIntervals(verification).join(", "))}`
-      : "Not verified yet.",
+    verdictText(watch.verification(job.commit)),
     job.suspicion && `**Looks too good:** ${markdownText(job.suspicion)}`,
     job.evaluatorSummary && markdownText(job.evaluatorSummary),
     markdownText(`${shortHash(job.commit)} · ${job.operator} on ${job.island} · ${job.files.join(", ")}`, 200),
   );
+}
+
+function verdictText(verification: Verification | null): string {
+  if (!verification) return "Not verified yet.";
+  const evidence = verification.detail ?? describeIntervals(verification).join(", ");
+  return `Measured again: **${VERDICTS[verification.verdict].word}**. ${markdownText(evidence)}`;
 }
 
 function bounded<T>({ experiment }: Shown, parentId: string, items: readonly T[], toRow: (item: T) => Row): Row[] {

@@ -88,7 +88,7 @@ function titleOf({ configPath }: Session): string {
 
 function shownOf(session: Session | null): Shown | null {
   return session?.watch && session.status
-    ? { experiment: session.configPath, watch: session.watch, status: session.status }
+    ? { experiment: session.configPath, watch: session.watch, status: session.status, shrunk: session.shrunk }
     : null;
 }
 

@@ -92,6 +92,32 @@ test("an elite is read, compared, branched and applied, and an agent's words sta
   expect(repo.git("-C", worktree, "rev-parse", "HEAD")).toBe(best);
 });
 
+test("the end of a run leads to a verified, shrunk patch and its report", async () => {
+  const { repo } = agentRepository(1);
+  const window = await editor.open(repo.dir);
+  await window.command("Loreley: Check the Set-up (Doctor)");
+  await eventually(() => window.activeTab()).toBe("doctor.txt");
+  await eventually(() => window.editorText()).toContain("score");
+
+  await window.command("Loreley: Start Experiment");
+  await window.press("Verify");
+  await eventually(() => window.notifications()).toEqual(["#0 is a real gain: score +10.0%."]);
+  await window.press("Shrink");
+  await eventually(() => window.notifications()).toEqual(["#0 needs 1 of its 2 hunks: score +10.0%."]);
+  expect(await window.activeTab()).toBe("score.txt (root ↔ #0 shrunk)");
+  await window.press("Create Branch");
+  await window.asked("Create a Branch");
+  await window.answer("small");
+  await eventually(() => window.notifications()).toContain("Created the branch small.");
+  expect(repo.git("diff", "--name-only", "main", "small")).toBe("score.txt");
+
+  await eventually(() => window.tree("Elites")).toMatch(
+    /^score \+10\.0% \| #0 in 1 hunk\nFront.*\n {2}score \+10\.0% \| verified · #0/m,
+  );
+  await window.contextMenu(window.row("Elites", "verified · #0"), "Write Report");
+  await eventually(() => window.editorText()).toMatch(/\| .*score.*\+10\.0%/);
+});
+
 test("a hint, a larger budget, the user's own commit and changed objectives reach the experiment", async () => {
   const { repo, config } = agentRepository(1);
   const hold = join(repo.outside, "hold");

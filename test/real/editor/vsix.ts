@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 
-const BESIDE_THE_BUNDLES = ["package.json", ".vscodeignore", "README.md", "media", "examples"];
+const BESIDE_THE_BUNDLES = ["package.json", ".vscodeignore", "README.md", "media", "examples", "templates"];
 
 /** Packs any extension's folder, with the flags of `npm run package`. */
 export async function packFolder(folder: string, vsix: string): Promise<string> {

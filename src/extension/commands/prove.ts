@@ -1,0 +1,112 @@
+// Checking the set-up, and proving, shrinking and describing a gain. Each step's result leads to the next.
+import * as vscode from "vscode";
+import { countOf } from "../../contract/format";
+import type { ProofOptions, Verification, VerifyVerdict } from "../../contract/verification";
+import { runDoctor } from "../../experiment/doctor/doctor";
+import { diagnosisText } from "../../experiment/doctor/text";
+import { writeReport } from "../../experiment/report/report";
+import { shrinkCommit } from "../../experiment/shrink/shrink";
+import { shrunkText } from "../../experiment/shrink/text";
+import { verificationsText } from "../../experiment/verify/text";
+import { verifyCommits } from "../../experiment/verify/verify";
+import { describeChanges, describeIntervals, nameOf } from "../describe";
+import { textUri } from "../documents";
+import { storedKeys } from "../keys";
+import { type Actions, commandButtons, notify, withProgress } from "../messages";
+import type { Session } from "../session";
+import { processesSetting } from "../settings";
+import { type Call, candidateOf, freshSession, ordinalOf, type Results, resultsOf } from "./call";
+import { showDiff } from "./compare";
+
+const FINDINGS: Record<VerifyVerdict, string> = {
+  improved: "is a real gain",
+  "trade-off": "is a trade-off",
+  "no-difference": "does not differ from the root beyond noise",
+  worse: "is worse than the root",
+  failed: "could not be measured again",
+};
+
+export async function doctor(call: Call): Promise<void> {
+  const session = await freshSession(call);
+  const processes = processesSetting(session.configPath);
+  const diagnosis = await prove(call, session, "Checking the set-up", (options) =>
+    runDoctor(session.loaded(), { ...options, processes, hasEditorModel: true }),
+  );
+  await showText("doctor.txt", diagnosisText(diagnosis));
+}
+
+/** The Front row names its experiment and no commit, which means the front's best. */
+export async function verify(call: Call): Promise<void> {
+  const isFront = call.target.experiment !== undefined && call.target.commit === undefined;
+  const chosen = isFront ? null : await candidateOf(call, "Verify Gain");
+  const results = chosen ?? (await resultsOf(call));
+  const { session, watch } = results;
+  const verifications = await prove(call, session, `Verifying ${chosen?.name ?? "the front"}`, (options) =>
+    verifyCommits(watch, chosen ? [chosen.commit] : [], options),
+  );
+  await session.refresh();
+  announceVerdict(results, verifications);
+}
+
+export async function shrink(call: Call): Promise<void> {
+  const chosen = await candidateOf(call, "Shrink Patch");
+  const { session, watch, name, root, status } = chosen;
+  const shrunk = await prove(call, session, `Shrinking ${name}`, (options) =>
+    shrinkCommit(watch, chosen.commit, options),
+  );
+  const { commit, hunksBefore, hunksAfter, isMinimal } = shrunk;
+  session.addShrunk({ commit, subject: `${name} in ${countOf(hunksAfter, "hunk")}`, objectives: shrunk.objectives });
+  await showDiff({ ...chosen, commit, name: `${name} shrunk` }, root);
+  const changes = describeChanges({ ...status, baseline: shrunk.baseline }, shrunk.objectives);
+  const caveat = isMinimal ? "" : " The evaluations ran out before every hunk was tried.";
+  notify("info", `${name} needs ${hunksAfter} of its ${countOf(hunksBefore, "hunk")}: ${changes}.${caveat}`, {
+    ...commandButtons(
+      { Verify: "loreley.verify", "Create Branch": "loreley.branch" },
+      { experiment: session.configPath, commit },
+    ),
+    Details: () => showText("shrink.txt", shrunkText(shrunk)),
+  });
+}
+
+/** The report opens as a new document, to be edited, copied or saved. */
+export async function report(call: Call): Promise<void> {
+  const { watch, commit } = await candidateOf(call, "Write Report");
+  const { markdown } = await writeReport(watch, commit);
+  await vscode.window.showTextDocument(
+    await vscode.workspace.openTextDocument({ language: "markdown", content: markdown }),
+  );
+}
+
+function announceVerdict(results: Results, verifications: readonly Verification[]): void {
+  const gains = verifications.filter(({ verdict }) => verdict === "improved" || verdict === "trade-off");
+  const shown = gains.find(({ verdict }) => verdict === "improved") ?? gains[0] ?? verifications[0];
+  if (!shown) return;
+  const { commit, verdict, detail } = shown;
+  const ordinal = ordinalOf(results, commit);
+  const count = verifications.length > 1 ? `${gains.length} of ${verifications.length} candidates gain. ` : "";
+  const evidence = detail?.slice(0, 300) ?? `${describeIntervals(shown).join(", ")}.`;
+  const second: Record<string, string> =
+    ordinal === null ? { "Write Report": "loreley.report" } : { Shrink: "loreley.shrink" };
+  const target = { experiment: results.session.configPath, commit };
+  const next: Actions =
+    gains.length > 0 ? commandButtons({ ...second, "Create Branch": "loreley.branch" }, target) : {};
+  notify(
+    gains.length > 0 ? "info" : "warning",
+    `${count}${nameOf({ commit, ordinal })} ${FINDINGS[verdict]}: ${evidence}`,
+    { ...next, Details: () => showText("verify.txt", verificationsText(verifications)) },
+  );
+}
+
+async function prove<T>(
+  { context }: Call,
+  session: Session,
+  title: string,
+  work: (options: ProofOptions) => Promise<T>,
+): Promise<T> {
+  const env = await storedKeys(context.secrets, session.loaded().config);
+  return withProgress(title, (signal, onProgress) => work({ signal, onProgress, env }));
+}
+
+async function showText(name: string, text: string): Promise<void> {
+  await vscode.window.showTextDocument(textUri(name, text));
+}
