@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { copyFile, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -16,7 +15,7 @@ export async function buildAll(outdir = join(project, "dist")) {
     { ...node, entryPoints: { worker: "src/worker/main.ts" } },
     { ...node, entryPoints: { extension: "src/extension/main.ts" }, external: ["vscode"] },
     { ...shared, entryPoints: { dashboard: "webview/main.ts" }, platform: "browser", format: "iife" },
-  ].filter((bundle) => existsSync(join(project, Object.values(bundle.entryPoints)[0])));
+  ];
   await Promise.all([
     ...bundles.map((bundle) => build(bundle)),
     copyFile(join(project, "node_modules/sql.js/dist/sql-wasm.wasm"), join(outdir, "sql-wasm.wasm")),

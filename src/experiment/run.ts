@@ -126,6 +126,7 @@ async function conduct(
       },
     });
     await running;
+    await views.warmUp();
     return views.status();
   } finally {
     await keeper.close();

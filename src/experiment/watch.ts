@@ -50,6 +50,7 @@ export class ExperimentWatch extends Views {
     this.seen.state = emptyState();
     assertSameObjectives(state, config.search.objectives);
     Object.assign(this.seen, { state, isLive });
+    await this.warmUp();
 
     if (changes === "reloaded" || state !== before.state || changes.some(changesEverything))
       return { reset: true, jobs: [] };

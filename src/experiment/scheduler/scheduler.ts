@@ -1,9 +1,10 @@
 import type { Budget } from "../../contract/config/config";
 import { messageOf, UserError } from "../../contract/errors";
 import type { JobResult, Setback } from "../../contract/job";
-import type { ExperimentRecord, JobRecord, Request, RunRecord, Verdict } from "../../contract/records";
+import type { JobRecord, Request, RunRecord, Verdict } from "../../contract/records";
 import type { RemoteListener } from "../../fleet/fleet";
 import { clamp } from "../../search/arrays";
+import { finishAtOnce, finishBreathing } from "../../search/steps";
 import { ROOT_ORDINAL } from "../../search/trial";
 import { assertResumable } from "../compatibility";
 import { drainInbox, isStored, type Steering, toChange } from "../stored-requests";
@@ -58,7 +59,10 @@ export class Scheduler {
         store.commit({ kind: "leased", lease: { ...lease, activity: null } });
       await this.readInbox();
       const { experiment } = store.state.facts;
-      if (experiment) this.startSearch({ ...experiment, config: this.parts.config });
+      if (experiment) {
+        const resuming = SearchDriver.start(store, { ...experiment, config: this.parts.config });
+        this.startSearch(await finishBreathing(resuming, () => this.parts.clock.breathe()));
+      }
       await fleet.start(this.listener());
       await this.work();
     } catch (error) {
@@ -120,8 +124,7 @@ export class Scheduler {
     return this.isPausedByUser || this.agents.isBackingOff;
   }
 
-  private startSearch(experiment: ExperimentRecord): void {
-    const driver = new SearchDriver(this.parts.store, experiment);
+  private startSearch(driver: SearchDriver): void {
     const events = { ingested: (job: JobRecord, verdict: Verdict) => this.afterIngestion(job, verdict) };
     this.search = { driver, flow: new JobFlow(this.parts, driver, this.leases, this.log, events, this.budget) };
   }
@@ -130,7 +133,7 @@ export class Scheduler {
     const { store, config, root } = this.parts;
     if (ordinal === ROOT_ORDINAL) {
       this.leases.release(ordinal, { expired: false });
-      this.startSearch(pinRoot(config, root, result));
+      this.startSearch(finishAtOnce(SearchDriver.start(store, pinRoot(config, root, result))));
     } else {
       store.commit({ kind: "reported", ordinal, result });
     }

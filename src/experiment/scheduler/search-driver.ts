@@ -2,10 +2,11 @@ import type { Failure, Job, JobResult } from "../../contract/job";
 import type { Addition, ExperimentRecord, JobRecord, Verdict } from "../../contract/records";
 import { rebuildIslands } from "../../search/archive/rebuild";
 import { at } from "../../search/arrays";
-import { createStrategy } from "../../search/create-strategy";
+import { restoreStrategy } from "../../search/create-strategy";
 import type { ArchiveChange } from "../../search/island-state";
 import { deriveSeed } from "../../search/random";
 import type { SearchSettings } from "../../search/settings";
+import type { Steps } from "../../search/steps";
 import type { Strategy } from "../../search/strategy";
 import { type Plan, ROOT_ORDINAL } from "../../search/trial";
 import type { Change, State } from "../../store/state";
@@ -19,21 +20,14 @@ import { Standings } from "./standings";
 export class SearchDriver {
   /** The ordinals that are planned and not yet ingested, lowest first. */
   readonly open = new Set<number>();
-  private readonly originals: Originals;
-  private readonly standings: Standings;
-  private readonly strategy: Strategy;
   private readonly state: State;
 
   /** `experiment` is stored here with the first state of each new island, so that neither exists without the other. */
-  constructor(
-    private readonly store: Store,
-    private readonly experiment: ExperimentRecord,
-  ) {
+  static *start(store: Store, experiment: ExperimentRecord): Steps<SearchDriver> {
     const { state } = store;
-    const { settings } = this;
-    this.state = state;
-    this.originals = new Originals(settings, experiment, state.jobs);
-    const stored = toHistory(settings, experiment, state, this.originals);
+    const settings = experiment.config.search;
+    const originals = new Originals(settings, experiment, state.jobs);
+    const stored = toHistory(settings, experiment, state, originals);
     const added = rebuildIslands(settings, { ...stored, trials: [] }).filter(
       ({ state: { id } }) => !state.islands.has(id),
     );
@@ -42,9 +36,21 @@ export class SearchDriver {
       ...added.map((island) => ({ kind: "island" as const, ...island })),
     );
     const history = { ...stored, islands: [...stored.islands, ...added] };
-    this.strategy = createStrategy(settings, history);
-    this.standings = new Standings(settings, history);
-    for (const job of state.jobs) if (!job.verdict) this.open.add(job.ordinal);
+    yield;
+    const strategy = yield* restoreStrategy(settings, history);
+    yield;
+    return new SearchDriver(store, experiment, originals, strategy, new Standings(settings, history));
+  }
+
+  private constructor(
+    private readonly store: Store,
+    private readonly experiment: ExperimentRecord,
+    private readonly originals: Originals,
+    private readonly strategy: Strategy,
+    private readonly standings: Standings,
+  ) {
+    this.state = store.state;
+    for (const job of this.state.jobs) if (!job.verdict) this.open.add(job.ordinal);
   }
 
   isKnownTree(tree: string): boolean {

@@ -6,6 +6,7 @@ import { at } from "../../search/arrays";
 import type { IslandState } from "../../search/island-state";
 import { compareCommits, nonDominated } from "../../search/pareto";
 import type { SearchSettings } from "../../search/settings";
+import { JOBS_PER_STEP, type Steps } from "../../search/steps";
 import { type Candidate, ROOT_ORDINAL } from "../../search/trial";
 import type { State } from "../../store/state";
 import { isValid, rootIsValid, toCandidate } from "../history";
@@ -45,9 +46,33 @@ export class CandidateIndex {
     this.newcomers = root;
   }
 
+  /** Does in steps the work that the next questions would otherwise do in one piece. */
+  *warmUp(): Steps<void> {
+    while (this.state.jobs.length - this.seenJobs > JOBS_PER_STEP) {
+      this.catchUp(JOBS_PER_STEP);
+      this.admitNewcomers();
+      yield;
+    }
+    this.front();
+    for (const { state: island } of this.state.islands.values()) {
+      while (this.countVisits(island, JOBS_PER_STEP).counted < (this.byIsland.get(island.id)?.length ?? 0)) yield;
+    }
+  }
+
   /** The front over all valid candidates, whatever cells have dropped; best on the first objective first. */
   front(): readonly Candidate[] {
     this.catchUp();
+    this.admitNewcomers();
+    return this.knownFront;
+  }
+
+  grid(island: IslandState): Pick<Grid, "axes" | "visits"> {
+    this.catchUp();
+    const { axes, visits } = this.countVisits(island);
+    return { axes, visits: { ...visits } };
+  }
+
+  private admitNewcomers(): void {
     if (this.newcomers.length > 0) {
       const all = [...this.knownFront, ...this.newcomers];
       // A candidate that only equals the root is no gain, so of those equals the root stays.
@@ -60,11 +85,9 @@ export class CandidateIndex {
         .sort(byScores);
       this.newcomers = [];
     }
-    return this.knownFront;
   }
 
-  grid(island: IslandState): Pick<Grid, "axes" | "visits"> {
-    this.catchUp();
+  private countVisits(island: IslandState, limit = Infinity): Grid {
     const samples = this.byIsland.get(island.id) ?? [];
     let grid = this.grids.get(island.id);
     if (grid?.state !== island) {
@@ -76,15 +99,16 @@ export class CandidateIndex {
       };
       this.grids.set(island.id, grid);
     }
-    for (; grid.counted < samples.length; grid.counted++) {
+    for (const end = Math.min(samples.length, grid.counted + limit); grid.counted < end; grid.counted++) {
       const cell = locate(this.settings, island, at(samples, grid.counted).candidate)?.cell;
       if (cell !== undefined) grid.visits[cell] = (grid.visits[cell] ?? 0) + 1;
     }
-    return { axes: grid.axes, visits: { ...grid.visits } };
+    return grid;
   }
 
-  private catchUp(): void {
-    while (this.seenJobs < this.state.jobs.length) this.waiting.add(this.seenJobs++);
+  private catchUp(limit = Infinity): void {
+    const end = Math.min(this.state.jobs.length, this.seenJobs + limit);
+    while (this.seenJobs < end) this.waiting.add(this.seenJobs++);
     for (const ordinal of this.waiting) {
       const job = at(this.state.jobs, ordinal);
       if (job.verdict) this.waiting.delete(ordinal);

@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import type { Config } from "../../contract/config/config";
 import { isSkip } from "../../contract/job";
 import type { Activity } from "../../contract/records";
@@ -6,6 +7,7 @@ import type { EliteView, FrontMember, IslandView, JobView, Status } from "../../
 import { sum } from "../../search/arrays";
 import { readProgress } from "../../search/generational/progress";
 import { fromScores } from "../../search/objectives";
+import { finishBreathing } from "../../search/steps";
 import { type Candidate, ROOT_ORDINAL } from "../../search/trial";
 import { type State, toStoredIsland } from "../../store/state";
 import { spendOf } from "../spend";
@@ -26,6 +28,12 @@ export class Views {
     private readonly config: Config,
     private readonly source: ViewSource,
   ) {}
+
+  /** Indexes a long history while letting other events through. Without it, the next question blocks for as long. */
+  async warmUp(): Promise<void> {
+    const index = this.candidates();
+    if (index) await finishBreathing(index.warmUp(), breathe);
+  }
 
   status(): Status {
     const { state, isLive } = this.source;

@@ -3,6 +3,7 @@ import type { Island } from "../archive/island";
 import { at } from "../arrays";
 import { Random } from "../random";
 import type { SearchSettings } from "../settings";
+import { JOBS_PER_STEP, type Steps } from "../steps";
 import type { Question, SearchHistory, Strategy, Told } from "../strategy";
 import type { Candidate, Outcome, Plan } from "../trial";
 import { GeneVariation } from "./gene-variation";
@@ -40,11 +41,23 @@ export class MapElites implements Strategy {
   private plannedJobs = 0;
   private ideas = 0;
 
-  constructor(
+  static *restore(settings: SearchSettings, history: SearchHistory): Steps<MapElites> {
+    const strategy = new MapElites(settings, history);
+    for (const { ordinal, plan, outcome } of history.trials) {
+      if (ordinal % JOBS_PER_STEP === 0) yield;
+      strategy.adopt(ordinal, plan);
+      if (outcome) strategy.noteOutcome(ordinal, plan, outcome, []);
+    }
+    const { displaced = [] } = history.saved as Saved;
+    for (const { grafts } of strategy.lanes) grafts.restore(displaced);
+    return strategy;
+  }
+
+  private constructor(
     private readonly settings: SearchSettings,
     history: SearchHistory,
   ) {
-    const { arms = [], displaced = [] } = history.saved as Saved;
+    const { arms = [] } = history.saved as Saved;
     this.root = history.root;
     this.archive = new Archive(settings, history);
     this.genes = settings.genes.length > 0 ? new GeneVariation(settings, history.root, history.noisy) : null;
@@ -52,11 +65,6 @@ export class MapElites implements Strategy {
     this.lanes = this.archive.islands.map((island) => {
       return { island, grafts: new Grafts(history.root, settings.archive.epsilon), jobs: 0, geneWarmUps: 0, untold: 0 };
     });
-    for (const { ordinal, plan, outcome } of history.trials) {
-      this.adopt(ordinal, plan);
-      if (outcome) this.noteOutcome(ordinal, plan, outcome, []);
-    }
-    for (const { grafts } of this.lanes) grafts.restore(displaced);
   }
 
   ask(question: Question): Plan | "wait" | "done" {
