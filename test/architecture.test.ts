@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 
 const CORE = ["search", "contract"];
 const TOOLS = [...CORE, "host", "shell"];
-const WORK = [...TOOLS, "git", "agents", "gene-files", "evaluator", "checkout"];
+const WORK = [...TOOLS, "git", "agents", "gene-files", "evaluator", "records", "checkout"];
 const FRONT_END = [...CORE, "experiment"];
 
 /** What each folder of src/ may import; docs/architecture.md gives the reasons. */
@@ -18,6 +18,7 @@ const ARROWS = {
   agents: TOOLS,
   "gene-files": TOOLS,
   evaluator: TOOLS,
+  records: CORE,
   checkout: WORK,
   worker: WORK,
   fleet: [...CORE, "host", "git"],

@@ -3,13 +3,16 @@ import { codeOf, UserError } from "../contract/errors";
 import type { Failure } from "../contract/job";
 import type { Experiment } from "../contract/workspace";
 import { type Measured, type Occasion, runCheck, runMeasurement, runSetup, type Site } from "../evaluator/evaluator";
+import { readCommit } from "../git/commits";
 import type { GitObjects } from "../git/objects";
 import { type TrackedFolder, WorkTree } from "../git/work-tree";
 import type { Variables } from "../host/environment";
 import { createScratchDir, type ScratchDir } from "../host/scratch";
+import { measureFromRecords } from "../records/measure";
 import { copyFromWorkspace } from "./copy";
 import { lockfileFingerprint } from "./lockfiles";
 import { secretMask, withheldVariables } from "./secrets";
+import { TreeGenes } from "./tree-genes";
 import { UntrackedFiles } from "./untracked";
 
 export interface CheckoutOptions {
@@ -107,13 +110,16 @@ export class Checkout {
     return runCheck(this.site(), occasion);
   }
 
-  /** By default, the medians of `evaluator.repeats` runs of `evaluator.command`. */
-  measure(
+  /** By default, the medians of `evaluator.repeats` runs of `evaluator.command`, or what the records say. */
+  async measure(
     occasion: Occasion = {},
     instead: { command?: string | undefined; repeats?: number } = {},
   ): Promise<Measured> {
-    const { command, repeats } = this.experiment.config.evaluator;
-    return runMeasurement(this.site(), occasion, instead.command ?? command, instead.repeats ?? repeats);
+    const { evaluator } = this.experiment.config;
+    const { command = evaluator.command, repeats = evaluator.repeats } = instead;
+    if (command !== undefined) return runMeasurement(this.site(), occasion, command, repeats);
+    const { tree } = await readCommit(this.objects, this.tracked?.repository?.commit ?? "");
+    return measureFromRecords(this.experiment, await new TreeGenes(this.objects, this.experiment).read(tree));
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,6 @@
 import { agentKeyNames } from "../agents/keys";
 import type { Config } from "../contract/config/config";
+import { TOKEN_VARIABLE } from "../contract/config/records";
 import type { Variables } from "../host/environment";
 
 /** Shorter values are flags or placeholders, and masking them would garble ordinary words and numbers. */
@@ -21,6 +22,8 @@ export function secretMask(config: Config, env: Variables): (text: string) => st
 }
 
 function secretNames(config: Config): string[] {
-  // The queue's URL may hold a password.
-  return [...agentKeyNames(config), "LORELEY_QUEUE", ...config.evaluator.passEnv];
+  const { records, passEnv } = config.evaluator;
+  // The URLs of the queue and of the database may hold passwords.
+  const urls = ["LORELEY_QUEUE", ...(records?.postgres ? [records.postgres.urlEnv] : [])];
+  return [...agentKeyNames(config), ...urls, TOKEN_VARIABLE, ...passEnv];
 }

@@ -10,6 +10,7 @@ import { addMigrateConfigCommand } from "./commands/migrate-config";
 import { addDoctorCommand, addProofCommands } from "./commands/proof";
 import { addReadCommands } from "./commands/read";
 import { addRunCommands } from "./commands/run";
+import { addServeCommand } from "./commands/serve";
 import { addSteeringCommands } from "./commands/steer";
 import { say } from "./output";
 
@@ -28,6 +29,7 @@ addInitCommand(program, packageDir);
 addDoctorCommand(program);
 addRunCommands(program, packageDir);
 addSteeringCommands(program, packageDir);
+addServeCommand(program, packageDir);
 program.commandsGroup("Look, also during a run:");
 addReadCommands(program);
 program.commandsGroup("Take a result:");

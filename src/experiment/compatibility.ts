@@ -9,7 +9,7 @@ export const START_OVER = 'give the experiment a new "name", or remove its resul
 
 type Parts = (config: Config) => Record<string, unknown>;
 
-/** What decides a measurement. Timeouts, caches and the holdout do not. */
+/** What decides a measurement. Timeouts, caches and the holdout do not, and other records only bring new scores for all. */
 const measuringParts: Parts = ({ evaluator: { setup, copy, check, command, repeats }, embedding }) => ({
   "evaluator.setup": setup,
   "evaluator.copy": copy,
@@ -66,6 +66,14 @@ export function assertResumable(state: State, config: Config): void {
   throw new UserError(
     `The config differs from the stored experiment in ${changes.map((key) => `"${key}"`).join(", ")}.`,
     "Run `loreley rebuild` to adopt the change and keep the stored results, or undo it.",
+  );
+}
+
+export function assertQueueable({ evaluator }: Config): void {
+  if (!evaluator.records) return;
+  throw new UserError(
+    "An experiment that is scored from records cannot use a queue: their snapshot lies on one machine.",
+    "Use `loreley run`, with no queue.",
   );
 }
 

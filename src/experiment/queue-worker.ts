@@ -5,6 +5,7 @@ import type { Experiment } from "../contract/workspace";
 import { createLocalFleet } from "../fleet/local-fleet";
 import { Keeper } from "../git/keeper";
 import { createStateFolder } from "../store/lock";
+import { assertQueueable } from "./compatibility";
 import { preflight } from "./preflight";
 import { defaultProcesses } from "./run";
 import { baselineJob, pinRoot } from "./scheduler/baseline";
@@ -26,6 +27,7 @@ export interface RunningWorker {
 export async function startWorker(experiment: Experiment, options: WorkerOptions): Promise<RunningWorker> {
   const { config, workspace } = experiment;
   const { packageDir, queue, inform, finished, processes = defaultProcesses(config) } = options;
+  assertQueueable(config);
   const { QueueWorker } = await import("../fleet/redis/queue-worker");
   let keeper: Keeper | undefined;
   createStateFolder(workspace.stateDir);

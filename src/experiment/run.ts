@@ -15,7 +15,7 @@ import { writeJobTexts } from "../store/job-texts";
 import type { Lock } from "../store/lock";
 import type { State } from "../store/state";
 import type { Store } from "../store/store";
-import { assertResumable, START_OVER } from "./compatibility";
+import { assertQueueable, assertResumable, START_OVER } from "./compatibility";
 import { withStore } from "./holding";
 import { preflight } from "./preflight";
 import { prepareRecords } from "./records/prepare";
@@ -81,6 +81,7 @@ async function conduct(
   const { config, workspace } = experiment;
   const { env = {}, askModel, queue, onlyAdditions } = options;
   const processes = options.processes ?? defaultProcesses(config);
+  if (queue) assertQueueable(config);
   assertResumable(store.state, config);
   const root = await resolveRoot(experiment, store.state.facts.experiment);
   const warnings = await preflight(experiment, root, {
@@ -90,7 +91,8 @@ async function conduct(
     usesAgents: !onlyAdditions && !queue,
   });
 
-  await prepareRecords(experiment, store);
+  const records = await prepareRecords(experiment, store, { root, env, maxJobs: options.maxJobs });
+  warnings.push(...records.warnings);
 
   const keeper = await Keeper.open(experiment, root);
   try {
@@ -98,7 +100,7 @@ async function conduct(
     const listeners: ((notice: Notice) => void)[] = [];
     const unheard: Notice[] = [];
     const scheduler = new Scheduler({
-      config,
+      config: { ...config, budget: records.budget },
       root,
       store,
       fleet: await createFleet(experiment, root, { ...options, processes }),

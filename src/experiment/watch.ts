@@ -1,8 +1,10 @@
+import type { ArmView } from "../contract/views";
 import type { Experiment } from "../contract/workspace";
 import { folderDisk } from "../store/disk";
 import { runHolders } from "../store/lock";
 import { StoreReader } from "../store/reader";
 import { type Change, emptyState, ordinalOf, type State } from "../store/state";
+import { ArmsReader } from "./arms/reader";
 import { assertSameObjectives } from "./compatibility";
 import { Views } from "./views/views";
 
@@ -16,6 +18,7 @@ export interface WatchChange {
 /** Follows an experiment on the disk, whichever process runs it. It is empty until the first `refresh`. */
 export class ExperimentWatch extends Views {
   private readonly reader: StoreReader;
+  private readonly armsReader: ArmsReader;
   private readonly seen: { state: State; isLive: boolean };
   private lastRefresh: Promise<unknown> = Promise.resolve();
 
@@ -24,6 +27,12 @@ export class ExperimentWatch extends Views {
     super(experiment.config, seen);
     this.seen = seen;
     this.reader = new StoreReader(folderDisk(experiment.workspace.stateDir));
+    this.armsReader = new ArmsReader(experiment.workspace.stateDir);
+  }
+
+  /** What `loreley serve` offers, or offered last. */
+  arms(): ArmView[] {
+    return this.armsReader.arms();
   }
 
   /** What is stored, for the operations that need more than the views. */
@@ -43,6 +52,7 @@ export class ExperimentWatch extends Views {
     const { config, workspace } = this.experiment;
     // Looking on both sides of the read keeps a run that starts or ends meanwhile from seeming interrupted.
     const wasHeld = runHolders(workspace.stateDir).length > 0;
+    const haveArmsChanged = this.armsReader.refresh();
     const changes = await this.reader.refresh();
     const isLive = wasHeld || runHolders(workspace.stateDir).length > 0;
     const { state } = this.reader;
@@ -54,7 +64,7 @@ export class ExperimentWatch extends Views {
 
     if (changes === "reloaded" || state !== before.state || changes.some(changesEverything))
       return { reset: true, jobs: [] };
-    if (changes.length === 0 && isLive === before.isLive) return null;
+    if (changes.length === 0 && isLive === before.isLive && !haveArmsChanged) return null;
     const jobs = changes.flatMap((change) => ordinalsOf(state, change));
     if (isLive !== before.isLive) jobs.push(...state.leases.keys());
     return { reset: false, jobs: [...new Set(jobs)].filter((ordinal) => ordinal >= 0) };

@@ -1,3 +1,4 @@
+import type { Evolution } from "../contract/config/records";
 import type { JobResult } from "../contract/job";
 import type { Addition, ExperimentRecord, JobRecord, LeaseRecord, RunRecord, Verdict } from "../contract/records";
 import type { Verification } from "../contract/verification";
@@ -10,6 +11,8 @@ export interface Facts {
   /** Null until the root has been measured. */
   readonly experiment: ExperimentRecord | null;
   readonly run: RunRecord | null;
+  /** Null unless the evaluator reads records. */
+  readonly evolution: Evolution | null;
   readonly hints: readonly string[];
   readonly additions: readonly Addition[];
   /** The inbox file that was ingested last, so that a crash before its removal cannot make it count twice. */
@@ -54,7 +57,7 @@ export interface State {
 export function emptyState(): State {
   return {
     sequence: 0,
-    facts: { experiment: null, run: null, hints: [], additions: [], lastRequest: null },
+    facts: { experiment: null, run: null, evolution: null, hints: [], additions: [], lastRequest: null },
     jobs: [],
     leases: new Map(),
     islands: new Map(),

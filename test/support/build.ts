@@ -7,7 +7,7 @@ import { buildAll } from "../../esbuild.mjs";
 export default async function setup(project) {
   const packageDir = mkdtempSync(join(tmpdir(), "loreley-build-"));
   await buildAll(join(packageDir, "dist"));
-  symlinkSync(resolve("examples"), join(packageDir, "examples"), "junction");
+  for (const folder of ["examples", "templates"]) symlinkSync(resolve(folder), join(packageDir, folder), "junction");
   project.provide("packageDir", packageDir);
   return () => rmSync(packageDir, { recursive: true, force: true });
 }

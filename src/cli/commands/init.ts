@@ -13,39 +13,52 @@ import {
 } from "../../experiment/setup/new-config";
 import { proposeProtected } from "../../experiment/setup/protected-paths";
 import { type Suggestions, suggestSetup } from "../../experiment/setup/suggestions";
+import { createTemplate } from "../../experiment/setup/templates";
 import type { CommonOptions } from "../command";
 import { interview } from "../interview";
 import { printResult } from "../output";
 
+interface InitOptions extends CommonOptions {
+  readonly example?: string;
+  readonly template?: string;
+}
+
 export function addInitCommand(program: Command, packageDir: string): void {
   program
     .command("init [dir]")
-    .description("write a config for this repository, or create an example in a new folder")
+    .description("write a config for this repository, or create an example or a template in a new folder")
     .option("--example <name>", "create this example, such as circle-packing or speed-up")
+    .option("--template <name>", "create this template for tuning from records, such as model-routing")
     .option("--config <file>", `the file to write (default: ${CONFIG_FILE_NAME})`)
     .option("--json", "ask nothing, and print one JSON value")
-    .action((dir: string | undefined, options: CommonOptions & { example?: string }) =>
-      options.example === undefined
-        ? setUpRepository(dir, options)
-        : setUpExample(packageDir, options.example, dir, options),
-    );
+    .action((dir: string | undefined, options: InitOptions) => {
+      const name = options.example ?? options.template;
+      return name === undefined ? setUpRepository(dir, options) : setUpStarter(packageDir, name, dir, options);
+    });
 }
 
-async function setUpExample(
+async function setUpStarter(
   packageDir: string,
-  example: string,
+  name: string,
   named: string | undefined,
-  options: CommonOptions,
+  options: InitOptions,
 ): Promise<void> {
-  if (options.config !== undefined) throw new UserError("An example brings its own config.", "Leave out --config.");
-  const dir = resolve(named ?? ((await isVacant(".")) ? "." : example));
-  await createExample(packageDir, example, dir);
+  const { example, template, config } = options;
+  if (example !== undefined && template !== undefined)
+    throw new UserError("A folder takes an example or a template.", "Leave out one of them.");
+  if (config !== undefined)
+    throw new UserError(
+      `${example === undefined ? "A template" : "An example"} brings its own config.`,
+      "Leave out --config.",
+    );
+  const dir = resolve(named ?? ((await isVacant(".")) ? "." : name));
+  await (example === undefined ? createTemplate : createExample)(packageDir, name, dir);
   const path = named ?? relative(".", dir);
   const enter = dir === resolve(".") ? "" : `cd ${/^[\w./\\:-]+$/.test(path) ? path : `"${path}"`} && `;
   printResult(
     options,
-    { dir, example },
-    () => `Created ${example} in ${dir}; its README.md says more. Start it with:\n  ${enter}loreley run`,
+    { dir, example, template },
+    () => `Created ${name} in ${dir}; its README.md says more. Start it with:\n  ${enter}loreley run`,
   );
 }
 

@@ -1,5 +1,114 @@
+import { createHash } from "node:crypto";
+import type { Budget } from "../../contract/config/config";
+import type { RecordsConfig } from "../../contract/config/records";
+import { UserError } from "../../contract/errors";
+import type { JobResult } from "../../contract/job";
+import type { JobRecord } from "../../contract/records";
 import type { Experiment } from "../../contract/workspace";
+import type { Variables } from "../../host/environment";
+import { type Evidence, RECORDS_FILE } from "../../records/measure";
+import { createScorer, type Scorer } from "../../records/score";
+import { folderDisk, replaceFile } from "../../store/disk";
+import type { Change } from "../../store/state";
 import type { Store } from "../../store/store";
+import { withGenomeReader } from "../genomes";
+import { type Results, rebuildFrom } from "../rebuild-from";
+import { spendOf } from "../spend";
+import { evolutionBudget } from "./budget";
+import { type Gathered, gatherRecords } from "./gather";
 
-/** Readies what the evaluator reads, under the lock and before the first job. */
-export async function prepareRecords(_experiment: Experiment, _store: Store): Promise<void> {}
+export interface RecordsOptions {
+  readonly root: string;
+  /** Laid over this process's environment. */
+  readonly env: Variables;
+  /** A total that the user named, which no evolution raises. */
+  readonly maxJobs?: number | undefined;
+  /** What to store in place of the experiment's results, even if the records are the same. */
+  readonly rebuilding?: Results;
+}
+
+/**
+ * Takes the snapshot of the records that a run will see, under the lock and before the first job. When it is a new one,
+ * every stored result is scored again and a new evolution begins. Gives the budget that the run must keep.
+ */
+export async function prepareRecords(
+  experiment: Experiment,
+  store: Store,
+  { root, env, maxJobs, rebuilding }: RecordsOptions,
+): Promise<{ budget: Budget; warnings: string[] }> {
+  const { config, workspace } = experiment;
+  if (!config.evaluator.records) return { budget: config.budget, warnings: [] };
+  const { layout, snapshot, score, warnings } = await readRecords(experiment, config.evaluator.records, root, env);
+  const { state } = store;
+  const before = state.facts.evolution;
+  const fingerprint = fingerprintOf({ layout, snapshot });
+
+  if (fingerprint !== before?.fingerprint || rebuilding) {
+    const stored = state.facts.experiment;
+    const evolution = {
+      fingerprint,
+      number: (stored && before ? before.number : 0) + 1,
+      jobsBefore: state.jobs.length,
+      minutesBefore: spendOf(state).minutes,
+    };
+    const changes: Change[] = [{ kind: "facts", facts: { evolution } }, { kind: "verifications-cleared" }];
+    const results = rebuilding ?? (stored && { baseline: stored.baseline, jobs: state.jobs });
+    if (results) rebuildFrom(store, experiment, await scoreAgain(results, score), changes);
+    else store.commit(...changes);
+  }
+  await replaceFile(folderDisk(workspace.stateDir), RECORDS_FILE, Buffer.from(JSON.stringify({ layout, snapshot })));
+  const budget = evolutionBudget(config.budget, state.facts.evolution);
+  return { budget: { ...budget, jobs: maxJobs ?? budget.jobs }, warnings };
+}
+
+/** Reads the records and scores the root as a run would, but writes nothing. */
+export async function checkRecords(
+  experiment: Experiment,
+  root: string,
+  env: Variables,
+): Promise<{ summary: string; warnings: string[] }> {
+  const { records } = experiment.config.evaluator;
+  if (!records) throw new RangeError("The experiment has no records");
+  const { summary, warnings } = await readRecords(experiment, records, root, env);
+  return { summary, warnings };
+}
+
+async function readRecords(
+  experiment: Experiment,
+  settings: RecordsConfig,
+  root: string,
+  env: Variables,
+): Promise<Gathered & { score: Scorer }> {
+  const gathered = await gatherRecords(experiment, settings, env);
+  const score = createScorer(gathered.layout, gathered.snapshot);
+  const { failure } = score(await withGenomeReader(experiment, (read) => read(root)));
+  if (!failure) return { ...gathered, score };
+  const looser = settings.maxAgeDays === undefined ? '"radius"' : '"radius" or "maxAgeDays"';
+  throw new UserError(
+    `The records say too little about the root's configuration (no-evidence). ${failure.detail} Read: ${gathered.summary}.`,
+    `Add records of it, raise ${looser} or lower "minSupport" in "evaluator.records", or start from a commit with a configuration that has run.`,
+    1,
+  );
+}
+
+/** Where the records came from does not change a score. */
+function fingerprintOf({ layout, snapshot }: Evidence): string {
+  const { metrics, diversity, weights, radius, neighbors, minSupport } = layout.settings;
+  const parts = [layout.genes, layout.metrics, metrics, diversity, weights, radius, neighbors, minSupport, snapshot];
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+}
+
+async function scoreAgain({ baseline, jobs }: Results, score: Scorer): Promise<Results> {
+  const again = (result: JobResult): JobResult => {
+    // What failed its check, or left the measuring to its twin, never met the records.
+    const wasScored = result.measurement !== null || result.failure?.reason === "no-evidence";
+    return wasScored && result.candidate ? { ...result, ...score(result.candidate.genome) } : result;
+  };
+  const rescored: JobRecord[] = [];
+  for (const job of jobs) {
+    rescored.push({ ...job, result: job.result && again(job.result) });
+    // The editor runs this in the process that answers the user.
+    await new Promise(setImmediate);
+  }
+  return { baseline: again(baseline), jobs: rescored };
+}

@@ -18,8 +18,15 @@ export interface Example {
   readonly description: string;
 }
 
-export async function listExamples(packageDir: string): Promise<Example[]> {
-  const folder = join(packageDir, "examples");
+/** The package holds each kind in a folder that is named after it. */
+type StarterKind = "example" | "template";
+
+export function listExamples(packageDir: string): Promise<Example[]> {
+  return listStarters(packageDir, "example");
+}
+
+export async function listStarters(packageDir: string, kind: StarterKind): Promise<Example[]> {
+  const folder = join(packageDir, `${kind}s`);
   const names = (await readdir(folder)).filter((name) => existsSync(join(folder, name, CONFIG_FILE_NAME))).sort();
   return Promise.all(
     names.map(async (name) => ({ name, description: await describe(join(folder, name, "README.md")) })),
@@ -36,14 +43,25 @@ async function describe(readme: string): Promise<string> {
 }
 
 /** Makes `dir`, which must be new or empty, a repository with one commit whose hash is the same everywhere. */
-export async function createExample(packageDir: string, name: string, dir: string): Promise<void> {
-  const names = (await listExamples(packageDir)).map((example) => example.name);
+export function createExample(packageDir: string, name: string, dir: string): Promise<void> {
+  return createStarter(packageDir, "example", name, dir);
+}
+
+/** `complete` adds to the copied files before they are committed. */
+export async function createStarter(
+  packageDir: string,
+  kind: StarterKind,
+  name: string,
+  dir: string,
+  complete?: () => Promise<void>,
+): Promise<void> {
+  const names = (await listStarters(packageDir, kind)).map((starter) => starter.name);
   if (!names.includes(name))
-    throw new UserError(`There is no example "${name}".`, `Choose one of ${names.join(", ")}.`);
+    throw new UserError(`There is no ${kind} "${name}".`, `Choose one of ${names.join(", ")}.`);
   if (!(await isVacant(dir))) {
     throw new UserError(
       `${dir} exists and is not an empty folder.`,
-      "Name a new folder: an example becomes a repository of its own.",
+      `Name a new folder: the ${kind} becomes a repository of its own.`,
     );
   }
   await mkdir(dir, { recursive: true }).catch((error) => {
@@ -53,8 +71,9 @@ export async function createExample(packageDir: string, name: string, dir: strin
     );
   });
   try {
-    await copyFolder(join(packageDir, "examples", name), dir);
-    await commitAll(dir, `Add the ${name} example`);
+    await copyFolder(join(packageDir, `${kind}s`, name), dir);
+    await complete?.();
+    await commitAll(dir, `Add the ${name} ${kind}`);
   } catch (error) {
     // Half an example would make the next attempt refuse the folder.
     for (const entry of await readdir(dir)) await rm(join(dir, entry), { recursive: true, force: true });

@@ -10,6 +10,7 @@ import { fromScores } from "../../search/objectives";
 import { finishBreathing } from "../../search/steps";
 import { type Candidate, ROOT_ORDINAL } from "../../search/trial";
 import { type State, toStoredIsland } from "../../store/state";
+import { evolutionBudget } from "../records/budget";
 import { spendOf } from "../spend";
 import { byScores, CandidateIndex } from "./candidates";
 import { toJobView } from "./job-view";
@@ -53,7 +54,10 @@ export class Views {
       noisy: experiment?.noisy ?? false,
       objectives: search.objectives,
       jobs: countJobs(state),
-      budget: run && (isLive || run.state === "finished") ? run.budget : this.config.budget,
+      budget:
+        run && (isLive || run.state === "finished")
+          ? run.budget
+          : evolutionBudget(this.config.budget, state.facts.evolution),
       spend: spendOf(state),
       best: best ? this.toMember(best) : null,
       islands: search.islands.map((id) => {

@@ -1,0 +1,49 @@
+import type { Command } from "commander";
+import { TOKEN_VARIABLE } from "../../contract/config/records";
+import { MAX_PROCESSES } from "../../experiment/run";
+import { type CommonOptions, chosenExperiment, wholeNumber } from "../command";
+import { printResult, say } from "../output";
+
+interface ServeFlags extends CommonOptions {
+  readonly port: number;
+  readonly host: string;
+  readonly allowHost?: readonly string[];
+  readonly arms: number;
+  readonly processes?: number;
+}
+
+export function addServeCommand(program: Command, packageDir: string): void {
+  program
+    .command("serve")
+    .description("offer the elites as arms over HTTP, record their outcomes, and evolve on request")
+    .option("--port <n>", "0 picks a free one", wholeNumber(0, 65_535), 7411)
+    .option("--host <address>", `any but loopback needs a token in ${TOKEN_VARIABLE}`, "127.0.0.1")
+    .option("--allow-host <names...>", "further names by which clients reach this server")
+    .option("--arms <n>", "the most arms of each experiment", wholeNumber(2, 64), 8)
+    .option("--processes <n>", "worker processes of an evolution", wholeNumber(1, MAX_PROCESSES))
+    .option("--config <file>", "serve only this experiment (default: all in this folder and below)")
+    .option("--json", "print the URL as JSON")
+    .action((flags: ServeFlags) => serve(packageDir, flags));
+}
+
+async function serve(packageDir: string, flags: ServeFlags): Promise<void> {
+  const { loadWorkspace } = await import("../../experiment/arms/workspace");
+  const { startServer } = await import("../../server/server");
+  const experiments = flags.config ? [await chosenExperiment(flags)] : await loadWorkspace(process.cwd());
+  const { url, close } = await startServer(experiments, {
+    packageDir,
+    port: flags.port,
+    host: flags.host,
+    allowedHosts: flags.allowHost ?? [],
+    token: process.env[TOKEN_VARIABLE]?.trim(),
+    maxArms: flags.arms,
+    processes: flags.processes,
+    warn: (message) => say(`warning: ${message}`),
+  });
+  const asked = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+  const names = experiments.map(({ config }) => config.name);
+  printResult(flags, { url, experiments: names }, () => url);
+  say(`Serving ${names.join(", ")}. ${url}/openapi.json describes the API. Ctrl-C stops.`);
+  await asked;
+  await close();
+}

@@ -1,0 +1,96 @@
+// Reads one value as a spreadsheet, a database or a script wrote it. Each reader gives undefined for what it cannot read.
+import type { Scalar } from "../search/genes/types";
+
+/** What a source puts before the decimals, where that is known. */
+export type DecimalMark = "." | "," | null;
+
+const BLANKS = new Set(["", "null", "none", "nan", "na", "n/a", "#n/a", "-", "\\n"]);
+const TRUTHS = new Set(["true", "t", "yes", "y", "on", "1", "wahr", "vrai", "verdadero", "ja", "oui"]);
+const FALSEHOODS = new Set(["false", "f", "no", "n", "off", "0", "falsch", "faux", "falso", "nein", "non"]);
+const PLAIN_NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
+/** A thousand and more to some, and little more than one to others. */
+const AMBIGUOUS_NUMBER = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
+const GROUPED = { ".": /^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/, ",": /^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$/ };
+const MAX_NUMBER_LENGTH = 64;
+/** As seconds this lies in the year 5138, so a larger time is in milliseconds. */
+const MAX_EPOCH_SECONDS = 1e11;
+
+export function isBlank(cell: unknown): boolean {
+  if (typeof cell === "string") return BLANKS.has(cell.trim().toLowerCase());
+  return cell === undefined || cell === null || Number.isNaN(cell);
+}
+
+export function readNumber(cell: unknown, mark: DecimalMark): number | undefined {
+  const value = typeof cell === "string" ? parseNumber(cell, mark) : cell;
+  return typeof value === "number" && Number.isFinite(value) ? value + 0 : undefined;
+}
+
+/** The decimal mark that a text proves, as "0,5" does and "1,500" does not. */
+export function markShownBy(text: string): DecimalMark {
+  const digits = text.trim();
+  if (AMBIGUOUS_NUMBER.test(digits) || readNumber(digits, null) === undefined) return null;
+  const marks: string[] = digits.match(/[.,]/g) ?? [];
+  const last = marks.at(-1);
+  return (last === "." || last === ",") && marks.indexOf(last) === marks.length - 1 ? last : null;
+}
+
+export function readBool(cell: unknown): boolean | undefined {
+  const word = typeof cell === "object" ? "" : String(cell).trim().toLowerCase();
+  return TRUTHS.has(word) ? true : FALSEHOODS.has(word) ? false : undefined;
+}
+
+/** The one of `values` that a cell means, whatever its case or its way of writing numbers. */
+export function readChoice(cell: unknown, values: readonly Scalar[], mark: DecimalMark): Scalar | undefined {
+  if (values.includes(cell as Scalar)) return cell as Scalar;
+  const text = String(cell).trim().normalize();
+  const matches = (value: Scalar): boolean => {
+    if (typeof value === "string") return value.normalize().toLowerCase() === text.toLowerCase();
+    return value === (typeof value === "number" ? readNumber(cell, mark) : readBool(cell));
+  };
+  return values.find((value) => value === text) ?? values.find(matches);
+}
+
+/** An array, as such or as JSON, Python or PostgreSQL prints it, or items between bars, semicolons or commas. */
+export function readList(cell: unknown): readonly unknown[] {
+  if (Array.isArray(cell)) return cell;
+  const text = String(cell).trim();
+  const inner = /^[[{(]/.test(text) ? text.slice(1, -1) : text;
+  const separator = ["|", ";"].find((mark) => inner.includes(mark)) ?? ",";
+  const items = inner.match(new RegExp(`\\s*"[^"]*"|\\s*'[^']*'|[^${separator}]+`, "g")) ?? [];
+  return items.map((item) => item.trim().replace(/^(["'])(.*)\1$/s, "$2")).filter((item) => item !== "");
+}
+
+/** In milliseconds since 1970. A time without a zone is in UTC. 01/02/2025 is two different days, so it is not read. */
+export function readTime(cell: unknown): number | undefined {
+  if (cell instanceof Date) return cell.getTime();
+  const text = String(cell)
+    .trim()
+    .replace(/^(\d\d)\.(\d\d)\.(\d{4})/, "$3-$2-$1");
+  if (/^\d{9,13}(\.\d+)?$/.test(text)) return Number(text) * (Number(text) < MAX_EPOCH_SECONDS ? 1000 : 1);
+  const parts = /^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d?:[\d:.]+) ?(?:Z|UTC|([-+]\d\d):?(\d\d)?)?)?$/i.exec(text);
+  if (!parts) return undefined;
+  const [, year, month, day, clock = "00:00", hours = "+00", minutes = "00"] = parts;
+  const time = Date.parse(`${year}-${month}-${day}T${clock.replace(/^\d:/, "0$&")}${hours}:${minutes}`);
+  return Number.isNaN(time) ? undefined : time;
+}
+
+function parseNumber(cell: string, mark: DecimalMark): number | undefined {
+  if (cell.length > MAX_NUMBER_LENGTH && cell.trim().length > MAX_NUMBER_LENGTH) return undefined;
+  if (mark !== "," && PLAIN_NUMBER.test(cell)) return Number(cell);
+  const bare = cell
+    .replace(/[$€£]/, "")
+    .trim()
+    .replace(/^'/, "")
+    .replace("−", "-")
+    .replace(/(?<=\d)[\s'’](?=\d{3}(?!\d))/g, "");
+  const digits = bare.replace(/\s?%$/, "");
+  const isAmbiguous = AMBIGUOUS_NUMBER.test(digits);
+  if (isAmbiguous && mark === null && digits.includes(",")) return undefined;
+  const isGrouped = (decimal: "." | ","): boolean =>
+    GROUPED[decimal].test(digits) && (!isAmbiguous || mark === decimal);
+  const ungrouped = isGrouped(".") ? digits.replaceAll(",", "") : isGrouped(",") ? digits.replaceAll(".", "") : digits;
+  const plain = ungrouped.replace(",", ".");
+  if (!PLAIN_NUMBER.test(plain)) return undefined;
+  // Moving the point gives the same double as writing the share out, which dividing would not.
+  return digits === bare ? Number(plain) : Number(`${plain}e-2`);
+}

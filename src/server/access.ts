@@ -1,0 +1,85 @@
+// Evolving runs the repository's code, so no web page and no stranger on the network may ask for it.
+import { createHash, timingSafeEqual } from "node:crypto";
+import { isIPv4, isIPv6 } from "node:net";
+import { hostname, networkInterfaces } from "node:os";
+import { TOKEN_VARIABLE } from "../contract/config/records";
+import { UserError } from "../contract/errors";
+import { Refusal } from "./refusal";
+
+const MIN_TOKEN_LENGTH = 16;
+
+export interface Access {
+  /** The address to listen on. */
+  readonly host: string;
+  /** Further names by which clients reach the server. */
+  readonly allowedHosts: readonly string[];
+  readonly token: string | undefined;
+}
+
+export type Guard = (header: (name: string) => string | undefined) => void;
+
+/** Gives the check that every request must pass. Throws when the server would be open to others without a token. */
+export function createGuard({ host, allowedHosts, token }: Access): Guard {
+  const isLocal = isLoopback(host);
+  if (token ? token.length < MIN_TOKEN_LENGTH : !(isLocal && allowedHosts.length === 0)) {
+    throw new UserError(
+      token
+        ? `${TOKEN_VARIABLE} is shorter than ${MIN_TOKEN_LENGTH} characters.`
+        : `Serving ${isLocal ? "under another name" : `on ${host}`} needs a token, since evolving runs code.`,
+      `Set ${TOKEN_VARIABLE} to a long random value, such as the output of \`openssl rand -hex 32\`.`,
+    );
+  }
+  const addresses = (): string[] =>
+    Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));
+  const names = [
+    "localhost",
+    "127.0.0.1",
+    "::1",
+    host,
+    ...allowedHosts,
+    ...(isLocal ? [] : [hostname(), ...addresses()]),
+  ];
+  const known = new Set(names.map((name) => withoutPort(inUrl(name))));
+  const wanted = token ? digest(token) : null;
+
+  return (header) => {
+    const authority = header("host") ?? "";
+    // The port is not compared, since a tunnel or a container may map it.
+    if (!known.has(withoutPort(authority))) {
+      throw new Refusal(
+        403,
+        "The Host header names another server.",
+        "Use this server's URL, or add --allow-host NAME.",
+      );
+    }
+    const origin = header("origin");
+    if (origin !== undefined && origin.replace(/^https?:\/\//, "") !== authority) {
+      throw new Refusal(403, "Requests from other web pages are refused.", "Call the server from a program.");
+    }
+    if (wanted && !timingSafeEqual(wanted, digest(/^Bearer +(.*)$/i.exec(header("authorization") ?? "")?.[1] ?? ""))) {
+      throw new Refusal(
+        401,
+        "The token is missing or wrong.",
+        `Send "Authorization: Bearer" and ${TOKEN_VARIABLE}'s value.`,
+      );
+    }
+  };
+}
+
+/** An address as it stands in a URL. */
+export function inUrl(host: string): string {
+  return isIPv6(host) ? `[${host}]` : host;
+}
+
+function isLoopback(host: string): boolean {
+  return host === "localhost" || host === "::1" || (isIPv4(host) && host.startsWith("127."));
+}
+
+function withoutPort(authority: string): string {
+  return authority.toLowerCase().replace(/:\d+$/, "");
+}
+
+/** Digests have one length, so comparing them tells nothing of the token's. */
+function digest(text: string): Buffer {
+  return createHash("sha256").update(text).digest();
+}
