@@ -73,7 +73,8 @@ export function chooseOrType(title: string, placeholder: string, choices: readon
   pick.onDidChangeValue((typed) => {
     const value = typed.trim();
     const own = { ...toItem({ value, label: value, icon: "edit" }), alwaysShow: true };
-    pick.items = value === "" ? items : [own, ...items.filter((item) => item.value !== value)];
+    // A choice is reported by its index, perhaps in the list before this one, so the offered items must not move.
+    pick.items = value === "" || items.some((item) => item.value === value) ? items : [...items, own];
   });
   return new Promise<string>((resolve, reject) => {
     pick.onDidAccept(() => {
