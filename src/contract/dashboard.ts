@@ -115,7 +115,7 @@ export interface Parts {
 export type HostMessage =
   /** The experiment has not run yet, or cannot be read. */
   | { readonly type: "empty"; readonly name: string; readonly problem: string | null }
-  /** Forget everything; rows and then a whole update follow. */
+  /** Forget everything. It is also the answer to "ready". Rows and then a whole update follow. */
   | { readonly type: "reset" }
   /** New and changed rows. They are drawn with the next update. */
   | { readonly type: "rows"; readonly rows: readonly Row[] }

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import * as z from "zod";
-import { type PageMessage, pageMessage } from "../../contract/dashboard";
+import { type HostMessage, type PageMessage, pageMessage } from "../../contract/dashboard";
 import { messageOf } from "../../contract/errors";
 import { ROOT_ORDINAL } from "../../search/trial";
 import { output, showingErrors } from "../messages";
@@ -38,6 +38,7 @@ export function registerDashboardSerializer(
 
 function attach(context: vscode.ExtensionContext, session: DashboardSession, panel: vscode.WebviewPanel): void {
   const { webview } = panel;
+  const post = (message: HostMessage): void => void webview.postMessage(message);
   // VS Code discards the page of a hidden tab. Each new page says when it is ready, and gets a feed of its own.
   let feed: Feed | null = null;
   let working = false;
@@ -49,10 +50,10 @@ function attach(context: vscode.ExtensionContext, session: DashboardSession, pan
     setImmediate(() => {
       working = false;
       try {
-        if (feed?.step()) work();
+        if (feed && panel.visible && feed.step()) work();
       } catch (error) {
         output().error(error instanceof Error ? error : messageOf(error));
-        void webview.postMessage({ type: "empty", name: session.name, problem: messageOf(error) });
+        post({ type: "empty", name: session.name, problem: messageOf(error) });
       }
     });
   }
@@ -76,7 +77,8 @@ function attach(context: vscode.ExtensionContext, session: DashboardSession, pan
   async function receive(message: PageMessage): Promise<void> {
     switch (message.type) {
       case "ready":
-        feed = new Feed(session, (outgoing) => void webview.postMessage(outgoing));
+        post({ type: "reset" });
+        feed = new Feed(session, post);
         if (session.selection !== null || message.selected === null) return followSelection();
         feed.select({ ordinal: message.selected });
         return work();
@@ -104,9 +106,7 @@ function attach(context: vscode.ExtensionContext, session: DashboardSession, pan
       feed?.changed(change);
       work();
     }),
-    panel.onDidChangeViewState(() => {
-      if (!panel.visible) feed = null;
-    }),
+    panel.onDidChangeViewState(work),
   ];
   panels.set(session.id, panel);
   panel.onDidDispose(() => {
