@@ -8,8 +8,8 @@ import type { Model } from "./models";
 const MIN_CHANCE = 0.2;
 /** Beyond this many objectives a volume is too slow to compute. */
 const MAX_VOLUME_AXES = 3;
-/** How many units below the front a volume starts. */
-const REFERENCE_MARGIN = 0.2;
+/** A volume starts this many units below the front, less the poor points that stay on a front by a hair. */
+const REFERENCE = { margin: 0.15, outlierShare: 0.1 };
 
 export interface Outlook {
   readonly objectives: readonly Model[];
@@ -44,21 +44,26 @@ export class Acquisition {
     this.warpedUnits = objectives.map(({ warp }, axis) => Math.log1p(at(units, axis) / warp.width));
     this.hope = new Float64Array(size);
     this.rivals = new Float64Array(rivals.length * size);
-    const lowest = objectives.map(({ warp }, axis) =>
-      rivals.reduce((least, scores, row) => {
+    const columns = objectives.map(({ warp }, axis) => {
+      const column = new Float64Array(rivals.length);
+      rivals.forEach((scores, row) => {
         const score = at(scores, axis);
-        const scaled = measure === "lead" ? warp.apply(score) / at(this.warpedUnits, axis) : score / at(units, axis);
-        this.rivals[row * size + axis] = scaled;
-        return Math.min(least, scaled);
-      }, Infinity),
-    );
+        column[row] = measure === "lead" ? warp.apply(score) / at(this.warpedUnits, axis) : score / at(units, axis);
+        this.rivals[row * size + axis] = at(column, row);
+      });
+      return column;
+    });
     const hasVolume = measure === "volume" && size <= MAX_VOLUME_AXES && rivals.length > 0;
-    this.reference = hasVolume ? lowest.map((least) => least - REFERENCE_MARGIN) : null;
+    const outliers = Math.floor(rivals.length * REFERENCE.outlierShare);
+    this.reference = hasVolume ? columns.map((column) => at(column.sort(), outliers) - REFERENCE.margin) : null;
   }
 
   /** More is better. A point that cannot beat `bar` may get any rating below it, which saves time. */
   rate(point: Float64Array, bar: number): number {
-    const gain = this.gainAt(point);
+    const { optimism } = this.outlook;
+    // Caution can only lower the gain, and the mean alone costs half as much to predict.
+    if (optimism < 0 && this.gainAt(point, 0) < bar) return -Infinity;
+    const gain = this.gainAt(point, optimism);
     if (gain < bar) return gain;
     let chance = 1;
     for (const { process, warp } of this.outlook.limits) {
@@ -81,8 +86,8 @@ export class Acquisition {
   }
 
   /** A point that adds nothing gets its negative lead, so that a climb can still find its way to the front. */
-  private gainAt(point: Float64Array): number {
-    const { objectives, units, ceilings, measure, optimism } = this.outlook;
+  private gainAt(point: Float64Array, optimism: number): number {
+    const { objectives, units, ceilings, measure } = this.outlook;
     objectives.forEach(({ process, warp }, axis) => {
       const { mean, deviation } = optimism === 0 ? { mean: process.mean(point), deviation: 0 } : process.predict(point);
       const hope = Math.min(mean + optimism * deviation, warp.apply(ceilings[axis] ?? Infinity));

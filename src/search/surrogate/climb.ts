@@ -9,7 +9,7 @@ const STEPS = 80;
 /** The share of steps that follow the models' gradient. The others mutate, which serves every type of gene. */
 const GRADIENT_SHARE = 0.3;
 /** The lengths of steps, as shares of a gene's range. */
-const STRIDES = [0.01, 0.03, 0.1, 0.3];
+const STRIDES = [0.003, 0.01, 0.03, 0.1, 0.3];
 const MAX_CHANGES = 8;
 
 export interface Climb {

@@ -30,7 +30,10 @@ const MAX_PENDING = 32;
  */
 const EXPLORING_SHARE = { first: 0.7, last: 0.25 };
 const MEAN_OPTIMISM = 1.1;
-const VOLUME_SHARE = 0.6;
+/** The others subtract some: the best of many predictions is too often the one that is most wrong. */
+const CAUTION = 0.6;
+/** Each measure has fronts that it fills badly, so proposals take turns at random. */
+const VOLUME_SHARE = 0.5;
 /** The share of proposals that try to pass a ceiling, in case it is none. */
 const DOUBTING_SHARE = 0.1;
 
@@ -93,7 +96,7 @@ export class Surrogate {
     const explores = random.chance(
       clamp(coverage * EXPLORING_SHARE.first, EXPLORING_SHARE.last, EXPLORING_SHARE.first),
     );
-    const optimism = explores ? -MEAN_OPTIMISM * Math.log(1 - random.float()) : 0;
+    const optimism = explores ? -MEAN_OPTIMISM * Math.log(1 - random.float()) : -CAUTION;
     const measure = random.chance(VOLUME_SHARE) ? "volume" : "lead";
     const mates = [base, ...inspirations, ...members];
     const genomeOf = (point: Point): Genome => space.genomeOf(point, base.genome);
