@@ -75,9 +75,10 @@ export async function compareInPairs(contest: Contest): Promise<Compared> {
   for (;;) {
     contest.onRound?.(pairs.length + 1);
     pairs.push(await measurePair(contest, random));
+    const isLook = design.looks.includes(pairs.length);
+    if (!isLook && (isKnownNoisy || pairs.length !== EXACT_ROUNDS)) continue;
     const isExact = objectives.every((_, index) => isSteady(pairs, index, epsilon));
-    const isLook = design.looks.includes(pairs.length) || (isExact && !isKnownNoisy && pairs.length === EXACT_ROUNDS);
-    if (!isLook) continue;
+    if (!isLook && !isExact) continue;
     const intervals = objectives.map((_, index) => intervalOf(pairs, index, contest));
     if (pairs.length === design.looks.at(-1) || intervals.every((interval) => isSettled(interval, epsilon))) {
       return { verdict: verdictOf(objectives, intervals, epsilon), intervals, rounds: pairs.length, isExact };

@@ -1,5 +1,5 @@
 // Wilcoxon's signed-rank test, and the estimate and interval of Hodges and Lehmann that belong to it.
-import { at, median } from "../arrays";
+import { at } from "../arrays";
 
 export interface Shift {
   readonly estimate: number;
@@ -34,16 +34,25 @@ export function fewestPairs(alpha: number): number {
 
 /** The centre of paired differences, which a few wild ones hardly move. */
 export function pseudoMedian(differences: readonly number[]): number {
-  return median(walshAverages(differences));
+  return middleOf(walshAverages(differences));
 }
 
 /** The interval misses the true centre with a chance of at most `alpha`. It takes at least `fewestPairs(alpha)`. */
 export function estimateShift(differences: readonly number[], alpha: number): Shift {
-  const averages = walshAverages(differences).sort((a, b) => a - b);
+  const averages = walshAverages(differences);
   const outside = criticalRankSum(differences.length, alpha);
-  return { estimate: median(averages), low: at(averages, outside), high: at(averages, averages.length - 1 - outside) };
+  return { estimate: middleOf(averages), low: at(averages, outside), high: at(averages, averages.length - 1 - outside) };
 }
 
-function walshAverages(values: readonly number[]): number[] {
-  return values.flatMap((first, index) => values.slice(index).map((second) => first / 2 + second / 2));
+/** The mean of every two values, and each value itself, in ascending order. */
+function walshAverages(values: readonly number[]): Float64Array {
+  const averages: number[] = [];
+  for (const [index, first] of values.entries()) {
+    for (const second of values.slice(index)) averages.push(first / 2 + second / 2);
+  }
+  return new Float64Array(averages).sort();
+}
+
+function middleOf(sorted: Float64Array): number {
+  return at(sorted, (sorted.length - 1) >> 1) / 2 + at(sorted, sorted.length >> 1) / 2;
 }

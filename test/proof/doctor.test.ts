@@ -1,0 +1,89 @@
+import { readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { TUNING, tuningRepository } from "../support/repository";
+import { CONFIG, NOISE, speedRepository } from "./project";
+
+async function diagnose(repo) {
+  const { code, stdout } = await repo.loreley("doctor", "--json", "--rounds", "3");
+  return { code, ...JSON.parse(stdout) };
+}
+
+const finding = (level, problem) => ({
+  topic: expect.any(String),
+  level,
+  problem: expect.stringContaining(problem),
+  remedy: expect.stringMatching(/\w/),
+});
+const benchReading = (path) => ({ "bench.sh": `. ${path}\necho "METRIC speed=$SPEED"\necho "METRIC size=$SIZE"\n` });
+
+test("a sound set-up passes before any run, and nothing is left behind", async () => {
+  const repo = speedRepository({ config: { budget: { jobs: 100, agentCalls: 30 } } });
+  const { code, stdout } = await repo.loreley("doctor");
+  expect(stdout).toContain("The evaluator notices broken files in its worktree: src/main.sh.");
+  expect(stdout).toContain("speed is 100 every time");
+  expect(stdout).toMatch(/30 jobs, 4 at a time, take about .*, plus the agents' own time/);
+  expect([code, stdout.trimEnd().split("\n").at(-1)]).toEqual([0, "Ready to run: 0 errors, 0 warnings."]);
+  expect([repo.exists(".loreley"), readdirSync(repo.temp).filter((name) => /^loreley-\d/.test(name))]).toEqual([
+    false,
+    [],
+  ]);
+  expect([repo.git("status", "--short"), repo.git("for-each-ref", "refs/loreley")]).toEqual(["?? loreley.json", ""]);
+});
+
+test("an evaluator that measures the main checkout is an error, even if it is editable and its check is sound", async () => {
+  const files = { ...benchReading('"$LORELEY_WORKSPACE/src/main.sh"'), "README.md": "Hello\n" };
+  expect(await diagnose(speedRepository({ files, config: { editable: ["**"] } }))).toMatchObject({
+    code: 1,
+    ok: false,
+    findings: [
+      finding("warning", "own files are editable: bench.sh, check.sh."),
+      finding("error", "ignores its worktree: with src/main.sh broken"),
+    ],
+  });
+});
+
+test("a noisy evaluator that measures the copy that its set-up installed is an error", async () => {
+  const repo = speedRepository({
+    files: {
+      "bench.sh": `${NOISE}. ./installed.sh\necho "METRIC speed=$((SPEED + 5 * N))"\necho "METRIC size=$SIZE"\n`,
+    },
+    config: { evaluator: { ...CONFIG.evaluator, setup: "cp src/main.sh installed.sh" } },
+  });
+  const { code, findings, noise } = await diagnose(repo);
+  expect([code, findings]).toEqual([
+    1,
+    [finding("warning", '"speed" is so noisy'), finding("error", "ignores its worktree")],
+  ]);
+  expect(noise.size).toEqual({ median: 10, deviation: 0, detectableGain: 0 });
+  expect(noise.speed.detectableGain).toBeGreaterThan(5);
+});
+
+test("without agents, the gene files are broken", async () => {
+  expect(await diagnose(tuningRepository())).toMatchObject({ code: 0, findings: [] });
+  const score = TUNING.files["score.sh"].replace("./params.env", '"$LORELEY_WORKSPACE/params.env"');
+  expect(await diagnose(tuningRepository({}, { "score.sh": score }))).toMatchObject({
+    code: 1,
+    findings: [finding("error", "with params.env broken")],
+  });
+});
+
+test("all the faults are told at once", async () => {
+  const repo = speedRepository({
+    config: {
+      agents: [{ type: "codex" }],
+      genes: { "p.json": { level: { type: "bool" } } },
+      evaluator: { command: "sh uncommitted.sh" },
+    },
+  });
+  repo.write({ "uncommitted.sh": "true\n" });
+  expect(await diagnose(repo)).toMatchObject({
+    code: 1,
+    estimate: null,
+    findings: [
+      finding("error", "is not installed"),
+      finding("error", "p.json is missing"),
+      finding("warning", "uncommitted changes to uncommitted.sh"),
+      finding("error", "could not be evaluated"),
+    ],
+  });
+});
