@@ -29,7 +29,8 @@ async function benchVerdicts() {
       [1, 1],
       [5, 2],
     ]) {
-      const run = (gain) => overSeeds(verifications, (seed) => simulateVerify({ seed, machine, candidates, objectives, gain }));
+      const run = (gain) =>
+        overSeeds(verifications, (seed) => simulateVerify({ seed, machine, candidates, objectives, gain }));
       const [idle, gaining] = [await run(0), await run(0.05)];
       const claimed = mean(idle.map((results) => Number(results.some(claimsGain))));
       const confirmed = mean(gaining.map(([first]) => Number(first.verdict === "improved")));

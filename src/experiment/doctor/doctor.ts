@@ -1,9 +1,10 @@
 import { UserError } from "../../contract/errors";
-import type { Diagnosis, Finding, Topic } from "../../contract/findings";
+import { type Diagnosis, type Finding, type Topic, warning } from "../../contract/findings";
 import type { ProofOptions } from "../../contract/verification";
 import type { Experiment } from "../../contract/workspace";
 import { assertResumable } from "../compatibility";
 import { type Check, quickChecks } from "../preflight";
+import { checkRecords } from "../records/prepare";
 import { type Rig, withRig } from "../rig";
 import { resolveRoot } from "../root";
 import { defaultProcesses } from "../run";
@@ -51,10 +52,13 @@ async function examine(experiment: Experiment, options: DoctorOptions, notes: No
   }
   if (notes.findings.some(({ topic, level }) => topic === "git" && level === "error")) return;
 
+  if (config.evaluator.records)
+    return noteErrors(notes, "evaluator", () => examineRecords(experiment, root, options, notes));
+
   const files = await findChangeableFiles(experiment, root);
   const passed = config.agents.length > 0 ? "No test, benchmark or evaluator script was found to be editable." : null;
   await note(notes, { topic: "evaluator", passed, run: async () => checkJudges(files) });
-  notes.findings.push(...checkEditable(files));
+  if (config.agents.length > 0) notes.findings.push(...checkEditable(files));
   const evaluate = async (rig: Rig): Promise<void> => {
     const baseline = await measureBaseline(config, rig, { root, rounds: options.rounds ?? DEFAULT_DOCTOR_ROUNDS, say });
     notes.passed.push("The root can be evaluated in a fresh checkout.");
@@ -66,6 +70,23 @@ async function examine(experiment: Experiment, options: DoctorOptions, notes: No
       await note(notes, check);
   };
   await noteErrors(notes, "evaluator", () => withRig(experiment, options, 0, evaluate));
+}
+
+/** Records have no noise to measure and no command to deceive. */
+async function examineRecords(
+  experiment: Experiment,
+  root: string,
+  options: DoctorOptions,
+  notes: Notes,
+): Promise<void> {
+  const { summary, warnings } = await checkRecords(experiment, root, options.env ?? {});
+  notes.passed.push(`The records can score the root: ${summary}.`);
+  const remedy = 'If that is not expected, check the sources and columns in "evaluator.records".';
+  notes.findings.push(...warnings.map((problem) => warning("evaluator", problem, remedy)));
+  await withRig(experiment, options, 0, async (rig) => {
+    await rig.load(root);
+    await rig.check();
+  });
 }
 
 /** Genes and code are broken apart, as an evaluator may read the one from its worktree and not the other. */

@@ -78,6 +78,9 @@ function reproduction(
   root: string,
   commit: string,
 ): string[] {
+  if ((holdout ?? command) === undefined) {
+    return ["No command was measured: the values are estimates from a live system's records, and change with them."];
+  }
   const configName = basename(configPath);
   const flag = configName === CONFIG_FILE_NAME ? "" : ` --config ${JSON.stringify(configName)}`;
   return [

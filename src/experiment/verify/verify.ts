@@ -22,6 +22,8 @@ import type { ExperimentWatch } from "../watch";
 
 export const MAX_ROUNDS = 500;
 const DEFAULT_CANDIDATES = 5;
+/** The search has seen `command` repeat itself on the root, but it has never run the holdout. */
+const EXACT_ROUNDS = { command: 3, holdout: 5 };
 
 export interface VerifyOptions extends ProofOptions {
   /** The cap; fewer rounds are taken when they settle the question. */
@@ -45,6 +47,12 @@ export async function verifyCommits(
 ): Promise<Verification[]> {
   const { experiment } = watch;
   const stored = await requireComparable(watch);
+  if (experiment.config.evaluator.records && experiment.config.evaluator.holdout === undefined) {
+    throw new UserError(
+      "Scores from records cannot be measured again: the same records give the same estimate, which proves nothing.",
+      'Serve the candidate with `loreley serve` and compare its outcomes, or set "evaluator.holdout".',
+    );
+  }
   const chosen = commits.length > 0 ? [...new Set(commits)] : defaultCandidates(watch);
   const design = designFor(chosen.length * experiment.config.search.objectives.length, options);
   options.onProgress?.(`Preparing the root ${shortHash(stored.root)}`);
@@ -87,7 +95,7 @@ function designFor(comparisons: number, { rounds, maxRounds = DEFAULT_MAX_ROUNDS
   if ((rounds ?? maxRounds) < fewest) {
     throw new UserError(
       `${countOf(rounds ?? maxRounds, "round")} cannot tell a gain from noise in ${countOf(comparisons, "comparison")}.`,
-      `Allow at least ${fewest}. A deterministic evaluator needs only three of them.`,
+      `Allow at least ${fewest}. A deterministic evaluator stops sooner.`,
     );
   }
   return rounds === undefined ? planLooks(comparisons, maxRounds) : planLooks(comparisons, rounds, 1);
@@ -115,7 +123,7 @@ async function verifyOne(
       objectives,
       epsilon: archive.epsilon,
       design,
-      isKnownNoisy: stored.noisy,
+      exactRounds: stored.noisy ? null : EXACT_ROUNDS[holdout ? "holdout" : "command"],
       random: new Random(seed, "verify", commit),
       reference: () => measure(rootRig),
       candidate: () => measure(rig),

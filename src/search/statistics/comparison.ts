@@ -11,8 +11,8 @@ import { isConstant } from "./spread";
 const FAMILY_ALPHA = 0.05;
 export const DEFAULT_MAX_ROUNDS = 40;
 const MAX_LOOKS = 3;
-/** An evaluator that was deterministic on the root, and repeats itself this often on both sides, is taken at its word. */
-const EXACT_ROUNDS = 3;
+/** A look that comes right after another costs its share of the level and saves few rounds. */
+const MIN_LOOK_RATIO = 1.5;
 /** An interval within this share of the baseline around zero is not worth more rounds. */
 const NEGLIGIBLE_SHARE = 0.01;
 /** The standard normal quantile of 0.9. */
@@ -47,7 +47,8 @@ export interface Contest {
   readonly objectives: readonly Objective[];
   readonly epsilon: number;
   readonly design: Design;
-  readonly isKnownNoisy: boolean;
+  /** Values that repeat this often on both sides are taken as exact. Null when they are known to be noisy. */
+  readonly exactRounds: number | null;
   readonly random: Random;
   readonly reference: Measure;
   readonly candidate: Measure;
@@ -65,18 +66,18 @@ export function planLooks(comparisons: number, maxRounds: number, maxLooks: numb
   const fewest = fewestPairs(alpha);
   const looks = Array.from({ length: maxLooks }, (_, look) => Math.ceil(maxRounds / 2 ** (maxLooks - 1 - look)));
   if (maxLooks === 1) return { looks, alpha };
-  if (at(looks, 1) <= fewest) return planLooks(comparisons, maxRounds, maxLooks - 1);
+  if (at(looks, 1) < MIN_LOOK_RATIO * fewest) return planLooks(comparisons, maxRounds, maxLooks - 1);
   return { looks: looks.map((rounds) => Math.max(rounds, fewest)), alpha };
 }
 
 export async function compareInPairs(contest: Contest): Promise<Compared> {
-  const { objectives, epsilon, design, isKnownNoisy, random } = contest;
+  const { objectives, epsilon, design, exactRounds, random } = contest;
   const pairs: Pair[] = [];
   for (;;) {
     contest.onRound?.(pairs.length + 1);
     pairs.push(await measurePair(contest, random));
     const isLook = design.looks.includes(pairs.length);
-    if (!isLook && (isKnownNoisy || pairs.length !== EXACT_ROUNDS)) continue;
+    if (!isLook && pairs.length !== exactRounds) continue;
     const isExact = objectives.every((_, index) => isSteady(pairs, index, epsilon));
     if (!isLook && !isExact) continue;
     const intervals = objectives.map((_, index) => intervalOf(pairs, index, contest));

@@ -41,7 +41,11 @@ export function pseudoMedian(differences: readonly number[]): number {
 export function estimateShift(differences: readonly number[], alpha: number): Shift {
   const averages = walshAverages(differences);
   const outside = criticalRankSum(differences.length, alpha);
-  return { estimate: middleOf(averages), low: at(averages, outside), high: at(averages, averages.length - 1 - outside) };
+  return {
+    estimate: middleOf(averages),
+    low: at(averages, outside),
+    high: at(averages, averages.length - 1 - outside),
+  };
 }
 
 /** The mean of every two values, and each value itself, in ascending order. */

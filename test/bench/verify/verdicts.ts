@@ -43,7 +43,7 @@ export async function simulateVerify({ seed, machine, candidates, objectives: co
         objectives,
         epsilon: 1e-9,
         design: planLooks(candidates * count, DEFAULT_MAX_ROUNDS),
-        isKnownNoisy: true,
+        exactRounds: null,
         random: new Random(seed, "order", machine, candidate),
         reference: measure(100),
         candidate: measure(candidate === 0 ? 100 * (1 + gain) : 100),

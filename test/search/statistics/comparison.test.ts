@@ -14,7 +14,7 @@ function compare(reference, candidate, { objectives = [SPEED], seed = 0, ...rest
     objectives,
     epsilon: 1e-9,
     design: planLooks(objectives.length, 40),
-    isKnownNoisy: true,
+    exactRounds: null,
     random: new Random(seed),
     reference: async () => reference(),
     candidate: async () => candidate(),
@@ -70,7 +70,7 @@ test.each([
   const result = await compare(
     () => [10, 5],
     () => values,
-    { objectives: [SPEED, SIZE], isKnownNoisy: false },
+    { objectives: [SPEED, SIZE], exactRounds: 3 },
   );
   const change = values[0] - 10;
   expect(result).toMatchObject({ verdict, rounds: 3, isExact: true });
@@ -93,7 +93,7 @@ test("noise that the root's first rounds did not show is still tested as noise",
   const result = await compare(
     () => [10],
     () => [10 + random.normal()],
-    { isKnownNoisy: false },
+    { exactRounds: 3 },
   );
   expect(result).toMatchObject({ verdict: "no-difference", rounds: 40, isExact: false });
 });
