@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import * as vscode from "vscode";
 import { createExample, isVacant, listExamples } from "../../experiment/setup/examples";
+import { createTemplate, listTemplates } from "../../experiment/setup/templates";
 import { revealWhenOpened } from "../new-folder";
 import { askText, choose } from "../questions";
 import type { Call } from "./call";
@@ -24,6 +25,12 @@ export async function offerFirstSteps(): Promise<void> {
       label: "Set up this repository",
       detail: "A few questions and one trial run of your benchmark.",
     },
+    {
+      value: "loreley.startFromTemplate",
+      icon: "library",
+      label: "Start from a template",
+      detail: "Tune a live system, such as model routing or retrieval, from its own records.",
+    },
   ]);
   await vscode.commands.executeCommand(command);
 }
@@ -37,6 +44,15 @@ export async function tryExample(call: Call): Promise<void> {
     .sort((a, b) => Number(b.value === FIRST_EXAMPLE) - Number(a.value === FIRST_EXAMPLE));
   const name = await choose(title, "Choose an example", choices);
   await createAndOpen(call, title, name, (dir) => createExample(packageDir, name, dir));
+}
+
+export async function startFromTemplate(call: Call): Promise<void> {
+  const title = "Start from a Template";
+  const packageDir = call.context.extensionPath;
+  const templates = await listTemplates(packageDir);
+  const choices = templates.map(({ name, description }) => ({ value: name, label: name, detail: description }));
+  const name = await choose(title, "Choose a template. It comes with synthetic sample records", choices);
+  await createAndOpen(call, title, name, (dir) => createTemplate(packageDir, name, dir));
 }
 
 async function createAndOpen(

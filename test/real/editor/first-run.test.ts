@@ -119,7 +119,7 @@ test("a config has completion, hovers and inline errors, and each folder of a wo
   expect([repo.exists(".loreley/default"), repo.exists(".loreley/typo")]).toEqual([true, false]);
 });
 
-test("an empty workspace offers an example, which opens ready to start", async () => {
+test("an empty workspace offers examples and templates, which open ready to start", async () => {
   const { dir, outside } = openFolder();
   const window = await editor.open(dir);
   await window.command("Loreley: Start Experiment");
@@ -134,6 +134,15 @@ test("an empty workspace offers an example, which opens ready to start", async (
   onTestFinished(() => demo.close());
   await demo.getByText("This experiment has not run yet").waitFor();
   expect(existsSync(join(outside, "demo/solver.js"))).toBe(true);
+  await demo.close();
+
+  await window.command("Loreley: Start from a Template...");
+  await window.pick("model-routing");
+  await window.page.getByText("The folder of the new repository").first().waitFor();
+  const openingTemplate = window.page.context().waitForEvent("page");
+  await window.answer(join(outside, "routing"));
+  await (await openingTemplate).close();
+  expect(parse(readFileSync(join(outside, "routing/loreley.json"), "utf8")).strategy).toBe("generational");
 });
 
 test("a stored key reaches the server for which it was stored, and no other", async () => {
