@@ -10,6 +10,8 @@ import { ExperimentWatch, type WatchChange } from "../experiment/watch";
 
 const LIVE_POLL_MS = 500;
 const IDLE_POLL_MS = 1500;
+/** A read that fails may have loaded the whole database first. */
+const RETRY_MS = 10_000;
 const UNTIL_POLL_MS = 200;
 
 export type ShrunkPatch = Pick<FrontMember, "commit" | "subject" | "objectives">;
@@ -146,7 +148,8 @@ export class Session implements vscode.Disposable {
       if (this.disposed) return;
       if (change) this.changed.fire(change);
       clearTimeout(this.timer);
-      this.timer = setTimeout(() => this.refresh(), this.isLive ? LIVE_POLL_MS : IDLE_POLL_MS);
+      const restMs = this.readError ? RETRY_MS : this.isLive ? LIVE_POLL_MS : IDLE_POLL_MS;
+      this.timer = setTimeout(() => this.refresh(), restMs);
     });
     return this.turn;
   }

@@ -1,3 +1,6 @@
+import { basename } from "node:path";
+import { isConfigFileName } from "../contract/config/config";
+
 /** The argument of every command. What it leaves out is taken from the side bar, or asked for. */
 export interface Target {
   /** The path of a config. */
@@ -11,9 +14,9 @@ export function toTarget(argument: unknown): Target {
   if (typeof argument !== "object" || argument === null) return {};
   if ("target" in argument) return toTarget(argument.target);
   const { experiment, fsPath, commit, ordinal } = argument as Record<string, unknown>;
-  const path = [experiment, fsPath].find((value) => typeof value === "string");
+  const openConfig = typeof fsPath === "string" && isConfigFileName(basename(fsPath)) ? fsPath : undefined;
   return {
-    experiment: path,
+    experiment: typeof experiment === "string" ? experiment : openConfig,
     commit: typeof commit === "string" ? commit : undefined,
     ordinal: typeof ordinal === "number" ? ordinal : undefined,
   };

@@ -13,12 +13,6 @@ import { type Row, RowTree } from "./row-tree";
 
 const CLOCK_MS = 1000;
 
-const AFTER_FAILED_BASELINE = [
-  { label: "Show the Log", command: "loreley.showLog" },
-  { label: "Open Config", command: "loreley.openConfig" },
-  { label: "Try Again", command: "loreley.resume" },
-];
-
 /** The two trees, which show the current experiment. */
 export class Sidebar implements vscode.Disposable {
   private readonly elites = new RowTree("loreley.elites");
@@ -100,9 +94,8 @@ function messageFor({ problem, status, phase }: Session): string | null {
 
 function noticeRows(session: Session | null): Row[] {
   if (!session) return [];
-  const { problem, status, configPath } = session;
-  const hasFailedBaseline = session.phase === "failed" && !status?.root;
-  const remedies = (hasFailedBaseline ? AFTER_FAILED_BASELINE : remedyCommands(problem)).map(
+  const { status, configPath } = session;
+  const remedies = waysOut(session).map(
     ({ label, command }): Row => ({
       id: command,
       label,
@@ -120,4 +113,18 @@ function noticeRows(session: Session | null): Row[] {
     }),
   );
   return [...remedies, ...warnings];
+}
+
+function waysOut({ problem, phase, status }: Session): { readonly label: string; readonly command: string }[] {
+  const start = { label: "Start Experiment", command: "loreley.start" };
+  if (phase === "failed" && !status?.root) {
+    return [
+      { label: "Show the Log", command: "loreley.showLog" },
+      { label: "Open Config", command: "loreley.openConfig" },
+      start,
+    ];
+  }
+  const remedies = remedyCommands(problem);
+  // A remedy such as `git init` changes nothing that is watched; a start looks again.
+  return phase === "broken" && remedies.length === 0 ? [start] : remedies;
 }

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { openFolder, TUNING, tuningRepository } from "../../support/repository";
 import { eventually, useEditor } from "./fixture";
@@ -17,13 +18,8 @@ function installedWorkers() {
 test("the example runs from the palette, shows its elites, and resumes after a reload", async () => {
   const repo = openFolder();
   expect((await repo.loreley("init", repo.dir, "--example", "circle-packing")).code).toBe(0);
-  const config = repo.read("loreley.json");
-  repo.write({
-    "loreley.json": config.replace(
-      '"budget": { "jobs": 200 }',
-      '"archive": { "warmupJobs": 4 }, "budget": { "jobs": 5000 }',
-    ),
-  });
+  // A short warm-up, and a budget that outlasts the test.
+  repo.configure({ ...parse(repo.read("loreley.json")), archive: { warmupJobs: 3 }, budget: { jobs: 5000 } });
   const window = await editor.open(repo.dir);
 
   await window.command("Loreley: Start Experiment");
