@@ -3,15 +3,16 @@ import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";
 import { Random } from "../../src/search/random";
-import { BUDGETS, GP, PEERS, type PeerRun, recordPeerRun, SEEDS } from "./peers/results";
+import { BUDGETS, GP, PEERS, type PeerRun, recordPeerRun, SEED_COUNT } from "./peers/results";
 import { measure, PROBLEMS, type Problem, shareOfFront, type Values } from "./search-problems";
 
-/** The GP sampler takes minutes for 200 evaluations, and its time grows with their cube. */
-const GP_SEEDS = SEEDS.slice(0, 3);
+/** The GP sampler takes a minute or more for 200 evaluations, and slows as they grow. */
+const GP_SEED_COUNT = 3;
 
 const { values: options } = parseArgs({
   options: {
     python: { type: "string", default: "python3" },
+    seeds: { type: "string", default: String(SEED_COUNT) },
     peer: { type: "string", multiple: true, default: PEERS },
     problem: { type: "string", multiple: true, default: PROBLEMS.map(({ name }) => name) },
   },
@@ -41,10 +42,10 @@ async function runPeer(peer: string, problem: Problem, seed: number): Promise<Pe
 }
 
 async function main(): Promise<void> {
-  for (const seed of SEEDS) {
+  for (let seed = 0; seed < Number(options.seeds); seed++) {
     for (const problem of PROBLEMS.filter(({ name }) => options.problem.includes(name))) {
       for (const peer of PEERS.filter((name) => options.peer.includes(name))) {
-        if (peer === GP && !GP_SEEDS.includes(seed)) continue;
+        if (peer === GP && seed >= GP_SEED_COUNT) continue;
         const run = await runPeer(peer, problem, seed);
         recordPeerRun(run);
         console.log(JSON.stringify(run));

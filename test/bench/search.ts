@@ -1,7 +1,7 @@
 // How much of each problem's true front the search reaches, beside the recorded peers. Exits 1 on a missed target.
 import { parseArgs } from "node:util";
 import { mean, median } from "../../src/search/arrays";
-import { BUDGETS, GP, PEERS, type Run, readPeerRuns, SEEDS } from "./peers/results";
+import { BUDGETS, GP, PEERS, type Run, readPeerRuns, SEED_COUNT } from "./peers/results";
 import { PROBLEMS, type Problem, shareOfFront } from "./search-problems";
 import { runSearch } from "./search-run";
 
@@ -10,8 +10,10 @@ const SHARE_OF_GP_CPU = 0.1;
 const SHARE_OF_FRONT_AT_LAST = 0.95;
 
 const { values: options } = parseArgs({
-  options: { problem: { type: "string", multiple: true, default: PROBLEMS.map(({ name }) => name) } },
+  options: { seeds: { type: "string", default: String(SEED_COUNT) }, problem: { type: "string", multiple: true, default: PROBLEMS.map(({ name }) => name) } },
 });
+
+const seeds = Array.from({ length: Number(options.seeds) }, (_, seed) => seed);
 
 function runOurs(problem: Problem, seed: number): Run {
   // The search does not know its budget, so a shorter run is the start of a longer one.
@@ -50,7 +52,7 @@ const printRow = (cells: readonly string[]): void => console.log(`| ${cells.join
 
 function cellOf(runs: readonly Run[]): string {
   const shares = medianOf(runs)?.shares.map(percent).join(" / ") ?? "not run";
-  return runs.length > 0 && runs.length < SEEDS.length ? `${shares} (${runs.length})` : shares;
+  return runs.length > 0 && runs.length < SEED_COUNT ? `${shares} (${runs.length})` : shares;
 }
 
 const problems = options.problem.map((name) => {
@@ -61,11 +63,11 @@ const problems = options.problem.map((name) => {
 const recorded = readPeerRuns();
 const header = ["Problem", "Loreley", ...PEERS, "CPU ms, Loreley / GP"];
 console.log(`Percent of the true front's hypervolume at ${BUDGETS.join(" / ")} evaluations.`);
-console.log(`Medians of ${SEEDS.length} seeds, or of as many as stand in brackets.\n`);
+console.log(`Medians of ${SEED_COUNT} seeds, or of as many as stand in brackets.\n`);
 printRow(header);
 printRow(header.map(() => "---"));
 const misses = problems.flatMap((problem) => {
-  const ourRuns = SEEDS.map((seed) => runOurs(problem, seed));
+  const ourRuns = seeds.map((seed) => runOurs(problem, seed));
   const peerRuns = PEERS.map((peer) => recorded.filter((run) => run.peer === peer && run.problem === problem.name));
   const ours = medianOf(ourRuns) as Run;
   const peers = new Map(PEERS.map((peer, index) => [peer, medianOf(peerRuns[index])]));

@@ -12,7 +12,7 @@ const FIT_SIZE = 72;
 const FIT_WINDOW = 512;
 const FIT_LATEST_SHARE = 0.6;
 /** With more features than this, a fit takes fewer evaluations, so that it takes no longer. */
-const FIT_FEATURES = 40;
+const FIT_FEATURES = 24;
 /** A kernel is fitted again when the evaluations have grown by this share, or by this many. */
 const REFIT_GROWTH = 0.2;
 const MAX_REFIT_INTERVAL = 256;
@@ -100,11 +100,12 @@ export class Models {
   }
 }
 
-/** Each output is refitted one evaluation after the one before it, so that no proposal pays for them all. */
+/** Each output is refitted a little after the one before it, so that one proposal seldom pays for two. */
 function lastRefit(settled: number, output: number): number {
   let last = MIN_OBSERVATIONS;
-  for (let due = last; due + output <= settled; due += Math.min(MAX_REFIT_INTERVAL, Math.ceil(due * REFIT_GROWTH))) {
-    last = due + output;
+  for (let due = last; ; due += Math.min(MAX_REFIT_INTERVAL, Math.ceil(due * REFIT_GROWTH))) {
+    const delayed = due + output * Math.ceil(Math.min(due, MAX_REFIT_INTERVAL) / 32);
+    if (delayed > settled) return last;
+    last = delayed;
   }
-  return last;
 }

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 const FILE = "test/bench/peers/results.json";
 
 export const BUDGETS = [200, 1000];
-export const SEEDS = [0, 1, 2, 3, 4, 5, 6];
+export const SEED_COUNT = 7;
 export const GP = "Optuna GP";
 export const PEERS = ["pymoo NSGA-II", "Optuna NSGA-II", "Optuna TPE", GP];
 
@@ -18,6 +18,8 @@ export interface PeerRun extends Run {
   readonly version: string;
   readonly problem: string;
   readonly seed: number;
+  /** Says where a figure came from, if not from bench:peers. */
+  readonly note?: string;
 }
 
 export function readPeerRuns(): PeerRun[] {
