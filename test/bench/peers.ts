@@ -1,4 +1,4 @@
-// Reruns the peers on the problems of bench:search, and records each run in peers/results.json as it ends.
+// Reruns the peers on the problems of bench:search, and records each run in peers/results.jsonl as it ends.
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";

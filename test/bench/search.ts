@@ -10,7 +10,10 @@ const SHARE_OF_GP_CPU = 0.1;
 const SHARE_OF_FRONT_AT_LAST = 0.95;
 
 const { values: options } = parseArgs({
-  options: { seeds: { type: "string", default: String(SEED_COUNT) }, problem: { type: "string", multiple: true, default: PROBLEMS.map(({ name }) => name) } },
+  options: {
+    seeds: { type: "string", default: String(SEED_COUNT) },
+    problem: { type: "string", multiple: true, default: PROBLEMS.map(({ name }) => name) },
+  },
 });
 
 const seeds = Array.from({ length: Number(options.seeds) }, (_, seed) => seed);

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 
-const FILE = "test/bench/peers/results.json";
+const FILE = "test/bench/peers/results.jsonl";
 
 export const BUDGETS = [200, 1000];
 export const SEED_COUNT = 7;
@@ -23,13 +23,14 @@ export interface PeerRun extends Run {
 }
 
 export function readPeerRuns(): PeerRun[] {
-  return JSON.parse(readFileSync(FILE, "utf8"));
+  const lines = readFileSync(FILE, "utf8").split("\n");
+  return lines.filter((line) => line.trim() !== "").map((line) => JSON.parse(line));
 }
 
 /** Replaces any earlier run of that peer, problem and seed. */
 export function recordPeerRun(run: PeerRun): void {
   const keyOf = ({ peer, problem, seed }: PeerRun) => `${problem} ${peer} ${seed}`;
   const runs = [...readPeerRuns().filter((other) => keyOf(other) !== keyOf(run)), run];
-  const lines = runs.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)).map((each) => `  ${JSON.stringify(each)}`);
-  writeFileSync(FILE, `[\n${lines.join(",\n")}\n]\n`);
+  const lines = runs.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)).map((each) => `${JSON.stringify(each)}\n`);
+  writeFileSync(FILE, lines.join(""));
 }
