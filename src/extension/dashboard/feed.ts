@@ -3,7 +3,7 @@ import type { JobView, Status } from "../../contract/views";
 import { Progress } from "../../experiment/progress";
 import { ROOT_ORDINAL } from "../../search/trial";
 import { detailOf, leaderOf, mapOf, rowOf } from "./digest";
-import type { DashboardSession, Results } from "./session";
+import type { Change, DashboardSession, Results } from "./session";
 
 /** Few enough that reading and sending them takes some milliseconds. */
 const ROWS_PER_STEP = 250;
@@ -36,7 +36,7 @@ export class Feed {
     private readonly post: (message: HostMessage) => void,
   ) {}
 
-  changed({ reset, jobs }: { readonly reset: boolean; readonly jobs: readonly number[] }): void {
+  changed({ reset, jobs }: Change): void {
     this.stale = true;
     this.status = null;
     this.rereadAll ||= reset;
@@ -124,7 +124,7 @@ export class Feed {
       leader,
       detail: detailAt(selected, true) ?? detailAt(leader?.ordinal, false),
       generations,
-      arms: (results.arms?.() ?? []).map((arm) => ({ ...arm, ordinal: ordinalOf(arm.commit) ?? null })),
+      arms: results.arms().map((arm) => ({ ...arm, ordinal: ordinalOf(arm.commit) ?? null })),
     };
     const parts = Object.fromEntries(Object.entries(all).filter(([name, part]) => this.isNews(name, part)));
     const maps = results

@@ -1,17 +1,14 @@
 import type { Event } from "vscode";
 import type { CommitAction, RunAction } from "../../contract/dashboard";
-import type { Verification } from "../../contract/verification";
-import type { ArmView, FrontMember, IslandView, JobView, Status } from "../../contract/views";
+import type { ExperimentWatch } from "../../experiment/watch";
 
 export type DashboardAction = RunAction | CommitAction;
 
-export interface Results {
-  status(): Status;
-  job(ordinal: number): JobView | null;
-  islands(): readonly IslandView[];
-  front(): readonly FrontMember[];
-  verification(commit: string): Verification | null;
-  arms?(): readonly ArmView[];
+export type Results = Pick<ExperimentWatch, "status" | "job" | "islands" | "front" | "verification" | "arms">;
+
+export interface Change {
+  readonly reset: boolean;
+  readonly jobs: readonly number[];
 }
 
 /** What the dashboard needs of the window's view of one experiment. */
@@ -23,7 +20,7 @@ export interface DashboardSession {
   readonly watch: Results | null;
   /** Why the experiment cannot be read. */
   readonly problem: string | null;
-  readonly onDidChange: Event<{ readonly reset: boolean; readonly jobs: readonly number[] }>;
+  readonly onDidChange: Event<Change>;
   /** The commit that the tree and the dashboard highlight. */
   readonly selection: string | null;
   readonly onDidSelect: Event<unknown>;

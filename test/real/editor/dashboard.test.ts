@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { loadExperiment } from "../../../src/experiment/load";
 import { submitRequest } from "../../../src/experiment/requests";
-import { makeRepository, TUNING, tuningRepository } from "../../support/repository";
+import { makeRepository, TUNING, tuningRepository, until } from "../../support/repository";
 import { type Editor, startEditor } from "./editor";
 
 const HOSTILE = `<img src=x onerror="document.body.remove()"> $(alert) [link](command:workbench.action.quit)`;
@@ -235,5 +235,26 @@ test("an agent's and an evaluator's words stay text, and a flagged jump and a ve
   await eventually(() => text("#headline h1")).toBe("The gain did not hold up");
   expect(await text('#detail [aria-label="Verification"]')).toContain("+10.0% −10.0% to +30.0%");
   expect(await text("#job-0")).toContain("no difference");
+  expect(complaints).toEqual([]);
+});
+
+test("the arms that are served show their posteriors, which follow the outcomes", LONG, async () => {
+  const repo = tuningRepository({ budget: { jobs: 6 } });
+  await repo.json("run");
+  const { output } = repo.start(["serve", "--port", "0"]);
+  const url = await until(() => /http:\S+/.exec(output.stdout)?.[0]);
+  const post = async (path, body) => {
+    const headers = { "content-type": "application/json" };
+    return (await fetch(new URL(path, url), { method: "POST", headers, body: JSON.stringify(body) })).json();
+  };
+  const { page, text, complaints } = await openDashboard(repo);
+  const decision = await post("/arms/select", {});
+  await eventually(() => text("#arms tbody tr:first-child")).toMatch(/50\.0%\s+2\.5% to 97\.5%\s+0 of 0/);
+
+  await post("/arms/outcome", { decision_id: decision.decision_id, success: true });
+  // Beta(2, 1) has the mean 2/3, and its quantiles are square roots.
+  await eventually(() => text("#arms tbody tr:first-child")).toMatch(/66\.7%\s+15\.8% to 98\.7%\s+1 of 1\s+100%/);
+  await page.locator("#arms .link").first().click();
+  await eventually(() => text("#detail code")).toBe(decision.commit.slice(0, 8));
   expect(complaints).toEqual([]);
 });
