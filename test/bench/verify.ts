@@ -7,6 +7,8 @@ import { claimsGain, MACHINES, simulateVerify } from "./verify/verdicts";
 
 const MAX_FALSE_CLAIMS = 0.05;
 const MIN_CONFIRMED = 0.9;
+/** As large as a typical step of the search, and well above it. */
+const SEARCH_NOISES = [0.02, 0.05];
 
 const [verifications = 1000, searches = 50, firstSeed = 0] = process.argv.slice(2).map(Number);
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
@@ -58,15 +60,17 @@ function describeSearches(pairs) {
 async function benchRemeasuring() {
   console.log(`The final elite's true value, where the root's is 100, ${searches} experiments in each line:`);
   const all = [];
-  for (const name of Object.keys(SEARCHES)) {
-    for (const machine of Object.keys(MACHINES)) {
-      const pairs = await overSeeds(searches, (seed) => compareSearches(name, machine, seed));
-      console.log(`  ${`${name}, ${machine}:`.padEnd(35)}${describeSearches(pairs).text}`);
-      all.push(...pairs);
+  for (const noise of SEARCH_NOISES) {
+    for (const name of Object.keys(SEARCHES)) {
+      for (const machine of Object.keys(MACHINES)) {
+        const pairs = await overSeeds(searches, (seed) => compareSearches(name, { machine, noise, seed }));
+        console.log(`  ${`${percent(noise)}, ${name}, ${machine}:`.padEnd(42)}${describeSearches(pairs).text}`);
+        all.push(...pairs);
+      }
     }
   }
   const { text, gain } = describeSearches(all);
-  report(`${`all ${all.length}:`.padEnd(35)}${text}`, gain > 0);
+  report(`${`all ${all.length}:`.padEnd(42)}${text}`, gain > 0);
 }
 
 benchVerdicts().then(benchRemeasuring);

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { TUNING, tuningRepository } from "../support/repository";
+import { makeRepository, openFolder, TUNING, tuningRepository } from "../support/repository";
 import { CONFIG, NOISE, speedRepository } from "./project";
 
 async function diagnose(repo) {
@@ -58,6 +58,12 @@ test("a noisy evaluator that measures the copy that its set-up installed is an e
   expect(noise.speed.detectableGain).toBeGreaterThan(5);
 });
 
+test("a program that measures itself is the code to break, whatever notes lie beside it", async () => {
+  const files = { "solve.sh": "echo METRIC speed=1 size=1\n", "docs/ideas.md": "None yet\n" };
+  const repo = makeRepository(files, { ...CONFIG, editable: ["**"], evaluator: { command: "sh solve.sh" } });
+  expect(await diagnose(repo)).toMatchObject({ code: 0, findings: [finding("warning", "editable: solve.sh.")] });
+});
+
 test("without agents, the gene files are broken", async () => {
   expect(await diagnose(tuningRepository())).toMatchObject({ code: 0, findings: [] });
   const score = TUNING.files["score.sh"].replace("./params.env", '"$LORELEY_WORKSPACE/params.env"');
@@ -85,5 +91,19 @@ test("all the faults are told at once", async () => {
       finding("warning", "uncommitted changes to uncommitted.sh"),
       finding("error", "could not be evaluated"),
     ],
+  });
+});
+
+test("records are read in place of measuring, and verify does not call their arithmetic a proof", async () => {
+  const repo = openFolder();
+  expect(await repo.loreley("init", ".", "--template", "model-routing")).toMatchObject({ code: 0 });
+  expect(await diagnose(repo)).toMatchObject({
+    code: 0,
+    passed: expect.arrayContaining([expect.stringContaining("The records can score the root")]),
+  });
+  await repo.json("run", "--max-jobs", "0");
+  expect(await repo.loreley("verify")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("cannot be measured again"),
   });
 });

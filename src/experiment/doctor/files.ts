@@ -13,6 +13,7 @@ const INTERPRETER =
   /(?:^|\/)(?:node|tsx|ts-node|deno|bun|python[\d.]*|uv|ruby|perl|php|lua|julia|Rscript|(?:ba|z|da)?sh|pwsh|source|\.)$/;
 /** No evaluator need read these. */
 const INERT = /(?:^|\/)(?:\.|(?:readme|licen[cs]e|copying|changelog|contributing)(?:\.(?:md|rst|txt))?$)/i;
+const PROSE = /\.(?:md|rst|txt|png|svg)$/i;
 const LOCKFILE = /[.-]lock(?:\.\w+)?$|(?:^|\/)(?:go\.(?:mod|sum)|requirements[^/]*\.txt)$/;
 
 export interface RootFile extends FileEntry {
@@ -49,11 +50,15 @@ export async function findChangeableFiles(experiment: Experiment, root: string):
   // A program that is only timed reports nothing itself, so it may well be the code to improve.
   const isOnlyTimed = config.search.objectives.every(({ name }) => name === WALL_MS);
   const isOther = (path: string): boolean => isJudge(path) || started.has(path) || genePaths.has(path);
+  // A changed lockfile would run `setup` again, and so renew an installed copy.
+  const others = editable.filter(({ path }) => !isOther(path) && !INERT.test(path) && !LOCKFILE.test(path));
+  const scripts = editable.filter(({ path }) => started.has(path));
+  // Beside a program that measures itself, mere texts are notes. Beside a benchmark they may be the prompts to improve.
+  const areNotes = others.every(({ path }) => PROSE.test(path)) && scripts.some(({ path }) => !isJudge(path));
   return {
     genes,
-    // A changed lockfile would run `setup` again, and so renew an installed copy.
-    code: editable.filter(({ path }) => !isOther(path) && !INERT.test(path) && !LOCKFILE.test(path)),
-    scripts: editable.filter(({ path }) => started.has(path)),
+    code: areNotes ? [] : others,
+    scripts,
     judges: editable.filter(({ path }) => isJudge(path) || (started.has(path) && !isOnlyTimed)),
   };
 }

@@ -40,7 +40,7 @@ export function reasons(jobs: readonly JobRecord[], lineage: readonly JobRecord[
   const geneSteps = lineage.length - steps.length;
   return [
     steps.length > 0 ? `The steps that led here, in their authors' words:\n\n${list(steps)}` : "",
-    geneSteps > 0 ? `The values were found by search, in a line of ${countOf(geneSteps, "step")} from the root.` : "",
+    geneSteps > 0 ? `The values were found by search, ${countOf(geneSteps, "step")} from the root.` : "",
   ];
 }
 

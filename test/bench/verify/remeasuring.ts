@@ -42,7 +42,7 @@ export const SEARCHES = {
 };
 
 /** Gives the true value of the candidate that looks best at the end, and how many measurements the jobs took. */
-async function simulateSearch(search, { seed, machine, jobs, remeasures }) {
+async function simulateSearch(search, { seed, machine, noise, jobs, remeasures }) {
   const config = {
     seed,
     objectives: [{ name: "speed", direction: "max" }],
@@ -62,7 +62,7 @@ async function simulateSearch(search, { seed, machine, jobs, remeasures }) {
   const simulation = await prepareSimulation({ config, work });
 
   let evaluations = 0;
-  const slowdown = MACHINES[machine](new Random(seed, "noise"));
+  const slowdown = MACHINES[machine](new Random(seed, "noise"), noise);
   const { deliver } = simulation.fleet;
   simulation.fleet.deliver = async ({ result, ...report }) => {
     if (!result.measurement) return deliver({ ...report, result });
@@ -81,14 +81,14 @@ async function simulateSearch(search, { seed, machine, jobs, remeasures }) {
 }
 
 /** The search that does not measure again gets a further job for each fresh measurement of the one that does. */
-export async function compareSearches(name, machine, seed) {
+export async function compareSearches(name, { machine, noise, seed }) {
   const search = SEARCHES[name](seed);
-  const again = await simulateSearch(search, { seed, machine, jobs: search.jobs, remeasures: true });
+  const again = await simulateSearch(search, { seed, machine, noise, jobs: search.jobs, remeasures: true });
   let once = { evaluations: 0 };
   // A duplicate takes no evaluation, so another takes its place.
   for (let jobs = 0; once.evaluations < again.evaluations; ) {
     jobs += again.evaluations - once.evaluations;
-    once = await simulateSearch(search, { seed, machine, jobs, remeasures: false });
+    once = await simulateSearch(search, { seed, machine, noise, jobs, remeasures: false });
   }
   return { again, once };
 }

@@ -13,20 +13,20 @@ const heavyTail = (random) => random.normal() / Math.sqrt(-Math.log(1 - random.f
 
 /** Each gives, for one objective on one machine, the factor by which each measurement in turn is off. */
 export const MACHINES = {
-  normal: (random) => () => 1 + NOISE * random.normal(),
+  normal: (random, noise) => () => 1 + noise * random.normal(),
   /** A trend of 0.1% with each measurement, and a swell of 5% with a period of 100 measurements. */
-  drift(random) {
+  drift(random, noise) {
     const [trend, phase] = [random.pick([-0.001, 0.001]), 2 * Math.PI * random.float()];
     let tick = 0;
     return () => {
       tick++;
-      return (1 + trend) ** tick * (1 + 0.05 * Math.sin(phase + (2 * Math.PI * tick) / 100) + NOISE * random.normal());
+      return (1 + trend) ** tick * (1 + 0.05 * Math.sin(phase + (2 * Math.PI * tick) / 100) + noise * random.normal());
     };
   },
-  "heavy tails": (random) => () => Math.exp(NOISE * heavyTail(random)),
+  "heavy tails": (random, noise) => () => Math.exp(noise * heavyTail(random)),
   /** The drift, and one measurement in twenty is stalled by 50% on average. */
-  "drift and stalls"(random) {
-    const drifting = MACHINES.drift(random);
+  "drift and stalls"(random, noise) {
+    const drifting = MACHINES.drift(random, noise);
     return () => drifting() * (random.chance(0.05) ? 1 - 0.5 * Math.log(1 - random.float()) : 1);
   },
 };
@@ -34,7 +34,9 @@ export const MACHINES = {
 /** One `verify` of several candidates. The first has `gain` on the first objective; nothing else differs from the root. */
 export async function simulateVerify({ seed, machine, candidates, objectives: count, gain }) {
   const objectives = OBJECTIVES.slice(0, count);
-  const errors = objectives.map(({ name }) => MACHINES[machine](new Random(seed, machine, name, candidates, gain)));
+  const errors = objectives.map(({ name }) =>
+    MACHINES[machine](new Random(seed, machine, name, candidates, gain), NOISE),
+  );
   const measure = (truth) => async () => errors.map((error, index) => (index === 0 ? truth : 100) * error());
   const results = [];
   for (let candidate = 0; candidate < candidates; candidate++) {
