@@ -41,7 +41,7 @@ export function columnsOf(model: Model): Column[] {
     return {
       id: `objective ${name}`,
       title: name,
-      width: "152px",
+      width: "164px",
       numeric: true,
       descending: direction === "max",
       key: (row) => row.values?.[index] ?? null,
@@ -61,12 +61,16 @@ export function columnsOf(model: Model): Column[] {
       key: (row) => row.ordinal,
     },
     ...objectives,
-    words("Outcome", "152px", outcome),
+    words("Outcome", [...model.rows.values()].some(isRemarkable) ? "168px" : "92px", outcome),
+    words("Change", "minmax(180px, 1fr)", (row) => row.subject),
     words("Operator", "96px", (row) => row.operator),
     words("Island", "72px", (row) => row.island),
     words("Commit", "84px", (row) => shortHash(row.commit ?? "")),
-    words("Change", "minmax(160px, 1fr)", (row) => row.subject),
   ];
+}
+
+function isRemarkable({ reason, verdict, flagged }: Row): boolean {
+  return reason !== null || verdict !== null || flagged;
 }
 
 /** Every word of the filter must occur in the row; `column:word` looks in that column only. */

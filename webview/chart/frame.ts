@@ -6,7 +6,7 @@ import { isLogarithmic, type Scale, type Tick, ticksOf } from "./scales";
 export type Layer = Selection<SVGGElement, unknown, null, undefined>;
 
 /** An estimate for the charts' font; measuring each label would force a layout. */
-export const CHARACTER_PX = 6;
+export const CHARACTER_PX = 6.5;
 
 /** Axes at the back, then a canvas for marks that come in thousands, then the few marks that matter. */
 export interface Surface {

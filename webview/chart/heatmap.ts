@@ -159,7 +159,16 @@ export function heatmap(choose: (square: Square) => void): Heatmap {
 function axisTitle(layer: Layer, x: number, y: number, label: string, characters: number): void {
   const group = layer.append("g");
   group.append("title").text(label);
-  text(group, x, y, "middle", clip(label, characters), "title");
+  // A fitted axis names its strongest influence first.
+  const [strongest = label] = label.split(", ");
+  text(
+    group,
+    x,
+    y,
+    "middle",
+    label.length > characters ? clip(`${strongest}${strongest === label ? "" : ", …"}`, characters) : label,
+    "title",
+  );
 }
 
 function edge(value: number): string {

@@ -30,7 +30,7 @@ export function drawPoints(chart: Surface, model: Model, featured: readonly Scor
   const visible = model.candidates.filter((_, index) => places[index] && fits(places[index]));
   paintCrowd(brush(chart), places.filter(fits));
   const hidden = model.candidates.length - visible.length;
-  if (hidden > 0) text(chart.axes, 0, chart.element.clientHeight - 3, "start", `${count(hidden)} far worse not shown`);
+  if (hidden > 0) text(chart.axes, 0, chart.element.clientHeight - 3, "start", `${count(hidden)} off the chart`);
 
   if (featured.length > FEW) path(chart.marks, "dots", featured.map((scored) => `M${place(scored)}h0`).join(""));
   else for (const scored of featured) dot(chart.marks, "featured", ...place(scored), 4);
