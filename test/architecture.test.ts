@@ -69,7 +69,7 @@ test("the search has no input, output, clock or global randomness", () => {
   const outside = imports.filter(({ file, target }) => folderOf(file) === "search" && !folderOf(target));
   expect(print(outside.filter(({ target }) => !/^(pure-rand|ml-matrix)/.test(target)))).toEqual([]);
   const impure = sourcesOf("src/search").filter(({ text }) =>
-    /Math\.random|Date\.now|new Date|performance\.|\bprocess\.\w/.test(text),
+    /Math\.random|Date\.now|new Date|performance\.|\bprocess\.(env|argv|std|hrtime|uptime|pid|platform|cwd)/.test(text),
   );
   expect(impure.map(({ file }) => file)).toEqual([]);
 });

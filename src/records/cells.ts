@@ -42,9 +42,9 @@ export function readBool(cell: unknown): boolean | undefined {
 /** The one of `values` that a cell means, whatever its case or its way of writing numbers. */
 export function readChoice(cell: unknown, values: readonly Scalar[], mark: DecimalMark): Scalar | undefined {
   if (values.includes(cell as Scalar)) return cell as Scalar;
-  const text = String(cell).trim().normalize();
+  const text = String(cell).trim().normalize("NFKC");
   const matches = (value: Scalar): boolean => {
-    if (typeof value === "string") return value.normalize().toLowerCase() === text.toLowerCase();
+    if (typeof value === "string") return value.normalize("NFKC").toLowerCase() === text.toLowerCase();
     return value === (typeof value === "number" ? readNumber(cell, mark) : readBool(cell));
   };
   return values.find((value) => value === text) ?? values.find(matches);
@@ -78,6 +78,7 @@ function parseNumber(cell: string, mark: DecimalMark): number | undefined {
   if (cell.length > MAX_NUMBER_LENGTH && cell.trim().length > MAX_NUMBER_LENGTH) return undefined;
   if (mark !== "," && PLAIN_NUMBER.test(cell)) return Number(cell);
   const bare = cell
+    .normalize("NFKC")
     .replace(/[$€£]/, "")
     .trim()
     .replace(/^'/, "")

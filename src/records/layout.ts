@@ -32,7 +32,7 @@ export function geneName(
 /** Makes "Timeout (ms)", "timeoutMs" and "timeout_ms" one name. */
 export function plainName(name: string): string {
   return name
-    .normalize()
+    .normalize("NFKC")
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, "");
 }

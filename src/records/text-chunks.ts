@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { stripVTControlCharacters } from "node:util";
 import { UserError } from "../contract/errors";
 import { decodeText } from "../contract/text-encoding";
 
@@ -11,7 +12,9 @@ export async function* textChunks(path: string, name: string): AsyncGenerator<st
   let rest = "";
   // Other text travels as Latin-1, a character for each byte, until its lines are whole and can be decoded.
   const finish = (lines: string): string =>
-    (utf16 ? lines : decodeText(Buffer.from(lines, "latin1")).text).replace(/\r\n?/g, "\n").replaceAll("\uFEFF", "");
+    stripVTControlCharacters(utf16 ? lines : decodeText(Buffer.from(lines, "latin1")).text)
+      .replace(/\r\n?/g, "\n")
+      .replaceAll("\uFEFF", "");
   for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
     if (utf16 === undefined) utf16 = utf16Decoder(bytes, name);
     rest += utf16 ? utf16.decode(bytes, { stream: true }) : bytes.toString("latin1");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { messageOf, UserError } from "../../contract/errors";
 import type { Experiment } from "../../contract/workspace";
 import { folderDisk } from "../../store/disk";
-import { createStateFolder, type Lock, takeLock } from "../../store/lock";
+import { createStateFolder, type Lock, runHolders, takeLock } from "../../store/lock";
 import { withGenomeReader } from "../genomes";
 import { loadExperiment } from "../load";
 import { resolveRoot } from "../root";
@@ -66,7 +66,7 @@ export class ServedExperiment {
   }
 
   get isEvolving(): boolean {
-    return this.run !== null || ["running", "paused"].includes(this.watch.status().state);
+    return this.run !== null || this.isRunning;
   }
 
   /** Starts a run. Resolves when it has ended and its elites are arms, with what went wrong or null. */
@@ -102,6 +102,10 @@ export class ServedExperiment {
     }
   }
 
+  private get isRunning(): boolean {
+    return runHolders(this.watch.experiment.workspace.stateDir).length > 0;
+  }
+
   private async refreshRegularly(): Promise<void> {
     const warning = await this.refresh().then(() => null, messageOf);
     if (warning !== null && warning !== this.lastWarning) this.options.warn(`${this.name}: ${warning}`);
@@ -114,9 +118,11 @@ export class ServedExperiment {
     await this.arms.save();
     await this.followConfig();
     const { watch, arms } = this;
+    // A run that ends during the read may have stored more than was read.
+    const wasRunning = this.isRunning;
     await watch.refresh();
     const { state, experiment } = watch;
-    if (state.sequence === this.adoptedSequence || ["running", "paused"].includes(watch.status().state)) return;
+    if (state.sequence === this.adoptedSequence || wasRunning || this.isRunning) return;
     if (state.facts.experiment) {
       const front = watch.front().map(({ commit }) => commit);
       await arms.offer(nextPool(state, front, arms.list(), this.options.maxArms));
