@@ -48,6 +48,12 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+// A run that `serve` has started ends with it, and the workers end with the run.
+if (process.connected !== undefined) {
+  if (!process.connected) process.exit(1);
+  process.once("disconnect", () => process.exit(1)).channel?.unref();
+}
+
 program.parseAsync().catch((error: unknown) => {
   process.exitCode = report(error);
 });

@@ -1,3 +1,4 @@
+import type { Genome } from "../search/genes/types";
 import type { Plan } from "../search/trial";
 import type { Budget, Config } from "./config/config";
 import type { Failure, JobResult, Stage } from "./job";
@@ -69,6 +70,12 @@ export interface Activity {
 /** A commit of the user's that waits to become a job. */
 export interface Addition {
   readonly commit: string;
+  readonly island: string;
+}
+
+/** A configuration from the records that waits to become a job. */
+export interface Suggestion {
+  readonly genome: Genome;
   readonly island: string;
 }
 

@@ -1,6 +1,14 @@
 import type { Evolution } from "../contract/config/records";
 import type { JobResult } from "../contract/job";
-import type { Addition, ExperimentRecord, JobRecord, LeaseRecord, RunRecord, Verdict } from "../contract/records";
+import type {
+  Addition,
+  ExperimentRecord,
+  JobRecord,
+  LeaseRecord,
+  RunRecord,
+  Suggestion,
+  Verdict,
+} from "../contract/records";
 import type { Verification } from "../contract/verification";
 import { at } from "../search/arrays";
 import type { ArchiveChange, Elite, IslandState, StoredIsland } from "../search/island-state";
@@ -14,7 +22,7 @@ export interface Facts {
   /** Null unless the evaluator reads records. */
   readonly evolution: Evolution | null;
   readonly hints: readonly string[];
-  readonly additions: readonly Addition[];
+  readonly additions: readonly (Addition | Suggestion)[];
   /** The inbox file that was ingested last, so that a crash before its removal cannot make it count twice. */
   readonly lastRequest: string | null;
 }

@@ -14,14 +14,15 @@ import { call } from "../support/http";
 const CLI = resolve("dist/cli.js");
 const CONNECTIONS = 32;
 const SECONDS = 10;
+const WARM_UP_SECONDS = 3;
 const TARGET_PER_SECOND = 2000;
 
-async function drive(url, withOutcomes) {
+async function drive(url, withOutcomes, seconds = SECONDS) {
   const latenciesMs = [];
-  const perSecond = new Array(SECONDS).fill(0);
+  const perSecond = new Array(seconds).fill(0);
   const start = performance.now();
   const client = async () => {
-    for (let now = start; now - start < SECONDS * 1000; now = performance.now()) {
+    for (let now = start; now - start < seconds * 1000; now = performance.now()) {
       const { status, body } = await call(`${url}/arms/select`, "POST");
       if (status !== 200) throw new Error(body.error);
       latenciesMs.push(performance.now() - now);
@@ -40,7 +41,7 @@ async function drive(url, withOutcomes) {
   latenciesMs.sort((a, b) => a - b);
   const quantile = (share) => Number(latenciesMs[Math.floor(share * latenciesMs.length)].toFixed(1));
   return {
-    perSecond: Math.round(latenciesMs.length / SECONDS),
+    perSecond: Math.round(latenciesMs.length / seconds),
     slowestSecond: Math.min(...perSecond),
     p50Ms: quantile(0.5),
     p99Ms: quantile(0.99),
@@ -75,6 +76,7 @@ async function measureSelections(dir) {
       ["selections", false],
       ["selections, each with its outcome", true],
     ]) {
+      await drive(url, withOutcomes, WARM_UP_SECONDS);
       const before = await progress();
       const figures = await drive(url, withOutcomes);
       const after = await progress();

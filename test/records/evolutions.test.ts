@@ -47,6 +47,18 @@ test("each snapshot has the whole budget, and the same records in another form a
   expect((await repo.json("front"))[0].objectives.quality).toBe(Math.min(...qualities));
 });
 
+test.each(["generational", "map-elites"])(
+  "%s finds the best of a few configurations that chance would miss",
+  async (strategy) => {
+    const genes = { "config.json": { level: { type: "int", min: 0, max: 1_000_000 } } };
+    const rows = "level,quality\n2,1\n123456,3\n654321,2\n";
+    const repo = levelsRepository({ genes, strategy, generational: { population: 3 }, budget: { jobs: 6 } }, rows);
+    const { best, generations } = await repo.json("run", "--processes", "1");
+    expect(best).toMatchObject({ ordinal: 0, objectives: { quality: 3 } });
+    if (strategy === "generational") expect(generations[0].history[0].best).toBe(3);
+  },
+);
+
 test("a root that the records do not know is refused with the remedy, and so is a queue", async () => {
   const repo = levelsRepository({}, LEVELS.rows(0, 1));
   expect(await repo.loreley("run")).toMatchObject({

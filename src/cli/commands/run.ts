@@ -8,6 +8,8 @@ import { printResult } from "../output";
 import { frontText, statusText } from "../text";
 
 const FRONT_ROWS = 10;
+const VERIFY = "`loreley verify` proves the gain";
+const SERVE = "`loreley serve` tries it on live traffic";
 
 interface RunOptions extends CommonOptions {
   readonly processes?: number;
@@ -24,7 +26,9 @@ export function addRunCommands(program: Command, packageDir: string): void {
     )
     .action(async (options: RunOptions) => {
       const { processes, maxJobs } = options;
-      await runToEnd(await startRun(await chosenExperiment(options), { packageDir, processes, maxJobs }), options);
+      const experiment = await chosenExperiment(options);
+      const run = await startRun(experiment, { packageDir, processes, maxJobs });
+      await runToEnd(run, options, experiment.config.evaluator.records ? SERVE : VERIFY);
     });
 }
 
@@ -38,23 +42,23 @@ export function maxJobsOption(): Option {
 }
 
 /** Follows a run and prints how it ended. With --json a failed run prints its status too. */
-export async function runToEnd(run: Run, options: CommonOptions): Promise<void> {
+export async function runToEnd(run: Run, options: CommonOptions, proof: string = VERIFY): Promise<void> {
   try {
-    printResult(options, await followRun(run), (status) => summary(status, run.front()));
+    printResult(options, await followRun(run), (status) => summary(status, run.front(), proof));
   } catch (error) {
     if (options.json) printResult(options, run.status(), statusText);
     throw error;
   }
 }
 
-function summary(status: Status, front: readonly FrontMember[]): string {
+function summary(status: Status, front: readonly FrontMember[], proof: string): string {
   if (!status.root) return statusText(status);
   const more =
     front.length > FRONT_ROWS ? `\n…and ${front.length - FRONT_ROWS} more: \`loreley front\` lists them all.` : "";
   const next =
     status.best?.ordinal === null || !status.best
       ? "Nothing has beaten the root yet. `loreley jobs` shows what was tried."
-      : "Next: `loreley diff best` shows the change, `loreley verify` proves the gain, `loreley branch best` keeps it.";
+      : `Next: \`loreley diff best\` shows the change, ${proof}, \`loreley branch best\` keeps it.`;
   const heading = `The front, ${countOf(front.length, "commit")}:`;
   return [statusText(status), `${heading}\n${frontText(status, front.slice(0, FRONT_ROWS))}${more}`, next].join("\n\n");
 }

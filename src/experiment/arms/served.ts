@@ -72,7 +72,7 @@ export class ServedExperiment {
   /** Starts a run. Resolves when it has ended and its elites are arms, with what went wrong or null. */
   async evolve(maxJobs: number | undefined): Promise<string | null> {
     this.evolutionError = null;
-    this.run = runInBackground(this.watch.experiment.workspace, { ...this.options, maxJobs });
+    this.run = runInBackground(this.watch.experiment, { ...this.options, maxJobs });
     const runError = await this.run.ended;
     const readError = await this.refresh().then(() => null, messageOf);
     this.run = null;

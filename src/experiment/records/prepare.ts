@@ -1,13 +1,17 @@
 import { createHash } from "node:crypto";
-import type { Budget } from "../../contract/config/config";
+import type { Budget, Config } from "../../contract/config/config";
 import type { RecordsConfig } from "../../contract/config/records";
 import { UserError } from "../../contract/errors";
 import type { JobResult } from "../../contract/job";
-import type { JobRecord } from "../../contract/records";
+import type { JobRecord, Suggestion } from "../../contract/records";
 import type { Experiment } from "../../contract/workspace";
 import type { Variables } from "../../host/environment";
+import { bestRecorded } from "../../records/best-recorded";
 import { type Evidence, RECORDS_FILE } from "../../records/measure";
 import { createScorer, type Scorer } from "../../records/score";
+import { at } from "../../search/arrays";
+import { genomeKey } from "../../search/genes/encode";
+import type { Genome } from "../../search/genes/types";
 import { folderDisk, replaceFile } from "../../store/disk";
 import type { Change } from "../../store/state";
 import type { Store } from "../../store/store";
@@ -16,6 +20,8 @@ import { type Results, rebuildFrom } from "../rebuild-from";
 import { spendOf } from "../spend";
 import { evolutionBudget } from "./budget";
 import { type Gathered, gatherRecords } from "./gather";
+
+const MAX_SUGGESTIONS = 8;
 
 export interface RecordsOptions {
   readonly root: string;
@@ -38,7 +44,12 @@ export async function prepareRecords(
 ): Promise<{ budget: Budget; warnings: string[] }> {
   const { config, workspace } = experiment;
   if (!config.evaluator.records) return { budget: config.budget, warnings: [] };
-  const { layout, snapshot, score, warnings } = await readRecords(experiment, config.evaluator.records, root, env);
+  const { layout, snapshot, score, rootGenome, warnings } = await readRecords(
+    experiment,
+    config.evaluator.records,
+    root,
+    env,
+  );
   const { state } = store;
   const before = state.facts.evolution;
   const fingerprint = fingerprintOf({ layout, snapshot });
@@ -51,8 +62,18 @@ export async function prepareRecords(
       jobsBefore: state.jobs.length,
       minutesBefore: spendOf(state).minutes,
     };
-    const changes: Change[] = [{ kind: "facts", facts: { evolution } }, { kind: "verifications-cleared" }];
     const results = rebuilding ?? (stored && { baseline: stored.baseline, jobs: state.jobs });
+    const jobsLeft = maxJobs === undefined ? config.budget.jobs : maxJobs - state.jobs.length;
+    const additions = [
+      ...state.facts.additions.filter((addition) => "commit" in addition),
+      ...suggest(
+        config,
+        bestRecorded(config.search, snapshot, score),
+        [rootGenome, ...genomesOf(results?.jobs ?? [])],
+        jobsLeft,
+      ),
+    ];
+    const changes: Change[] = [{ kind: "facts", facts: { evolution, additions } }, { kind: "verifications-cleared" }];
     if (results) rebuildFrom(store, experiment, await scoreAgain(results, score), changes);
     else store.commit(...changes);
   }
@@ -78,17 +99,37 @@ async function readRecords(
   settings: RecordsConfig,
   root: string,
   env: Variables,
-): Promise<Gathered & { score: Scorer }> {
+): Promise<Gathered & { score: Scorer; rootGenome: Genome }> {
   const gathered = await gatherRecords(experiment, settings, env);
   const score = createScorer(gathered.layout, gathered.snapshot);
-  const { failure } = score(await withGenomeReader(experiment, (read) => read(root)));
-  if (!failure) return { ...gathered, score };
+  const rootGenome = await withGenomeReader(experiment, (read) => read(root));
+  const { failure } = score(rootGenome);
+  if (!failure) return { ...gathered, score, rootGenome };
   const looser = settings.maxAgeDays === undefined ? '"radius"' : '"radius" or "maxAgeDays"';
   throw new UserError(
     `The records say too little about the root's configuration (no-evidence). ${failure.detail} Read: ${gathered.summary}.`,
     `Add records of it, raise ${looser} or lower "minSupport" in "evaluator.records", or start from a commit with a configuration that has run.`,
     1,
   );
+}
+
+/** The first jobs of an evolution: those of the best recorded configurations that are not stored yet. */
+function suggest(
+  { search }: Config,
+  best: readonly Genome[],
+  stored: readonly Genome[],
+  jobsLeft: number,
+): Suggestion[] {
+  const known = new Set(stored.map(genomeKey));
+  return best
+    .slice(0, MAX_SUGGESTIONS)
+    .filter((genome) => !known.has(genomeKey(genome)))
+    .slice(0, Math.max(0, jobsLeft))
+    .map((genome, index) => ({ genome, island: at(search.islands, index % search.islands.length) }));
+}
+
+function genomesOf(jobs: readonly JobRecord[]): Genome[] {
+  return jobs.flatMap(({ plan: { variation } }) => (variation.kind === "genes" ? [variation.genome] : []));
 }
 
 /** Where the records came from does not change a score. */

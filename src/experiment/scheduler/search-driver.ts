@@ -1,5 +1,5 @@
 import type { Failure, Job, JobResult } from "../../contract/job";
-import type { Addition, ExperimentRecord, JobRecord, Verdict } from "../../contract/records";
+import type { Addition, ExperimentRecord, JobRecord, Suggestion, Verdict } from "../../contract/records";
 import { rebuildIslands } from "../../search/archive/rebuild";
 import { at } from "../../search/arrays";
 import { restoreStrategy } from "../../search/create-strategy";
@@ -64,15 +64,16 @@ export class SearchDriver {
   }
 
   /** Makes a job of the first waiting addition. */
-  planAddition({ commit, island }: Addition): void {
+  planAddition(addition: Addition | Suggestion): void {
+    const isCommit = "commit" in addition;
     const plan: Plan = {
-      island,
-      operator: "user",
+      island: addition.island,
+      operator: isCommit ? "user" : "recorded",
       base: this.experiment.root,
       inspirations: [],
       donorIsland: null,
       migrant: null,
-      variation: { kind: "commit", commit },
+      variation: isCommit ? { kind: "commit", commit: addition.commit } : { kind: "genes", genome: addition.genome },
     };
     this.strategy.adopt(this.state.jobs.length, plan);
     this.storePlan(plan, { kind: "facts", facts: { additions: this.state.facts.additions.slice(1) } });

@@ -32,7 +32,7 @@ export class Ledger {
   private readonly ordinalsByGenome = new Map<string, number>();
   private readonly keys = new WeakMap<Genome, string>();
   private readonly jobsByIsland = new Map<string, number>();
-  private readonly ownCommits: number[] = [];
+  private readonly guests: number[] = [];
 
   constructor(
     private readonly settings: SearchSettings,
@@ -61,7 +61,7 @@ export class Ledger {
   notePlan(ordinal: number, plan: Plan): void {
     this.plans.set(ordinal, plan);
     this.jobsByIsland.set(plan.island, this.jobsOf(plan.island) + 1);
-    if (plan.variation.kind === "commit") this.ownCommits.push(ordinal);
+    if (plan.generation === undefined) this.guests.push(ordinal);
     if (plan.variation.kind !== "genes") return;
     const key = this.keyOf(plan.variation.genome);
     if (!this.ordinalsByGenome.has(key)) this.ordinalsByGenome.set(key, ordinal);
@@ -102,9 +102,9 @@ export class Ledger {
       .sort((a, b) => a.ordinal - b.ordinal);
   }
 
-  /** The user's own commits on an island that proved valid. */
+  /** The valid jobs of an island that were not bred, such as the user's own commits. */
   guestsOn(island: string): Result[] {
-    return this.ownCommits
+    return this.guests
       .filter((ordinal) => this.planOf(ordinal).island === island)
       .flatMap((ordinal) => this.results.get(ordinal) ?? [])
       .filter(({ commit }) => commit !== null);
