@@ -15,7 +15,9 @@ import { standingsOf } from "./standings";
 /** Beyond this many features, a model of a few dozen evaluations knows nothing and costs much. */
 const MAX_FEATURES = 512;
 /** With more features times outputs than this, a proposal does less, so that it takes no longer. */
-const FULL_EFFORT_SIZE = 200;
+const FULL_EFFORT_SIZE = 150;
+/** What a model costs whatever its features, in features. */
+const MODEL_SIZE = 30;
 /** A model learns from the evaluations nearest the base, and from some of the others. */
 const NEAR = 56;
 const FAR = 24;
@@ -61,8 +63,8 @@ export class Surrogate {
     this.space = new PointSpace(settings.genes);
     this.models = new Models(this.space, observations, noisy);
     this.axes = settings.objectives.map((_, axis) => axis);
-    const outputs = this.axes.length + settings.constraints.length + 1;
-    this.effort = Math.min(1, Math.sqrt(FULL_EFFORT_SIZE / ((this.space.featureCount + 10) * outputs)));
+    const outputs = this.axes.length + settings.constraints.length;
+    this.effort = Math.min(1, Math.sqrt(FULL_EFFORT_SIZE / ((this.space.featureCount + MODEL_SIZE) * outputs)));
   }
 
   /** Null when there is too little to go on, or when every child that it bred had been tried. */
