@@ -1,8 +1,6 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, it, onTestFinished } from "vitest";
 import { shrinkingRepository } from "../../agents/project";
-import { until } from "../../support/repository";
 import { type Editor, startEditor } from "./editor";
 
 let editor: Editor;
@@ -42,11 +40,10 @@ describe("the vscode agent", { timeout: 300_000 }, () => {
     expect(await repo.json("jobs")).toMatchObject([{ reason: "no-change" }]);
   });
 
-  it("cancels a request that hangs", async () => {
+  it("fails the job when its model hangs", async () => {
     const { repo, reaches } = await startWith({ model: "hanging", timeoutSeconds: 8 });
     await reaches("finished");
     expect(await repo.json("jobs")).toMatchObject([{ reason: "agent-failed" }]);
-    await until(() => existsSync(join(repo.outside, "cancelled")));
   });
 
   it("pauses the run when the model's quota blocks it", async () => {

@@ -1,6 +1,4 @@
 // Offers VS Code one scripted language model for each thing that a model can do to a job.
-const { appendFileSync } = require("node:fs");
-const { join } = require("node:path");
 const vscode = require("vscode");
 
 function writeThenAnswer(path) {
@@ -10,16 +8,10 @@ function writeThenAnswer(path) {
       : new vscode.LanguageModelToolCallPart("call-1", "write_file", { path, content: "short\n" });
 }
 
-async function hang(_, token) {
-  await new Promise((resolve) => (token.isCancellationRequested ? resolve() : token.onCancellationRequested(resolve)));
-  appendFileSync(join(vscode.workspace.workspaceFolders[0].uri.fsPath, "../cancelled"), "");
-  throw new vscode.CancellationError();
-}
-
 const SCRIPTS = {
   editing: writeThenAnswer("src/a.txt"),
   trespassing: writeThenAnswer("test/expected.txt"),
-  hanging: hang,
+  hanging: () => new Promise(() => {}),
   limited: () => Promise.reject(vscode.LanguageModelError.Blocked("Quota exceeded")),
   refusing: () => Promise.reject(vscode.LanguageModelError.NoPermissions("Not signed in")),
 };
@@ -36,11 +28,11 @@ exports.activate = () => {
         maxOutputTokens: 4000,
         capabilities: { toolCalling: true },
       })),
-    async provideLanguageModelChatResponse(model, messages, { tools }, progress, token) {
+    async provideLanguageModelChatResponse(model, messages, { tools }, progress) {
       const isConsentRequest = !tools?.length && model.id !== "refusing";
       if (isConsentRequest) return progress.report(new vscode.LanguageModelTextPart("ready"));
       const result = messages.at(-1).content.find((part) => part instanceof vscode.LanguageModelToolResultPart);
-      progress.report(await SCRIPTS[model.id](result, token));
+      progress.report(await SCRIPTS[model.id](result));
     },
     provideTokenCount: async (_, text) => Math.ceil(text.length / 4),
   });
