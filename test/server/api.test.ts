@@ -58,6 +58,11 @@ test("elites become arms, and their outcomes feed the next evolution", async () 
 
   expect(await ask("post", "/ga/evolve", { wait: true })).toMatchObject({ best_fitness: 19, evolution: 2 });
   expect((await levels()).length).toBeLessThanOrEqual(4);
+
+  const { decision_id } = await ask("post", "/arms/select");
+  expect((await repo.loreley("clean", "--yes")).code).toBe(0);
+  await until(async () => `${await levels()}` === "2");
+  expect((await server.post("/arms/outcome", { decision_id, success: true })).status).toBe(404);
   expect((await server.kill("SIGTERM")).code).toBe(0);
 });
 

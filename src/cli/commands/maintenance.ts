@@ -19,14 +19,15 @@ export function addMaintenanceCommands(program: Command): void {
     printResult(options, (await readExperiment(experiment)).status(), (status) => `Rebuilt.\n${statusText(status)}`);
   });
 
-  experimentCommand(program, "clean", "remove the experiment's results, logs and refs; branches stay")
+  experimentCommand(program, "clean", "remove the experiment's results, logs, posted outcomes and refs; branches stay")
     .option("-y, --yes", "do not ask")
     .action(async (options: CommonOptions & { yes?: boolean }) => {
       const experiment = await chosenExperiment(options);
       const { name } = experiment.config;
+      const results = experiment.config.evaluator.records ? "result and posted outcome" : "result";
       if (
         !options.yes &&
-        !(await confirm(`Remove every result of the experiment "${name}"? This cannot be undone. [y/N] `))
+        !(await confirm(`Remove every ${results} of the experiment "${name}"? This cannot be undone. [y/N] `))
       ) {
         throw new UserError("Nothing was removed.", 'Answer "y", or pass --yes.');
       }
