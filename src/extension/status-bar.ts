@@ -11,7 +11,7 @@ const ICONS: Record<Phase, string> = {
   starting: "loading~spin",
   running: "loading~spin",
   paused: "debug-pause",
-  stopped: "debug-stop",
+  stopped: "stop-circle",
   finished: "check",
   failed: "error",
   broken: "warning",
@@ -60,7 +60,7 @@ function tooltipFor({ name, phase, status, problem, run, isLive }: Session): str
     heading,
     note && markdownText(note),
     markdownText(describeProgress(status).join(" · ")),
-    `${workers.length} running, ${jobs.succeeded} succeeded, ${jobs.failed - jobs.skipped} failed, ${jobs.skipped} skipped`,
-    best?.ordinal != null && objectivesTable(status, best.objectives),
+    `${isLive ? `${workers.length} running, ` : ""}${jobs.succeeded} succeeded, ${jobs.failed - jobs.skipped} failed, ${jobs.skipped} skipped`,
+    best?.ordinal != null && paragraphs(`Best is \\#${best.ordinal}:`, objectivesTable(status, best.objectives)),
   );
 }

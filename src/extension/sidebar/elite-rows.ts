@@ -7,12 +7,11 @@ import { ROOT_ORDINAL } from "../../search/trial";
 import { describeChanges, describeIntervals, markdownTable, objectivesTable, paragraphs, VERDICTS } from "../describe";
 import { markdownText } from "../plain-text";
 import type { ShrunkPatch } from "../session";
+import { highlights } from "./highlights";
 import type { Row } from "./row-tree";
 
 /** VS Code sends a row's children all at once, and nobody scrolls further than this. */
 const MAX_CHILDREN = 200;
-/** A longer front would push the islands out of sight. */
-const MAX_FRONT_SHOWN = 5;
 
 export interface Shown {
   /** The path of the config. */
@@ -34,12 +33,14 @@ export function eliteRows(shown: Shown): Row[] {
 /** The ids of the rows that lead to a commit's row: on the front if it is there, else in its cell. */
 export function pathToCommit({ watch, status }: Shown, commit: string): string[] | null {
   if (commit === status.root) return ["baseline"];
-  const place = watch.front().findIndex((member) => member.commit === commit);
-  if (place >= 0) return ["front", ...(place < MAX_FRONT_SHOWN ? [] : ["front/rest"]), `front/${commit}`];
+  const front = watch.front();
+  const isIt = (member: FrontMember): boolean => member.commit === commit;
+  if (highlights(front, status).some(isIt)) return ["front", `front/${commit}`];
+  if (front.slice(0, MAX_CHILDREN).some(isIt)) return ["front", "front/rest", `front/${commit}`];
   const elite = watch
     .islands()
     .flatMap(({ elites }) => elites)
-    .find((member) => member.commit === commit);
+    .find(isIt);
   return elite ? [`island/${elite.island}`, cellId(elite), `${cellId(elite)}/${commit}`] : null;
 }
 
@@ -82,7 +83,8 @@ function shrunkRow({ experiment, status, watch }: Shown, { commit, subject, obje
 function frontRow(shown: Shown): Row {
   const front = shown.watch.front();
   const toRow = (member: FrontMember): Row => memberRow(shown, "front", member);
-  const rest = front.slice(MAX_FRONT_SHOWN);
+  const first = highlights(front, shown.status);
+  const rest = front.filter((member) => !first.includes(member));
   const restRow: Row = {
     id: "front/rest",
     label: `${rest.length} more`,
@@ -98,7 +100,7 @@ function frontRow(shown: Shown): Row {
     target: { experiment: shown.experiment },
     expanded: true,
     tooltip: () => "The candidates that no other beats on every objective, best on the first objective first.",
-    children: () => [...front.slice(0, MAX_FRONT_SHOWN).map(toRow), ...(rest.length > 0 ? [restRow] : [])],
+    children: () => [...first.map(toRow), ...(rest.length > 0 ? [restRow] : [])],
   };
 }
 

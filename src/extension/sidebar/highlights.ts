@@ -1,0 +1,25 @@
+import type { FrontMember, Status } from "../../contract/views";
+import { at } from "../../search/arrays";
+import { toScores } from "../../search/objectives";
+
+/** A longer list would push the islands out of sight. */
+const MAX_HIGHLIGHTS = 5;
+
+/**
+ * The members of a front that are worth a first look, in its order. Neighbours on a front are nearly alike, so these
+ * are the best, the two ends of the stretch that loses to the baseline on nothing, the verified, and an even spread.
+ */
+export function highlights(
+  front: readonly FrontMember[],
+  { objectives, baseline }: Pick<Status, "objectives" | "baseline">,
+): FrontMember[] {
+  const floor = toScores(objectives, baseline);
+  const lossless = front.filter((member) =>
+    toScores(objectives, member.objectives).every((score, axis) => score >= at(floor, axis)),
+  );
+  const verified = front.filter(({ verdict }) => verdict === "improved" || verdict === "trade-off");
+  const spread = [1, 0.5, 0.25, 0.75].map((share) => front[Math.round(share * (front.length - 1))]);
+  const wanted = [front[0], lossless[0], lossless.at(-1), ...verified, ...spread, ...front.slice(0, MAX_HIGHLIGHTS)];
+  const chosen = new Set([...new Set(wanted.filter((member) => member !== undefined))].slice(0, MAX_HIGHLIGHTS));
+  return front.filter((member) => chosen.has(member));
+}
