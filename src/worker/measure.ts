@@ -1,7 +1,7 @@
 import type { Job, Measurement } from "../contract/job";
 import { combineMeasurements } from "../evaluator/combine";
 import type { Measured, Occasion } from "../evaluator/evaluator";
-import { metricOf, toScores, violation } from "../search/objectives";
+import { type Metrics, metricOf, type Objective, toScores, violation } from "../search/objectives";
 import { dominates } from "../search/pareto";
 import type { SearchSettings } from "../search/settings";
 import type { Workbench } from "./workbench";
@@ -25,9 +25,21 @@ export async function measureCandidate(
     return { measurement: first, failure: null };
   }
 
-  occasion.log?.("These values would enter the front and may be lucky, so only a fresh measurement counts.");
+  occasion.log?.("These values would enter the front and may be lucky, so they are measured afresh.");
   const fresh = await checkout.measure(occasion);
-  return fresh.failure ? fresh : { measurement: { ...fresh.measurement, discarded: first.metrics }, failure: null };
+  if (fresh.failure) return fresh;
+  const metrics = noLuckier(experiment.config.search.objectives, fresh.measurement.metrics, first.metrics);
+  return { measurement: { ...fresh.measurement, metrics, discarded: first.metrics }, failure: null };
+}
+
+/** The fresh values, but none better than the first: else one lucky fresh run would hold the cell. */
+function noLuckier(objectives: readonly Objective[], fresh: Metrics, first: Metrics): Metrics {
+  const capped = objectives.flatMap(({ name, direction }) => {
+    const value = metricOf(fresh, name);
+    const worseOf = direction === "max" ? Math.min : Math.max;
+    return value === undefined ? [] : [[name, worseOf(value, metricOf(first, name) ?? value)]];
+  });
+  return { ...fresh, ...Object.fromEntries(capped) };
 }
 
 function wouldEnter(
