@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
+import { findImplausibleJump } from "../../src/experiment/judge";
 import { loadExperiment } from "../../src/experiment/load";
 import { gatherRecords } from "../../src/experiment/records/gather";
 import { createTemplate, listTemplates } from "../../src/experiment/setup/templates";
@@ -56,6 +57,8 @@ test.each(NAMES)("%s recovers the optimum that is planted in its synthetic recor
   const [best] = history.trials
     .flatMap(({ outcome }) => outcome.candidate ?? [])
     .sort((a, b) => b.scores[0] - a.scores[0]);
+  // A first run should not be warned that its gain is too good to be true.
+  expect(findImplausibleJump(search.objectives, history.root.metrics, best.metrics)).toBeNull();
   const [found, wanted] = [best.genome, planted].map((genome) => leavesOf(layout.genes, genome));
   for (const [index, { name, gene }] of layout.genes.entries()) {
     if (gene.type === "list") expect(found[index].toSorted(), name).toEqual(wanted[index].toSorted());
