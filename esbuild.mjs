@@ -5,15 +5,32 @@ import { build } from "esbuild";
 
 const project = fileURLToPath(new URL(".", import.meta.url));
 
+const QUEUE_LIBRARIES = 'export { Queue, UnrecoverableError, Worker } from "bullmq"; export { Redis } from "ioredis";';
+
+/** These are over a megabyte that few runs need, so they are one file that is read only when a queue is used. */
+const queueLibrariesApart = {
+  name: "queue-libraries-apart",
+  setup({ onResolve }) {
+    onResolve({ filter: /^(bullmq|ioredis)$/ }, () => ({ path: "./queue-libraries.js", external: true }));
+  },
+};
+
 /** Builds every bundle into `outdir`. The tests pass a folder of their own. */
 export async function buildAll(outdir = join(project, "dist")) {
   await mkdir(outdir, { recursive: true });
   const shared = { absWorkingDir: project, bundle: true, outdir, minify: true, keepNames: true, logLevel: "warning" };
   const node = { ...shared, platform: "node", target: "node20", format: "cjs", mainFields: ["module", "main"] };
+  const frontEnd = { ...node, plugins: [queueLibrariesApart] };
   const bundles = [
-    { ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
+    { ...frontEnd, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
     { ...node, entryPoints: { worker: "src/worker/main.ts" } },
-    { ...node, entryPoints: { extension: "src/extension/main.ts" }, external: ["vscode"] },
+    {
+      ...node,
+      stdin: { contents: QUEUE_LIBRARIES, resolveDir: project },
+      outdir: undefined,
+      outfile: join(outdir, "queue-libraries.js"),
+    },
+    { ...frontEnd, entryPoints: { extension: "src/extension/main.ts" }, external: ["vscode"] },
     { ...shared, entryPoints: { dashboard: "webview/main.ts" }, platform: "browser", format: "iife" },
   ];
   await Promise.all([
