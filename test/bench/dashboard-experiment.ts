@@ -9,6 +9,7 @@ import { loadExperiment } from "../../src/experiment/load";
 import { Scheduler } from "../../src/experiment/scheduler/scheduler";
 import { systemClock } from "../../src/experiment/scheduler/system-clock";
 import type { FleetListener } from "../../src/fleet/fleet";
+import { Keeper } from "../../src/git/keeper";
 import { openInbox } from "../../src/store/inbox";
 
 const KEYS = ["A", "B", "C", "D", "E", "F"];
@@ -55,6 +56,7 @@ export async function seedExperiment(dir, objectives, jobs) {
 
   const experiment = await loadExperiment(join(dir, "loreley.json"));
   const root = git("rev-parse", "HEAD");
+  const commits = [root];
   await withStore(experiment, "run", (store, lock) =>
     new Scheduler({
       config: experiment.config,
@@ -64,11 +66,15 @@ export async function seedExperiment(dir, objectives, jobs) {
       clock: systemClock,
       inbox: openInbox(experiment.workspace.stateDir),
       runId: lock.id,
-      keep: async () => {},
+      keep: async (commit) => void commits.push(commit),
       saveTexts() {},
       notify() {},
     }).run(),
   );
+  // Other git commands see the commits only once the import has ended.
+  const keeper = await Keeper.open(experiment, root);
+  await Promise.all(commits.map((commit) => keeper.keep(commit)));
+  await keeper.close();
 }
 
 function formulaFleet(dir, root, rootTree) {

@@ -16,7 +16,7 @@ interface Colouring {
 const MIN_MAP_PX = 170;
 const MAX_MAP_PX = 270;
 const GAP_PX = 20;
-const LIST_PX = 230;
+const LIST_PX = 260;
 const MAX_LISTED = 24;
 
 export function mapsPanel(): Panel {
