@@ -23,8 +23,8 @@ const STAGES: Record<Stage, string> = {
 export interface Moment {
   readonly nowMs: number;
   readonly isLive: boolean;
-  /** A worker on another host than this one is named with its host. */
-  readonly host: string;
+  /** Workers on this host are listed without it. Null when jobs go to a queue, where every host is named. */
+  readonly host: string | null;
 }
 
 export function jobRows(shown: Shown, moment: Moment): Row[] {

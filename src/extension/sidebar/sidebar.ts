@@ -61,8 +61,9 @@ export class Sidebar implements vscode.Disposable {
     const isLive = session?.isLive ?? false;
     clearTimeout(this.clock);
     if (!this.jobs.view.visible) return;
+    const host = vscode.workspace.getConfiguration("loreley").get("queue") ? null : hostname();
     this.jobs.view.description = shown ? describeProgress(shown.status).join(" · ") : "";
-    this.jobs.show(() => (shown ? jobRows(shown, { nowMs: Date.now(), isLive, host: hostname() }) : []));
+    this.jobs.show(() => (shown ? jobRows(shown, { nowMs: Date.now(), isLive, host }) : []));
     if (isLive) this.clock = setTimeout(() => this.drawJobs(), CLOCK_MS);
   }
 
