@@ -21,6 +21,7 @@ const program = new Command("loreley")
   .description("Improves a git repository by search. Workers change commits, and your evaluator scores them.")
   .version(version)
   .showHelpAfterError("Add --help to see how it is called.")
+  .configureOutput({ outputError: (text) => say(withoutPasswords(text).trimEnd()) })
   .exitOverride()
   .addHelpText("after", "\nTry it:\n  loreley init demo --example circle-packing && cd demo && loreley run");
 
@@ -57,6 +58,11 @@ if (process.connected !== undefined) {
 program.parseAsync().catch((error: unknown) => {
   process.exitCode = report(error);
 });
+
+/** A complaint about a wrong call repeats its words, which may be a queue's URL. */
+function withoutPasswords(text: string): string {
+  return text.replace(/:\/\/.*@/gs, "://…@");
+}
 
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;

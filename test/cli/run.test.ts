@@ -252,3 +252,8 @@ test("`clean` asks, and removes only its own experiment", async () => {
     jobs: { total: 2 },
   });
 });
+
+test("a wrong call does not repeat the password in a URL", async () => {
+  const { code, stderr } = await tuningRepository().loreley("run", "--queue=redis://:s3cr@t@localhost");
+  expect([code, stderr]).toEqual([2, expect.stringContaining("unknown option '--queue=redis://…@localhost'")]);
+});
