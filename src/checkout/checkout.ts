@@ -7,6 +7,7 @@ import { readCommit } from "../git/commits";
 import type { GitObjects } from "../git/objects";
 import { type TrackedFolder, WorkTree } from "../git/work-tree";
 import type { Variables } from "../host/environment";
+import { tidyEvaluatorLock } from "../host/evaluator-lock";
 import { createScratchDir, type ScratchDir } from "../host/scratch";
 import { measureFromRecords } from "../records/measure";
 import { copyFromWorkspace } from "./copy";
@@ -125,6 +126,7 @@ export class Checkout {
   async close(): Promise<void> {
     await Promise.all([this.forgetSetup(), this.workTree.close()]);
     this.scratch.remove();
+    tidyEvaluatorLock();
   }
 
   private async recycle(tracked: TrackedFolder, lockfiles: string): Promise<void> {

@@ -1,13 +1,14 @@
 // Locks are folders of claims. Each claimant adds a file of its own and then looks at the others, so a dead holder's
 // claim is simply ignored: there is no moment of takeover at which two processes could both win.
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "../contract/errors";
 import { currentProcess, isAlive, type ProcessIdentity, parseIdentity, printIdentity } from "./process-identity";
 
 /** A process on another host cannot be asked, so it counts as alive for this long after it touched its claim. */
 export const FOREIGN_CLAIM_MS = 60_000;
+const CLAIM_ATTEMPTS = 10;
 
 export interface Claim {
   readonly path: string;
@@ -19,9 +20,27 @@ export interface Claim {
 export function addClaim(dir: string, label: string): Claim {
   const owner = currentProcess();
   const path = join(dir, `${printIdentity(owner)}.${randomBytes(4).toString("hex")}.${label}`);
-  mkdirSync(dir, { recursive: true });
-  writeFileSync(path, "");
-  return { path, owner, label };
+  for (let attempt = 1; ; attempt++) {
+    try {
+      mkdirSync(dir, { recursive: true });
+      writeFileSync(path, "");
+      return { path, owner, label };
+    } catch (error) {
+      // Another process may remove the empty folder between the two steps.
+      if (codeOf(error) !== "ENOENT" || attempt === CLAIM_ATTEMPTS) throw error;
+    }
+  }
+}
+
+/** Removes a lock's folder, unless a living process has a claim in it. */
+export function removeIfUnclaimed(dir: string): void {
+  if (liveClaims(dir, { sweep: true }).length > 0) return;
+  try {
+    rmdirSync(dir);
+  } catch (error) {
+    // It is gone already, or has been claimed meanwhile, which systems report by different codes.
+    if (codeOf(error) === undefined) throw error;
+  }
 }
 
 export function removeClaim({ path }: Claim): void {

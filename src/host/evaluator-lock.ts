@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hashText } from "../search/hash";
-import { addClaim, type Claim, liveClaims, removeClaim } from "./claims";
+import { addClaim, type Claim, liveClaims, removeClaim, removeIfUnclaimed } from "./claims";
 import { MARKS_VARIABLE } from "./owner";
 
 const POLL_MS = 10;
@@ -38,6 +38,11 @@ export async function withEvaluatorLock<T>(request: LockRequest, work: () => Pro
   } finally {
     removeClaim(mine);
   }
+}
+
+/** Leaves nothing in the temporary folder once the last evaluator on the host has gone. */
+export function tidyEvaluatorLock(): void {
+  removeIfUnclaimed(lockDir());
 }
 
 function lockDir(): string {

@@ -89,7 +89,7 @@ test("a run fills the public JSON, from a subfolder, and leaves the checkout as 
   expect((await repo.loreley("logs", "3")).stdout).toMatch(/\$ sh score.sh\nMETRIC gain=/);
   expect(await repo.json("export", "--format", "json")).toEqual(jobs);
   expect((await repo.loreley("export", "--format", "csv")).stdout.split("\n")).toHaveLength(14);
-  expect(readdirSync(repo.temp).filter((name) => !name.includes("lock"))).toEqual([]);
+  expect(readdirSync(repo.temp)).toEqual([]);
 });
 
 describe("ending a run", () => {
