@@ -14,7 +14,11 @@ let engine: Promise<SqlJsStatic> | undefined;
 export class ExperimentDatabase {
   private readonly statements = new Map<string, Statement>();
 
-  private constructor(private readonly database: Database) {
+  private constructor(
+    private readonly database: Database,
+    /** It is new, or its file has an older format. */
+    readonly wasMigrated: boolean,
+  ) {
     database.exec("BEGIN");
   }
 
@@ -23,8 +27,7 @@ export class ExperimentDatabase {
     engine ??= initSqlJs();
     const database = new (await engine).Database(bytes);
     try {
-      migrate(database, { isNew: bytes === null, path });
-      return new ExperimentDatabase(database);
+      return new ExperimentDatabase(database, migrate(database, { isNew: bytes === null, path }));
     } catch (error) {
       database.close();
       throw error;

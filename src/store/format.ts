@@ -27,10 +27,13 @@ const MIGRATIONS: readonly string[] = [
   CREATE TABLE verifications (commit_hash TEXT PRIMARY KEY, verification TEXT NOT NULL);`,
 ];
 
-export const FORMAT_VERSION: number = MIGRATIONS.length;
+const FORMAT_VERSION = MIGRATIONS.length;
 
-/** Brings a database in memory to the current format. Its file changes only with the writer's next snapshot. */
-export function migrate(database: Database, { isNew, path }: { readonly isNew: boolean; readonly path: string }): void {
+/** Brings a database in memory to the current format, and tells whether that changed it. Its file is not written. */
+export function migrate(
+  database: Database,
+  { isNew, path }: { readonly isNew: boolean; readonly path: string },
+): boolean {
   const pragma = (name: string): number => Number(database.exec(`PRAGMA ${name}`)[0]?.values[0]?.[0]);
   const version = pragma("user_version");
   if (version > FORMAT_VERSION) {
@@ -43,4 +46,5 @@ export function migrate(database: Database, { isNew, path }: { readonly isNew: b
   if (!isNew && pragma("application_id") !== APPLICATION_ID) throw new Error("it is not a Loreley database");
   for (const step of MIGRATIONS.slice(version)) database.exec(step);
   database.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
+  return version < FORMAT_VERSION;
 }

@@ -17,6 +17,7 @@ interface Position {
 export interface Snapshot {
   readonly database: ExperimentDatabase;
   readonly state: State;
+  readonly sizeBytes: number;
 }
 
 export async function loadSnapshot(disk: Disk): Promise<Snapshot> {
@@ -24,7 +25,7 @@ export async function loadSnapshot(disk: Disk): Promise<Snapshot> {
   let database: ExperimentDatabase | undefined;
   try {
     database = await ExperimentDatabase.open(bytes, join(disk.location, SNAPSHOT_FILE));
-    return { database, state: await database.load() };
+    return { database, state: await database.load(), sizeBytes: bytes?.length ?? 0 };
   } catch (error) {
     database?.close();
     throw damageError(disk, SNAPSHOT_FILE, error);

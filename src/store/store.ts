@@ -16,7 +16,6 @@ export interface StoreOptions {
 /** The one writer of an experiment. Its caller holds the lock. After a failed write it refuses every other. */
 export class Store {
   private segment: { readonly name: string; bytes: number; isListed: boolean } | null = null;
-  private snapshotBytes = 0;
   private syncedSequence: number;
   private syncing: Promise<void> | null = null;
   private snapshotting: Promise<void> | null = null;
@@ -26,18 +25,19 @@ export class Store {
     private readonly disk: Disk,
     private readonly database: ExperimentDatabase,
     readonly state: State,
+    private snapshotBytes: number,
     private readonly minJournalBytes: number,
   ) {
     this.syncedSequence = state.sequence;
   }
 
   static async open(disk: Disk, { minJournalBytes = MIN_JOURNAL_BYTES }: StoreOptions = {}): Promise<Store> {
-    const { database, state } = await loadSnapshot(disk);
+    const { database, state, sizeBytes } = await loadSnapshot(disk);
     try {
       await replayJournal(disk, state, (change) => database.write(change, state));
-      const store = new Store(disk, database, state, minJournalBytes);
+      const store = new Store(disk, database, state, sizeBytes, minJournalBytes);
       // Starting from a snapshot alone means that nothing is ever appended after a torn record.
-      await store.guarded(() => store.snapshot({ keepLastSegment: false }));
+      await store.guarded(() => store.foldJournal({ evenIfEmpty: database.wasMigrated }));
       return store;
     } catch (error) {
       database.close();
@@ -79,7 +79,7 @@ export class Store {
   async close(): Promise<void> {
     try {
       await this.snapshotting;
-      if (!this.failure) await this.guarded(() => this.snapshot({ keepLastSegment: false }));
+      if (!this.failure) await this.guarded(() => this.foldJournal({ evenIfEmpty: false }));
     } finally {
       this.failure ??= new Error("The store is closed");
       this.database.close();
@@ -95,6 +95,11 @@ export class Store {
       segment.isListed = true;
     }
     this.syncedSequence = sequence;
+  }
+
+  /** Without a journal the file is up to date, so a command that is refused leaves it byte for byte. */
+  private async foldJournal({ evenIfEmpty }: { evenIfEmpty: boolean }): Promise<void> {
+    if (evenIfEmpty || listSegments(this.disk).length > 0) await this.snapshot({ keepLastSegment: false });
   }
 
   private snapshotInBackground(): void {

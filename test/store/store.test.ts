@@ -194,3 +194,12 @@ describe("the lock", () => {
     expect(await takeLock(dir, "run")).not.toHaveProperty("heldBy");
   });
 });
+
+test("a writer that stores nothing leaves the database as it was", async () => {
+  const dir = await crashedStore(3);
+  await (await Store.open(folderDisk(dir))).close();
+  const stamp = folderDisk(dir).stamp("experiment.db");
+  const before = contents(dir);
+  await (await Store.open(folderDisk(dir))).close();
+  expect([folderDisk(dir).stamp("experiment.db"), contents(dir)]).toEqual([stamp, before]);
+});
