@@ -68,6 +68,15 @@ describe("an experiment with the openai agent", () => {
 });
 
 describe("money and faults", () => {
+  it("pays once for a change that an earlier job made too and then repaired", async () => {
+    const script = 'if [ $LORELEY_PASS = edit ]; then echo broken; else echo "mended $LORELEY_JOB"; fi > src/a.txt';
+    const evaluator = { check: "! grep -q broken src/a.txt", command: "sh bench.sh" };
+    const repo = shrinkingRepository({ agents: [shell(script)], evaluator, budget: { jobs: 2 } });
+    await run(repo);
+    expect(await repo.json("jobs")).toMatchObject([{ state: "succeeded" }, { state: "succeeded" }]);
+    expect(notes(repo, "calls")).toEqual(["0", "0", "1", "1"]);
+  });
+
   it("the budgets of calls and dollars hold across resumes", async () => {
     const agents = [shell(`echo 'USAGE {"usd": 1}' >&2`)];
     const repo = shrinkingRepository({});

@@ -85,6 +85,8 @@ export class Leases {
       if (!this.isCurrent(report)) return;
       this.parts.saveTexts(ordinal, report);
       this.silentMs.delete(ordinal);
+      // A repair leaves the first tree behind, and the next job that makes it must be free to evaluate it.
+      this.dropClaims(ordinal, { but: result.candidate?.tree });
       if (setback) {
         this.release(ordinal, { expired: false });
         this.events.setBack(setback, result);
@@ -130,7 +132,12 @@ export class Leases {
 
   release(ordinal: number, { expired }: { readonly expired: boolean }): void {
     this.parts.store.commit({ kind: "released", ordinal, expired });
-    for (const [tree, holder] of this.treeHolders) if (holder === ordinal) this.treeHolders.delete(tree);
+    this.dropClaims(ordinal);
+  }
+
+  private dropClaims(ordinal: number, { but }: { readonly but?: string | undefined } = {}): void {
+    for (const [tree, holder] of this.treeHolders)
+      if (holder === ordinal && tree !== but) this.treeHolders.delete(tree);
   }
 
   private cancel(ordinal: number): void {
