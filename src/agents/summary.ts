@@ -15,7 +15,7 @@ export function cleanSummary(text: string): string {
 }
 
 /** The first line of a clean summary that says something, without Markdown's dressing; null when there is none. */
-export function subjectOf(summary: string): string | null {
+export function headlineOf(summary: string): string | null {
   const lines = summary.split("\n").filter((line) => !line.startsWith("```"));
   const subject = lines.map(undress).find((line) => /[\p{L}\p{N}]/u.test(line));
   return subject === undefined ? null : clip(subject, MAX_SUBJECT_CHARS);

@@ -41,10 +41,10 @@ export function readMetrics({ resultFile, stdout }: EvaluatorOutput): Measuremen
   if (resultFile && resultFile.length > MAX_RESULT_BYTES) {
     return { problem: "$LORELEY_RESULT is larger than 1 MiB. Write only the metrics to it." };
   }
-  const fileText = resultFile ? plainText(resultFile) : "";
+  const fileText = resultFile ? decodeMixed(resultFile) : "";
   const report =
     fileText.trim() === ""
-      ? (findReport(plainText(stdout), "standard output") ?? { metrics: [] })
+      ? (findReport(decodeMixed(stdout), "standard output") ?? { metrics: [] })
       : (findReport(fileText, "$LORELEY_RESULT") ?? {
           problem: `$LORELEY_RESULT holds ${quote(fileText.trim())}. Write a JSON object such as {"score": 1.5} to it.`,
         });
@@ -52,7 +52,7 @@ export function readMetrics({ resultFile, stdout }: EvaluatorOutput): Measuremen
 }
 
 /** Several programs may share the output, each with its own encoding, colours and line ends. */
-function plainText(bytes: Uint8Array): string {
+function decodeMixed(bytes: Uint8Array): string {
   const { text, encoding } = decodeText(bytes);
   const mended =
     encoding === "latin1"

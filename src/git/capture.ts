@@ -1,6 +1,6 @@
 import { type BigIntStats, lstatSync, readdirSync } from "node:fs";
 import { codeOf } from "../contract/errors";
-import { type GitCall, git, gitBytes, gitFields, tryGit } from "./run";
+import { type GitCall, git, gitBytes, tryGit } from "./run";
 import { fromRaw } from "./trees";
 
 const MAX_CHANGED_FILES = 1000;
@@ -13,13 +13,6 @@ export const SYMLINK_MODE = "120000";
 type RawPath = string;
 
 export type Capture = { readonly tree: string } | { readonly refusal: string };
-
-export interface TreeChange {
-  readonly path: string;
-  readonly oldMode: string;
-  readonly newMode: string;
-  readonly newObject: string;
-}
 
 /**
  * Notes the state of a worktree's files. The function that it gives makes a tree of the index and what has changed on
@@ -66,21 +59,6 @@ export async function watchWorktree(
     if (exitCode !== 0) return { refusal: `git cannot store the change: ${stderr.trim()}` };
     return { tree: await git(["write-tree"], call) };
   };
-}
-
-/** A rename is a deletion and an addition, so that both of its ends are judged. */
-export async function changesBetween(from: string, to: string, call: GitCall): Promise<TreeChange[]> {
-  const fields = await gitFields(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to], call);
-  return fields.flatMap((field, index) => {
-    if (index % 2 === 1) return [];
-    const [oldMode = "", newMode = "", , newObject = ""] = field.slice(1).split(" ");
-    return [{ path: fields[index + 1] ?? "", oldMode, newMode, newObject }];
-  });
-}
-
-/** For an agent to read: little context, and paths from the folder `prefix` in which it works. */
-export function patchBetween(from: string, to: string, prefix: string, call: GitCall): Promise<string> {
-  return git(["diff-tree", "-p", "--unified=2", "--find-renames", `--relative=${prefix}`, from, to], call);
 }
 
 function objectTo(written: readonly RawPath[], inSubmodule: RawPath | undefined, files: RawFiles): string | null {

@@ -1,9 +1,26 @@
-import { git, gitBytes, gitFields, tryGit } from "./run";
+import { type GitCall, git, gitBytes, gitFields, tryGit } from "./run";
 
 export interface ChangedFile {
   /** From the top of the checkout. Null on the side where the file does not exist. */
   readonly before: string | null;
   readonly after: string | null;
+}
+
+export interface TreeChange {
+  readonly path: string;
+  readonly oldMode: string;
+  readonly newMode: string;
+  readonly newObject: string;
+}
+
+/** A rename is a deletion and an addition, so that both of its ends are judged. */
+export async function changesBetween(from: string, to: string, call: GitCall): Promise<TreeChange[]> {
+  const fields = await gitFields(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to], call);
+  return fields.flatMap((field, index) => {
+    if (index % 2 === 1) return [];
+    const [oldMode = "", newMode = "", , newObject = ""] = field.slice(1).split(" ");
+    return [{ path: fields[index + 1] ?? "", oldMode, newMode, newObject }];
+  });
 }
 
 /** A rename is one entry. */
@@ -22,6 +39,11 @@ export async function changedFiles(top: string, from: string, to: string): Promi
 /** A patch that `git apply` takes, whatever the user's diff settings are. */
 export function patchBetween(top: string, from: string, to: string): Promise<Buffer> {
   return gitBytes(["diff-tree", "-r", "--patch", "--binary", "--find-renames", from, to], { cwd: top });
+}
+
+/** For an agent to read: little context, and paths from the folder `prefix` in which it works. */
+export function briefPatch(from: string, to: string, prefix: string, call: GitCall): Promise<string> {
+  return git(["diff-tree", "-p", "--unified=2", "--find-renames", `--relative=${prefix}`, from, to], call);
 }
 
 export function diffStat(top: string, from: string, to: string): Promise<string> {

@@ -5,14 +5,15 @@ import type { Fault } from "../agents/fault";
 import { maskKeys } from "../agents/keys";
 import { editPrompt, planPrompt, repairPrompt, type Situation } from "../agents/prompt";
 import { createScope } from "../agents/scope";
-import { cleanSummary, subjectOf } from "../agents/summary";
+import { cleanSummary, headlineOf } from "../agents/summary";
 import type { Checkout } from "../checkout/checkout";
 import type { NamedAgent } from "../contract/config/agents";
 import { UserError } from "../contract/errors";
 import type { Failure, Job, Setback, Stage, Usage } from "../contract/job";
 import type { AskModel } from "../contract/model-relay";
 import type { Experiment } from "../contract/workspace";
-import { type Capture, changesBetween, patchBetween, watchWorktree } from "../git/capture";
+import { type Capture, watchWorktree } from "../git/capture";
+import { briefPatch, changesBetween } from "../git/diff";
 import { createScratchDir } from "../host/scratch";
 import { checkScope } from "./scope-check";
 
@@ -136,7 +137,7 @@ export class AgentJob {
     const { tree } = captured;
     const changes = await changesBetween(job.plan.base, tree, checkout.gitCall);
     if (changes.length === 0) {
-      const words = this.summary ? ` It said: ${subjectOf(this.summary)}` : "";
+      const words = this.summary ? ` It said: ${headlineOf(this.summary)}` : "";
       return { failure: { reason: "no-change", detail: `The agent changed no file that git keeps.${words}` } };
     }
     const failure = await checkScope(changes, this.workplace(), checkout.gitCall);
@@ -145,7 +146,7 @@ export class AgentJob {
     if (maskKeys(added, experiment.config, process.env) !== added) {
       return { failure: { reason: "out-of-scope", detail: "The agent wrote a key from its environment into a file." } };
     }
-    return { tree, subject: subjectOf(this.summary) ?? `Apply the change of job ${job.ordinal}` };
+    return { tree, subject: headlineOf(this.summary) ?? `Apply the change of job ${job.ordinal}` };
   }
 
   private async situation(): Promise<Situation> {
@@ -183,7 +184,7 @@ export class AgentJob {
 
   private patch(from: string, to: string): Promise<string> {
     const { experiment, checkout } = this.context;
-    return patchBetween(from, to, experiment.workspace.prefix, checkout.gitCall);
+    return briefPatch(from, to, experiment.workspace.prefix, checkout.gitCall);
   }
 }
 

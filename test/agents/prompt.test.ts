@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { editPrompt, planPrompt, repairPrompt } from "../../src/agents/prompt";
-import { cleanSummary, subjectOf } from "../../src/agents/summary";
+import { cleanSummary, headlineOf } from "../../src/agents/summary";
 import { experimentIn } from "../fleet/harness";
 import { SHRINKING } from "./project";
 
@@ -94,12 +94,12 @@ describe("a summary's subject", () => {
     ["`parse` calls `scan`", "`parse` calls `scan`"],
     ["---\n", null],
   ])("of %j is %j", (summary, subject) => {
-    expect(subjectOf(cleanSummary(summary))).toBe(subject);
+    expect(headlineOf(cleanSummary(summary))).toBe(subject);
   });
 
   it("is always one short line of printable, well-formed text", () => {
     const property = fc.property(fc.string({ unit: "binary", maxLength: 300, size: "max" }), (text) => {
-      const subject = subjectOf(cleanSummary(text)) ?? "";
+      const subject = headlineOf(cleanSummary(text)) ?? "";
       expect(subject.length).toBeLessThanOrEqual(72);
       expect(subject).not.toMatch(/[\p{Cc}\p{Cs}\p{Bidi_Control}]/u);
     });
