@@ -45,7 +45,7 @@ export function locateAgent(type: CommandLineType, env: NodeJS.ProcessEnv): stri
   );
 }
 
-export function editorModelMissing(): UserError {
+function editorModelMissing(): UserError {
   return new UserError(
     'The "vscode" agent uses the language models of the editor, so it works only in a run that VS Code started.',
     'Run "Loreley: Start Experiment" in VS Code, or name another agent in "agents".',

@@ -33,10 +33,16 @@ export function agentKeyNames({ agents, embedding }: KeyHolders): string[] {
   return [...new Set([...WELL_KNOWN_KEYS, ...configured])];
 }
 
-/** Masks the keys in a text that is about to be stored. */
+/** Masks the agents' keys in a text that is about to be stored. */
 export function maskKeys(text: string, config: KeyHolders, env: NodeJS.ProcessEnv): string {
-  return agentKeyNames(config).reduce((masked, name) => {
-    const key = env[name]?.trim() ?? "";
-    return key.length < MIN_KEY_LENGTH ? masked : masked.replaceAll(key, `[${name}]`);
-  }, text);
+  return maskOf(agentKeyNames(config), env)(text);
+}
+
+/** Gives the function that replaces each of these variables' values in a text by its name. */
+export function maskOf(names: readonly string[], env: NodeJS.ProcessEnv): (text: string) => string {
+  const secrets = names
+    .map((name) => ({ name, value: env[name]?.trim() ?? "" }))
+    .filter(({ value }) => value.length >= MIN_KEY_LENGTH)
+    .sort((a, b) => b.value.length - a.value.length);
+  return (text) => secrets.reduce((masked, { name, value }) => masked.replaceAll(value, `[${name}]`), text);
 }

@@ -1,12 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
+import { clip } from "../contract/format";
 
 const MAX_SUBJECT_CHARS = 72;
 const MAX_SUMMARY_CHARS = 4000;
-
-/** At most `maxChars` characters, the last of which then shows the cut. */
-export function clip(text: string, maxChars: number): string {
-  return text.length <= maxChars ? text : `${text.slice(0, maxChars - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
-}
 
 /** An agent's words, bounded and safe to print in a terminal. */
 export function cleanSummary(text: string): string {

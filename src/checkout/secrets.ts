@@ -1,10 +1,7 @@
-import { agentKeyNames } from "../agents/keys";
+import { agentKeyNames, maskOf } from "../agents/keys";
 import type { Config } from "../contract/config/config";
 import { TOKEN_VARIABLE } from "../contract/config/records";
 import type { Variables } from "../host/environment";
-
-/** Shorter values are flags or placeholders, and masking them would garble ordinary words and numbers. */
-const MIN_SECRET_LENGTH = 8;
 
 /** Removes from the evaluator's environment the keys that `passEnv` does not name. */
 export function withheldVariables(config: Config): Variables {
@@ -14,11 +11,7 @@ export function withheldVariables(config: Config): Variables {
 
 /** Gives the function that replaces each secret's value in a text by its name. */
 export function secretMask(config: Config, env: Variables): (text: string) => string {
-  const secrets = secretNames(config)
-    .map((name) => ({ name, value: env[name]?.trim() ?? "" }))
-    .filter(({ value }) => value.length >= MIN_SECRET_LENGTH)
-    .sort((a, b) => b.value.length - a.value.length);
-  return (text) => secrets.reduce((masked, { name, value }) => masked.replaceAll(value, `[${name}]`), text);
+  return maskOf(secretNames(config), env);
 }
 
 function secretNames(config: Config): string[] {

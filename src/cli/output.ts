@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { clip } from "../contract/format";
 
 /** Text from a repository, an evaluator or an agent must not steer the terminal. */
 export function printable(text: string): string {
@@ -36,6 +37,5 @@ export function table(rows: readonly (readonly string[])[]): string {
 }
 
 function toCell(text: string): string {
-  const line = printable(text).replace(/\s+/g, " ");
-  return line.length > MAX_CELL_LENGTH ? `${line.slice(0, MAX_CELL_LENGTH - 1)}…` : line;
+  return clip(printable(text).replace(/\s+/g, " "), MAX_CELL_LENGTH);
 }

@@ -139,4 +139,9 @@ export interface JobReport extends Lease {
   readonly prompt: string | null;
 }
 
+/** In one word, as far as the worker can tell. */
+export function outcomeOf({ result, setback }: JobReport): string {
+  return setback?.kind ?? result.failure?.reason ?? (result.measurement ? "measured" : "duplicate");
+}
+
 export type Stage = "checkout" | "setup" | "planning" | "editing" | "repairing" | "waiting" | "check" | "measuring";

@@ -6,11 +6,10 @@ import { withEvaluatorLock } from "../host/evaluator-lock";
 import { removeTree } from "../host/scratch";
 import { type CommandCall, type CommandResult, runCommand } from "../shell/run-command";
 import { combineMeasurements } from "./combine";
-import { readMetrics } from "./metrics";
+import { MAX_RESULT_BYTES, readMetrics } from "./metrics";
 import { plainText, shorten } from "./transcript";
 
 const MAX_DETAIL_CHARS = 1500;
-const MAX_RESULT_FILE_BYTES = 1024 * 1024;
 /** How much of each stream goes into the log. */
 const LOGGED_CHARS = { passed: 2000, failed: 7500 };
 
@@ -81,7 +80,7 @@ async function measureOnce(site: Site, occasion: Occasion, command: string): Pro
   if (failure) return { measurement: null, failure };
 
   const stats = lstatSync(site.resultFile, { throwIfNoEntry: false });
-  if (stats && !(stats.isFile() && stats.size <= MAX_RESULT_FILE_BYTES)) {
+  if (stats && !(stats.isFile() && stats.size <= MAX_RESULT_BYTES)) {
     return failed("$LORELEY_RESULT must be a plain file of at most 1 MiB.");
   }
   const read = readMetrics({ resultFile: stats ? readFileSync(site.resultFile) : null, stdout: result.stdout });

@@ -25,5 +25,5 @@ export async function cleanExperiment(experiment: Experiment): Promise<void> {
   rmSync(stateDir, { recursive: true, force: true });
   if (listFolder(dirname(stateDir)).every((name) => name === ".gitignore"))
     rmSync(dirname(stateDir), { recursive: true, force: true });
-  await sweepScratch();
+  sweepScratch();
 }

@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { messageOf, UserError } from "../contract/errors";
-import type { Job, JobReport, Lease, Stage } from "../contract/job";
+import { type Job, type JobReport, type Lease, outcomeOf, type Stage } from "../contract/job";
 import type { AskModel, ModelAnswer, ModelQuestion } from "../contract/model-relay";
 import type { FromWorker, ToWorker } from "../contract/worker-messages";
 import type { Experiment } from "../contract/workspace";
@@ -101,7 +101,7 @@ export class LocalWorker {
   }
 
   private finish(report: JobReport | null): void {
-    this.log.note(`job ${this.lease?.ordinal}: ${report ? outcomeOf(report) : "cancelled"}`);
+    this.log.note(`job ${this.lease?.ordinal}: ${report ? describe(report) : "cancelled"}`);
     clearTimeout(this.cancelTimer);
     this.cancelTimer = undefined;
     this.lease = null;
@@ -143,9 +143,9 @@ export class LocalWorker {
   }
 }
 
-function outcomeOf({ result, setback }: JobReport): string {
-  const outcome = setback?.kind ?? result.failure?.reason ?? (result.measurement ? "measured" : "duplicate");
-  return `${outcome} after ${result.durationMs} ms${result.candidate ? `, commit ${result.candidate.commit}` : ""}`;
+function describe(report: JobReport): string {
+  const { result } = report;
+  return `${outcomeOf(report)} after ${result.durationMs} ms${result.candidate ? `, commit ${result.candidate.commit}` : ""}`;
 }
 
 async function withoutModel(): Promise<ModelAnswer> {

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { UserError } from "../contract/errors";
+import { shortHash } from "../contract/format";
 import type { Workspace } from "../contract/workspace";
 import { git, gitFields, tryGit } from "./run";
 
@@ -15,7 +16,7 @@ export async function checkRepository(workspace: Workspace, root: string): Promi
   const folder = await tryGit(["cat-file", "-t", `${root}:${workspace.prefix}`], { cwd });
   if (folder.stdout.toString().trim() !== "tree") {
     throw new UserError(
-      `The root commit ${root.slice(0, 12)} has no folder ${workspace.prefix}, where the config is.`,
+      `The root commit ${shortHash(root)} has no folder ${workspace.prefix}, where the config is.`,
       'Commit the folder\'s files, or set "root" to a commit that has them.',
     );
   }

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { formatDuration } from "../../contract/format";
-import type { JobReport } from "../../contract/job";
+import { outcomeOf } from "../../contract/job";
 import { startWorker } from "../../experiment/queue-worker";
 import { startRun } from "../../experiment/run";
 import { type CommonOptions, chosenExperiment, experimentCommand } from "../command";
@@ -45,15 +45,10 @@ export function addFleetCommands(program: Command, packageDir: string): void {
           if (report.ordinal < 0) return;
           jobs++;
           lastMessage = "";
-          say(describe(report));
+          say(`job ${report.ordinal}: ${outcomeOf(report)} after ${formatDuration(report.result.durationMs)}`);
         },
       });
       await worker.done.finally(onInterrupt(say, (now) => worker.stop({ now })));
       printResult(options, { jobs }, () => `This worker ran ${jobs} of the jobs.`);
     });
-}
-
-function describe({ ordinal, result, setback }: JobReport): string {
-  const outcome = setback?.kind ?? result.failure?.reason ?? (result.measurement ? "measured" : "duplicate");
-  return `job ${ordinal}: ${outcome} after ${formatDuration(result.durationMs)}`;
 }

@@ -1,5 +1,6 @@
 import type { Config } from "../../contract/config/config";
 import { UserError } from "../../contract/errors";
+import { shortHash } from "../../contract/format";
 import type { Job, JobResult } from "../../contract/job";
 import type { ExperimentRecord } from "../../contract/records";
 import { deriveSeed } from "../../search/random";
@@ -38,7 +39,7 @@ export function pinRoot(config: Config, root: string, baseline: JobResult): Expe
     return { root, baseline, noisy: isNoisy(config.search, measurement), config };
   }
   throw new UserError(
-    `The root ${root.slice(0, 10)} could not be evaluated (${failure?.reason}): ${failure?.detail}`,
+    `The root ${shortHash(root)} could not be evaluated (${failure?.reason}): ${failure?.detail}`,
     "The evaluator runs in a fresh checkout of the root, so commit what it needs, or list ignored files in " +
       '"evaluator.copy". `loreley logs baseline` shows its whole output.',
     1,
