@@ -53,10 +53,12 @@ export async function runToEnd(run: Run, options: CommonOptions, proof: string =
 
 function summary(status: Status, front: readonly FrontMember[], proof: string): string {
   if (!status.root) return statusText(status);
+  if (front.length === 0)
+    return `${statusText(status)}\n\nNo candidate is valid yet. \`loreley jobs\` shows why each failed.`;
   const more =
     front.length > FRONT_ROWS ? `\n…and ${front.length - FRONT_ROWS} more: \`loreley front\` lists them all.` : "";
   const next =
-    status.best?.ordinal === null || !status.best
+    status.best?.ordinal === null
       ? "Nothing has beaten the root yet. `loreley jobs` shows what was tried."
       : `Next: \`loreley diff best\` shows the change, ${proof}, \`loreley branch best\` keeps it.`;
   const heading = `The front, ${countOf(front.length, "commit")}:`;
