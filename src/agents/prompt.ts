@@ -114,7 +114,7 @@ function measuring({ search, evaluator }: Config): string {
       ...(max === undefined ? [] : [`- Constraint: ${name} must be at most ${max}`]),
     ]),
     ...(evaluator.check ? [`- This check must pass: ${evaluator.check}`] : []),
-    `- The metrics come from: ${evaluator.command}`,
+    `- The metrics come from: ${evaluator.command ?? "the records of a live system, by the tuned values alone"}`,
   ].join("\n");
 }
 

@@ -13,7 +13,7 @@ export type { ChangedFile };
 
 const MAX_PATHS_NAMED = 10;
 
-export function rootOf({ experiment, state }: ExperimentWatch): string {
+function rootOf({ experiment, state }: ExperimentWatch): string {
   return requireStarted(experiment, state.facts.experiment).root;
 }
 
