@@ -119,6 +119,35 @@ test("a config has completion, hovers and inline errors, and each folder of a wo
   expect([repo.exists(".loreley/default"), repo.exists(".loreley/typo")]).toEqual([true, false]);
 });
 
+test("tuning a constant needs no config, and a root that cannot be measured says why", async () => {
+  const repo = makeRepository({ "params.env": TUNING.files["params.env"] });
+  // The trial run finds this file, but the root does not hold it.
+  repo.write({ "score.sh": TUNING.files["score.sh"] });
+  const window = await editor.open(repo.dir);
+  await window.openFile("params.env:1:3");
+  await eventually(() => window.activeTab()).toBe("params.env");
+  await window.command("Loreley: Tune This Constant");
+  await window.asked("Tune X, now 50");
+  await window.answer();
+  await window.asked("Check");
+  await window.pick("No check");
+  await window.asked("Benchmark");
+  await window.answer("sh score.sh");
+  for (const question of ["Objectives", "Direction"]) {
+    await window.asked(question);
+    await window.answer();
+  }
+  await window.asked("Budget");
+  await window.answer("3");
+  await window.press("Start Experiment");
+  await window.row("Elites", "Show the Log").click();
+  await eventually(() => window.editorText()).toMatch(/score\.sh: No such file/);
+
+  repo.commit({ "score.sh": repo.read("score.sh") });
+  await window.row("Elites", "Start Experiment").click();
+  await eventually(() => window.statusBar()).toMatch(/^Loreley 3\/3 jobs/);
+});
+
 test("an empty workspace offers examples and templates, which open ready to start", async () => {
   const { dir, outside } = openFolder();
   const window = await editor.open(dir);
