@@ -1,9 +1,12 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const shared = { globalSetup: "test/support/build.ts", testTimeout: 120_000, hookTimeout: 180_000 };
 
 export default defineConfig({
   test: {
+    // Most tests wait for child processes, so even two cores are best used by two at once.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       { test: { ...shared, name: "default", include: ["test/**/*.test.ts"], exclude: ["test/real/**"] } },
       { test: { ...shared, name: "real", include: ["test/real/**/*.test.ts"] } },

@@ -2,7 +2,7 @@ import type { Job, Measurement } from "../contract/job";
 import { combineMeasurements } from "../evaluator/combine";
 import type { Measured, Occasion } from "../evaluator/evaluator";
 import { type Metrics, metricOf, type Objective, toScores, violation } from "../search/objectives";
-import { dominates } from "../search/pareto";
+import { covers, dominates } from "../search/pareto";
 import type { SearchSettings } from "../search/settings";
 import type { Workbench } from "./workbench";
 
@@ -21,25 +21,46 @@ export async function measureCandidate(
   const first = combineMeasurements(rounds);
   if (rounds.length > 1)
     return { measurement: { ...first, rounds: rounds.map(({ metrics }) => metrics) }, failure: null };
-  if (!job.remeasureAgainst || !wouldEnter(job.remeasureAgainst, first, experiment.config.search)) {
-    return { measurement: first, failure: null };
-  }
+  const { search } = experiment.config;
+  const front = job.remeasureAgainst;
+  if (!front || !wouldEnter(front, first, search)) return { measurement: first, failure: null };
 
   occasion.log?.("These values would enter the front and may be lucky, so they are measured afresh.");
   const fresh = await checkout.measure(occasion);
   if (fresh.failure) return fresh;
-  const metrics = noLuckier(experiment.config.search.objectives, fresh.measurement.metrics, first.metrics);
-  return { measurement: { ...fresh.measurement, metrics, discarded: first.metrics }, failure: null };
+  let counted = fresh.measurement;
+  // A lucky fresh run would hold the cell just as well, so one that the first does not bear out needs a witness.
+  if (isLuckier(search, counted.metrics, first.metrics) && wouldEnter(front, counted, search)) {
+    occasion.log?.("The fresh values are better still, so they are measured once more and the worse ones count.");
+    const witness = await checkout.measure(occasion);
+    if (witness.failure) return witness;
+    counted = {
+      ...witness.measurement,
+      metrics: worseOf(search.objectives, witness.measurement.metrics, counted.metrics),
+    };
+  }
+  return { measurement: { ...counted, discarded: first.metrics }, failure: null };
 }
 
-/** The fresh values, but none better than the first: else one lucky fresh run would hold the cell. */
-function noLuckier(objectives: readonly Objective[], fresh: Metrics, first: Metrics): Metrics {
+/** `metrics`, with no objective better than in `other`. */
+function worseOf(objectives: readonly Objective[], metrics: Metrics, other: Metrics): Metrics {
   const capped = objectives.flatMap(({ name, direction }) => {
-    const value = metricOf(fresh, name);
-    const worseOf = direction === "max" ? Math.min : Math.max;
-    return value === undefined ? [] : [[name, worseOf(value, metricOf(first, name) ?? value)]];
+    const value = metricOf(metrics, name);
+    const worse = direction === "max" ? Math.min : Math.max;
+    return value === undefined ? [] : [[name, worse(value, metricOf(other, name) ?? value)]];
   });
-  return { ...fresh, ...Object.fromEntries(capped) };
+  return { ...metrics, ...Object.fromEntries(capped) };
+}
+
+function isLuckier({ objectives, archive }: SearchSettings, metrics: Metrics, before: Metrics): boolean {
+  return (
+    isComplete(objectives, metrics) &&
+    !covers(toScores(objectives, before), toScores(objectives, metrics), archive.epsilon)
+  );
+}
+
+function isComplete(objectives: readonly Objective[], metrics: Metrics): boolean {
+  return objectives.every(({ name }) => metricOf(metrics, name) !== undefined);
 }
 
 function wouldEnter(
@@ -48,7 +69,7 @@ function wouldEnter(
   { objectives, constraints, archive }: SearchSettings,
 ): boolean {
   const isValid =
-    objectives.every(({ name }) => metricOf(metrics, name) !== undefined) &&
+    isComplete(objectives, metrics) &&
     constraints.every((constraint) => violation(constraint, metricOf(metrics, constraint.name) ?? Number.NaN) === 0);
   return isValid && !front.some((member) => dominates(member, toScores(objectives, metrics), archive.epsilon));
 }
