@@ -27,7 +27,7 @@ const MIGRATIONS: readonly string[] = [
   CREATE TABLE verifications (commit_hash TEXT PRIMARY KEY, verification TEXT NOT NULL);`,
 ];
 
-const FORMAT_VERSION = MIGRATIONS.length;
+export const FORMAT_VERSION: number = MIGRATIONS.length;
 
 /** Brings a database in memory to the current format, and tells whether that changed it. Its file is not written. */
 export function migrate(
