@@ -33,7 +33,7 @@ export async function withStore<T>(
 ): Promise<T> {
   const lock = await lockExperiment(experiment, purpose);
   try {
-    const store = await Store.open(folderDisk(experiment.workspace.stateDir));
+    const store = await Store.open(folderDisk(experiment.workspace.stateDir), { ensureFolder: lock.restore });
     try {
       return await use(store, lock);
     } finally {

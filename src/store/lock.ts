@@ -1,6 +1,7 @@
-import { mkdirSync, utimes, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, utimes, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "../contract/errors";
 import { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim } from "../host/claims";
 import { writeError } from "./store";
 
@@ -15,6 +16,8 @@ export interface Holder {
 }
 
 export interface Lock extends Holder {
+  /** Puts the folder and the claim back if they were deleted. Throws when another process has moved in since. */
+  restore(): void;
   release(): void;
 }
 
@@ -27,8 +30,8 @@ export async function takeLock(stateDir: string, purpose: LockPurpose): Promise<
   const sightings = new Map<string, number>();
   for (const deadline = Date.now() + EDIT_PATIENCE_MS; ; await sleep(5 + Math.random() * 40)) {
     const claim = claimFolder(stateDir, purpose);
-    const rival = liveClaims(lockDir(stateDir), { sweep: true }).find(({ path }) => path !== claim.path);
-    if (!rival) return hold(claim);
+    const rival = findRival(stateDir, claim);
+    if (!rival) return hold(stateDir, claim);
     removeClaim(claim);
     const heldBy = toHolder(rival);
     const seen = (sightings.get(heldBy.id) ?? 0) + 1;
@@ -49,8 +52,8 @@ export function createStateFolder(stateDir: string): void {
   try {
     mkdirSync(stateDir, { recursive: true });
     // Opening without truncation leaves no moment at which git would see the folder.
-    writeFileSync(join(dirname(stateDir), ".gitignore"), "", { flag: "a" });
-    writeFileSync(join(dirname(stateDir), ".gitignore"), "*\n", { flag: "r+" });
+    writeFileSync(ignoreFile(stateDir), "", { flag: "a" });
+    writeFileSync(ignoreFile(stateDir), "*\n", { flag: "r+" });
   } catch (error) {
     throw writeError(stateDir, error);
   }
@@ -65,18 +68,35 @@ function claimFolder(stateDir: string, purpose: LockPurpose): Claim {
   }
 }
 
-function hold(claim: Claim): Lock {
+function hold(stateDir: string, claim: Claim): Lock {
   const renewal = setInterval(() => {
-    // A folder that was deleted under a run shows at the store's next write.
+    // A claim that was deleted under a run is put back at the store's next write.
     utimes(claim.path, new Date(), new Date(), () => {});
   }, FOREIGN_CLAIM_MS / 4).unref();
   return {
     ...toHolder(claim),
+    restore() {
+      if (existsSync(claim.path) && existsSync(ignoreFile(stateDir))) return;
+      createStateFolder(stateDir);
+      mkdirSync(lockDir(stateDir), { recursive: true });
+      writeFileSync(claim.path, "");
+      const rival = findRival(stateDir, claim);
+      if (!rival) return;
+      throw new UserError(
+        `${stateDir} was deleted during the run, and process ${rival.owner.pid} has started anew in it.`,
+        "Follow that run with `loreley status`, or end it with `loreley stop`.",
+        1,
+      );
+    },
     release() {
       clearInterval(renewal);
       removeClaim(claim);
     },
   };
+}
+
+function findRival(stateDir: string, mine: Claim): Claim | undefined {
+  return liveClaims(lockDir(stateDir), { sweep: true }).find(({ path }) => path !== mine.path);
 }
 
 function toHolder({ path, owner, label }: Claim): Holder {
@@ -85,4 +105,8 @@ function toHolder({ path, owner, label }: Claim): Holder {
 
 function lockDir(stateDir: string): string {
   return join(stateDir, "lock");
+}
+
+function ignoreFile(stateDir: string): string {
+  return join(dirname(stateDir), ".gitignore");
 }

@@ -11,6 +11,8 @@ const MIN_JOURNAL_BYTES = 1024 * 1024;
 
 export interface StoreOptions {
   readonly minJournalBytes?: number;
+  /** Called before each write. It throws when the folder is no longer this writer's. */
+  readonly ensureFolder?: () => void;
 }
 
 /** The one writer of an experiment. Its caller holds the lock. After a failed write it refuses every other. */
@@ -26,16 +28,16 @@ export class Store {
     private readonly database: ExperimentDatabase,
     readonly state: State,
     private snapshotBytes: number,
-    private readonly minJournalBytes: number,
+    private readonly options: StoreOptions,
   ) {
     this.syncedSequence = state.sequence;
   }
 
-  static async open(disk: Disk, { minJournalBytes = MIN_JOURNAL_BYTES }: StoreOptions = {}): Promise<Store> {
+  static async open(disk: Disk, options: StoreOptions = {}): Promise<Store> {
     const { database, state, sizeBytes } = await loadSnapshot(disk);
     try {
       await replayJournal(disk, state, (change) => database.write(change, state));
-      const store = new Store(disk, database, state, sizeBytes, minJournalBytes);
+      const store = new Store(disk, database, state, sizeBytes, options);
       // Starting from a snapshot alone means that nothing is ever appended after a torn record.
       await store.guarded(() => store.foldJournal({ evenIfEmpty: database.wasMigrated }));
       return store;
@@ -48,7 +50,12 @@ export class Store {
   /** Applies the changes as one. They outlast this process at once, and a power cut after `durable`. */
   commit(...changes: Change[]): void {
     if (this.failure) throw this.failure;
+    const { minJournalBytes = MIN_JOURNAL_BYTES, ensureFolder } = this.options;
     try {
+      ensureFolder?.();
+      // `git clean -x` removes the folder under a run, but all that the database held is still here.
+      const wasDeleted = !this.snapshotting && this.disk.stamp(SNAPSHOT_FILE) === null;
+      if (wasDeleted) this.segment = null;
       for (const change of changes) {
         applyChange(this.state, change);
         this.database.write(change, this.state);
@@ -59,10 +66,11 @@ export class Store {
       this.disk.append(this.segment.name, record);
       this.segment.bytes += record.length;
       this.state.sequence = sequence;
+      if (wasDeleted || this.segment.bytes >= Math.max(minJournalBytes, this.snapshotBytes / 2))
+        this.snapshotInBackground();
     } catch (error) {
       throw this.fail(error);
     }
-    if (this.segment.bytes >= Math.max(this.minJournalBytes, this.snapshotBytes / 2)) this.snapshotInBackground();
   }
 
   /** Resolves when all that is committed is on the disk. Callers that wait together share one sync. */

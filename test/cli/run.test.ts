@@ -92,6 +92,24 @@ test("a run fills the public JSON, from a subfolder, and leaves the checkout as 
   expect(readdirSync(repo.temp)).toEqual([]);
 });
 
+test("a run whose folder `git clean -x` removes keeps its results, its lock and its invisibility", async () => {
+  const repo = gatedRepository({ budget: { jobs: 2 } });
+  const run = repo.start(["run", "--processes", "1"]);
+  await repo.started(1);
+  await until(async () => (await repo.json("status")).workers[0]?.stage === "measuring");
+  // Frozen meanwhile, so that the test does not race with it.
+  run.child.kill("SIGSTOP");
+  repo.git("clean", "-fdx", ".loreley");
+  run.child.kill("SIGCONT");
+  await until(() => repo.exists(".loreley/default/experiment.db"));
+  expect(repo.git("status", "--porcelain")).toBe("?? loreley.json");
+  expect(await repo.json("status")).toMatchObject({ state: "running", baseline: { gain: 14 }, jobs: { total: 2 } });
+  run.child.kill("SIGKILL");
+  await run.exited;
+  repo.open();
+  expect((await repo.json("run")).jobs).toMatchObject({ total: 2, succeeded: 2 });
+});
+
 describe("ending a run", () => {
   test("Ctrl-C finishes the running jobs, and a second one stops now", async () => {
     const repo = gatedRepository();
