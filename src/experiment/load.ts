@@ -34,7 +34,7 @@ export async function loadExperiment(configPath: string): Promise<Experiment> {
   if (!checkout) {
     throw new UserError(
       `${dir} is not in a git repository.`,
-      "Loreley works on commits: run `git init` and commit your files.",
+      "Loreley works on commits: put the config into your repository, or run `git init` and commit your files.",
     );
   }
   if (config.root === "HEAD" && !existsSync(join(dir, ".loreley")) && !(await findCommit(dir, "HEAD"))) {

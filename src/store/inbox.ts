@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { UserError } from "../contract/errors";
 import type { Request } from "../contract/records";
 import { type Disk, folderDisk, replaceFile } from "./disk";
 
@@ -38,10 +39,22 @@ export function openInbox(stateDir: string): Inbox {
         .sort()
         .flatMap((id) => {
           const bytes = disk.read(id);
-          return bytes ? [{ ...(JSON.parse(bytes.toString()) as Omit<Letter, "id">), id }] : [];
+          return bytes ? [readLetter(disk, id, bytes)] : [];
         }),
     remove: disk.remove,
   };
+}
+
+function readLetter(disk: Disk, id: string, bytes: Buffer): Letter {
+  try {
+    return { ...(JSON.parse(bytes.toString()) as Omit<Letter, "id">), id };
+  } catch {
+    throw new UserError(
+      `${join(disk.location, id)} is damaged.`,
+      "Delete it and run again. It held one request, such as a stop, a hint or a verdict, and no result.",
+      1,
+    );
+  }
 }
 
 function inboxDisk(stateDir: string): Disk {

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import initSqlJs from "sql.js";
 import { describe, expect, test } from "vitest";
 import { folderDisk } from "../../src/store/disk";
+import { openInbox, postLetter } from "../../src/store/inbox";
 import { decodeRecords, encodeRecord } from "../../src/store/journal";
 import { runHolders, takeLock } from "../../src/store/lock";
 import { StoreReader } from "../../src/store/reader";
@@ -202,4 +203,11 @@ test("a writer that stores nothing leaves the database as it was", async () => {
   const before = contents(dir);
   await (await Store.open(folderDisk(dir))).close();
   expect([folderDisk(dir).stamp("experiment.db"), contents(dir)]).toEqual([stamp, before]);
+});
+
+test("a damaged request is named, with the remedy", async () => {
+  const dir = scratchFolder();
+  const id = await postLetter(dir, { request: { kind: "pause" }, to: [] });
+  writeFileSync(join(dir, "inbox", id), "");
+  expect(() => openInbox(dir).peek()).toThrow(`${id} is damaged.\nDelete it`);
 });
