@@ -6,6 +6,10 @@ const LOCKFILE =
 
 const known = new WeakMap<TrackedFolder, string>();
 
+export function isLockfile(name: string): boolean {
+  return LOCKFILE.test(name);
+}
+
 /** Differs between two commits when a lockfile in any folder does. */
 export function lockfileFingerprint(folder: TrackedFolder): string {
   let fingerprint = known.get(folder);
@@ -13,7 +17,7 @@ export function lockfileFingerprint(folder: TrackedFolder): string {
     fingerprint = "";
     for (const [name, { id }] of folder.entries) {
       const inner = folder.folders.get(name);
-      const part = inner ? lockfileFingerprint(inner) : LOCKFILE.test(name) && id;
+      const part = inner ? lockfileFingerprint(inner) : isLockfile(name) && id;
       if (part) fingerprint += `${name}(${part})`;
     }
     known.set(folder, fingerprint);

@@ -45,7 +45,7 @@ export function quickChecks(experiment: Experiment, root: string, circumstances:
     {
       topic: "git",
       passed: `Git can check out the root ${shortHash(root)}.`,
-      run: async () => (await checkRepository(workspace, root)).map(toRepositoryWarning),
+      run: () => checkRepository(workspace, root),
     },
     {
       topic: "agents",
@@ -68,12 +68,6 @@ export function quickChecks(experiment: Experiment, root: string, circumstances:
     { topic: "disk", passed: "There is free disk space.", run: async () => checkDisk([workspace.dir, tmpdir()]) },
     { topic: "config", passed: null, run: async () => checkWindow(config, processes) },
   ];
-}
-
-/** Such a warning ends in its remedy. */
-function toRepositoryWarning(text: string): Finding {
-  const remedyStart = text.lastIndexOf(". ") + 2;
-  return warning("git", text.slice(0, remedyStart).trimEnd(), text.slice(remedyStart));
 }
 
 /** What the user sees in their checkout and the root does not hold. */

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { UserError } from "../contract/errors";
+import { type Finding, warning } from "../contract/findings";
 import { shortHash } from "../contract/format";
 import type { Workspace } from "../contract/workspace";
 import { git, gitFields, tryGit } from "./run";
@@ -9,7 +10,7 @@ import { git, gitFields, tryGit } from "./run";
 const OLDEST_GIT = { major: 2, minor: 39 };
 
 /** Refuses a repository whose root commit cannot be checked out faithfully, and warns of what a checkout will lack. */
-export async function checkRepository(workspace: Workspace, root: string): Promise<string[]> {
+export async function checkRepository(workspace: Workspace, root: string): Promise<Finding[]> {
   const cwd = workspace.top;
   checkTemporaryFolder(cwd);
   await checkGitVersion(cwd);
@@ -43,7 +44,7 @@ async function checkGitVersion(cwd: string): Promise<void> {
 }
 
 /** `shownPrefix` leads from the user's checkout to this repository, which may be a submodule. */
-async function checkContent(cwd: string, commit: string, shownPrefix: string): Promise<string[]> {
+async function checkContent(cwd: string, commit: string, shownPrefix: string): Promise<Finding[]> {
   const entries = (await gitFields(["ls-tree", "-r", "-z", commit], { cwd })).map((line) => {
     const tab = line.indexOf("\t");
     const [, type, id = ""] = line.slice(0, tab).split(" ");
@@ -52,14 +53,13 @@ async function checkContent(cwd: string, commit: string, shownPrefix: string): P
   const attributeFiles = entries.filter(({ path }) => /(^|\/)\.gitattributes$/.test(path));
   if (attributeFiles.length > 0) await checkLfs(cwd, commit);
 
-  const warnings: string[] = [];
+  const warnings: Finding[] = [];
   for (const { id, path } of entries.filter(({ type }) => type === "commit")) {
     const [dir, shown] = [join(cwd, path), shownPrefix + path];
     const update = 'Run "git submodule update --init --recursive"';
     if (!existsSync(join(dir, ".git"))) {
-      warnings.push(
-        `The submodule ${shown} is not checked out, so it is empty for the evaluator. ${update} to fill it.`,
-      );
+      const problem = `The submodule ${shown} is not checked out, so it is empty for the evaluator.`;
+      warnings.push(warning("git", problem, `${update} to fill it.`));
     } else if ((await tryGit(["cat-file", "-e", `${id}^{commit}`], { cwd: dir })).exitCode !== 0) {
       throw new UserError(`The submodule ${shown} lacks the commit ${id} that the root names.`, `${update}.`);
     } else warnings.push(...(await checkContent(dir, id, `${shown}/`)));

@@ -118,7 +118,9 @@ test("nested submodules are filled at the commit's version, and reset between jo
     submodule(owner, "add", source.dir, path);
     owner.git("commit", "-m", "Add a submodule");
   }
-  expect(await check(repo)).toEqual([expect.stringMatching(/vendor\/library\/inner is not checked out/)]);
+  expect(await check(repo)).toMatchObject([
+    { problem: expect.stringMatching(/vendor\/library\/inner is not checked out/) },
+  ]);
   submodule(repo, "update", "--init", "--recursive");
   repo.write({ "vendor/library/lib": "uncommitted" });
   await expectToWork(repo);

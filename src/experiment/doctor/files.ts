@@ -1,6 +1,7 @@
 // Which of the root's files the search may change, and which of those belong to the evaluator.
 import { posix } from "node:path";
 import { createScope, pathMatcher } from "../../agents/scope";
+import { isLockfile } from "../../checkout/lockfiles";
 import { WALL_MS } from "../../contract/config/config";
 import { type Finding, warning } from "../../contract/findings";
 import type { Experiment } from "../../contract/workspace";
@@ -14,7 +15,6 @@ const INTERPRETER =
 /** No evaluator need read these. */
 const INERT = /(?:^|\/)(?:\.|(?:readme|licen[cs]e|copying|changelog|contributing)(?:\.(?:md|rst|txt))?$)/i;
 const PROSE = /\.(?:md|rst|txt|png|svg)$/i;
-const LOCKFILE = /[.-]lock(?:\.\w+)?$|(?:^|\/)(?:go\.(?:mod|sum)|requirements[^/]*\.txt)$/;
 
 export interface RootFile extends FileEntry {
   /** From the config's folder. */
@@ -51,7 +51,9 @@ export async function findChangeableFiles(experiment: Experiment, root: string):
   const isOnlyTimed = config.search.objectives.every(({ name }) => name === WALL_MS);
   const isOther = (path: string): boolean => isJudge(path) || started.has(path) || genePaths.has(path);
   // A changed lockfile would run `setup` again, and so renew an installed copy.
-  const others = editable.filter(({ path }) => !isOther(path) && !INERT.test(path) && !LOCKFILE.test(path));
+  const others = editable.filter(
+    ({ path }) => !isOther(path) && !INERT.test(path) && !isLockfile(posix.basename(path)),
+  );
   const scripts = editable.filter(({ path }) => started.has(path));
   // Beside a program that measures itself, mere texts are notes. Beside a benchmark they may be the prompts to improve.
   const areNotes = others.every(({ path }) => PROSE.test(path)) && scripts.some(({ path }) => !isJudge(path));

@@ -1,12 +1,12 @@
 // Text from an agent, an evaluator or a repository must start no markup, link, mention or table cell.
+import { clip } from "../../contract/format";
 
 const ZERO_WIDTH_SPACE = "\u200b";
 const MAX_TEXT_CHARS = 1500;
 
 /** On one line. */
 export function text(raw: string): string {
-  const line = oneLine(raw);
-  const short = line.length > MAX_TEXT_CHARS ? `${line.slice(0, MAX_TEXT_CHARS - 1)}…` : line;
+  const short = clip(oneLine(raw), MAX_TEXT_CHARS);
   return (
     short
       .replace(/[\\`*[\]<>|~&$#]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")

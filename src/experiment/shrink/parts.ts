@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { TreeGenes } from "../../checkout/tree-genes";
 import { UserError } from "../../contract/errors";
+import { clip } from "../../contract/format";
 import type { Experiment } from "../../contract/workspace";
 import { applyHunks, type Hunk, splitIntoHunks } from "../../git/hunks";
 import type { GitObjects } from "../../git/objects";
@@ -75,6 +76,5 @@ export async function unlessGeneFault<T>(work: Promise<T>): Promise<T | null> {
 }
 
 function printValue(value: GeneValue): string {
-  const text = JSON.stringify(value);
-  return text.length > MAX_VALUE_CHARS ? `${text.slice(0, MAX_VALUE_CHARS - 1)}…` : text;
+  return clip(JSON.stringify(value), MAX_VALUE_CHARS);
 }
