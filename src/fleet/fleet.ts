@@ -19,8 +19,8 @@ export interface FleetListener {
   freed(): void;
   /** Something that the user should know, which does not stop the run. */
   warn(message: string): void;
-  /** The fleet cannot go on. */
-  fail(error: UserError): void;
+  /** The fleet cannot go on. `lost` is the job that a worker held when it died. */
+  fail(error: UserError, lost?: Lease | null): void;
 }
 
 /** What a fleet of other machines needs besides. */

@@ -36,10 +36,10 @@ export function createLocalFleet(options: LocalFleetOptions): Fleet {
       claim: (lease, tree, commit) => to.claim(lease, tree, commit),
       report: (report) => to.report(report),
       freed: () => to.freed(),
-      fail(error) {
+      fail(error, lost) {
         if (closing) return;
         void close();
-        to.fail(error);
+        to.fail(error, lost);
       },
     });
     workers.push(worker);

@@ -130,10 +130,12 @@ export class LocalWorker {
     // Its group holds the git commands that it was waiting for.
     if (this.child.pid && process.platform !== "win32") signalProcess(-this.child.pid, "SIGKILL");
     if (this.isClosing) return;
-    const problem = [`Worker ${this.index} ${how}.`, this.log.lastWords()].filter(Boolean).join("\n");
+    const when = this.lease && this.lease.ordinal >= 0 ? ` during job ${this.lease.ordinal}` : "";
+    const problem = [`Worker ${this.index} ${how}${when}.`, this.log.lastWords()].filter(Boolean).join("\n");
     this.log.note(how);
     this.listener.fail(
       new UserError(problem, `No reported result is lost: resume the run. Its log is ${this.log.path}.`, 1),
+      this.lease,
     );
   }
 

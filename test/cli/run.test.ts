@@ -111,6 +111,17 @@ test("a run whose folder `git clean -x` removes keeps its results, its lock and 
 });
 
 describe("ending a run", () => {
+  test("a job that kills every worker is given up after the fourth, and the run goes on", async () => {
+    const command = 'if [ "$LORELEY_JOB" = 0 ]; then kill -9 $PPID; fi; sh score.sh';
+    const repo = tuningRepository({ evaluator: { command }, budget: { jobs: 2 } });
+    for (let death = 0; death < 4; death++) {
+      const { code, stderr } = await repo.loreley("run", "--processes", "1");
+      expect([code, stderr]).toEqual([1, expect.stringContaining("was killed by SIGKILL during job 0")]);
+    }
+    expect((await repo.json("run")).state).toBe("finished");
+    expect((await repo.json("jobs")).map(({ reason }) => reason)).toEqual(["abandoned", null]);
+  });
+
   test("Ctrl-C finishes the running jobs, and a second one stops now", async () => {
     const repo = gatedRepository();
     const killed = repo.start(["run", "--processes", "2", "--json"]);

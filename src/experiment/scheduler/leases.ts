@@ -110,15 +110,14 @@ export class Leases {
       else this.queuedMs.delete(ordinal);
     }
     for (const [ordinal, silentMs] of [...this.silentMs]) {
-      if (silentMs + elapsedMs < LEASE_MS) {
-        this.silentMs.set(ordinal, silentMs + elapsedMs);
-        continue;
-      }
-      this.cancel(ordinal);
-      const expiries = this.parts.store.state.jobs[ordinal]?.expiries ?? this.baselineExpiries++;
-      if (expiries < MAX_REQUEUES) this.release(ordinal, { expired: true });
-      else this.events.reported(ordinal, ABANDONED);
+      if (silentMs + elapsedMs < LEASE_MS) this.silentMs.set(ordinal, silentMs + elapsedMs);
+      else this.expire(ordinal);
     }
+  }
+
+  /** A worker's death counts against its job, or one that kills every worker would end every later run. */
+  lose(lease: Lease): void {
+    if (this.isCurrent(lease)) this.expire(lease.ordinal);
   }
 
   /** Takes back every job, or only those that no worker has begun. */
@@ -133,6 +132,13 @@ export class Leases {
   release(ordinal: number, { expired }: { readonly expired: boolean }): void {
     this.parts.store.commit({ kind: "released", ordinal, expired });
     this.dropClaims(ordinal);
+  }
+
+  private expire(ordinal: number): void {
+    this.cancel(ordinal);
+    const expiries = this.parts.store.state.jobs[ordinal]?.expiries ?? this.baselineExpiries++;
+    if (expiries < MAX_REQUEUES) this.release(ordinal, { expired: true });
+    else this.events.reported(ordinal, ABANDONED);
   }
 
   private dropClaims(ordinal: number, { but }: { readonly but?: string | undefined } = {}): void {
@@ -156,7 +162,10 @@ const ABANDONED: JobResult = {
   durationMs: 0,
   candidate: null,
   measurement: null,
-  failure: { reason: "abandoned", detail: `Each worker that took it fell silent for ${LEASE_MS / 1000} seconds.` },
+  failure: {
+    reason: "abandoned",
+    detail: `Each worker that took it died, or fell silent for ${LEASE_MS / 1000} seconds.`,
+  },
   summary: null,
   usage: null,
 };

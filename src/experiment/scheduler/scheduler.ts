@@ -17,7 +17,7 @@ import type { SchedulerParts } from "./parts";
 import { RunLog } from "./run-log";
 import { SearchDriver } from "./search-driver";
 
-export const TICK_MS = 200;
+const TICK_MS = 200;
 /** A longer gap between ticks is a sleeping laptop or a clock that was set: it costs no lease and no budget. */
 const LONGEST_TICK_MS = 2000;
 /** Steps follow each other without a break for this long at most. */
@@ -242,7 +242,10 @@ export class Scheduler {
       },
       inform: (message) => notify({ kind: "info", message }),
       warn: (message) => this.warn(message),
-      fail: (error) => this.fail(error),
+      fail: (error, lost) => {
+        this.fail(error);
+        if (lost) this.attempt(() => this.leases.lose(lost));
+      },
     };
   }
 
