@@ -21,6 +21,8 @@ export class SearchDriver {
   /** The ordinals that are planned and not yet ingested, lowest first. */
   readonly open = new Set<number>();
   private readonly state: State;
+  /** What `save` gave last, to tell at a glance that a large part is unchanged. */
+  private lastSaved: Record<string, unknown> = {};
 
   /** `experiment` is stored here with the first state of each new island, so that neither exists without the other. */
   static *start(store: Store, experiment: ExperimentRecord): Steps<SearchDriver> {
@@ -140,9 +142,6 @@ export class SearchDriver {
     this.store.commit({ kind: "planned", ordinal, plan }, ...more, ...this.strategyChanges());
     this.open.add(ordinal);
   }
-
-  /** What `save` gave last, to tell at a glance that a large part is unchanged. */
-  private lastSaved: Record<string, unknown> = {};
 
   private strategyChanges(): Change[] {
     const before = this.lastSaved;
