@@ -1,8 +1,8 @@
+import { TreeGenes } from "../checkout/tree-genes";
 import type { Experiment } from "../contract/workspace";
 import { readCommit } from "../git/commits";
 import { GitObjects } from "../git/objects";
 import type { Genome } from "../search/genes/types";
-import { TreeGenes } from "../checkout/tree-genes";
 
 /** Lends a reader of the config's genes in any commit. It throws when a key is missing there or matches twice. */
 export async function withGenomeReader<T>(

@@ -1,6 +1,6 @@
 import { Checkout } from "../checkout/checkout";
-import type { Experiment } from "../contract/workspace";
 import { TreeGenes } from "../checkout/tree-genes";
+import type { Experiment } from "../contract/workspace";
 
 /** What a worker keeps from one job to the next. */
 export interface Workbench {
