@@ -1,8 +1,10 @@
-import { afterAll, beforeAll, expect, inject, onTestFinished } from "vitest";
+import { afterAll, beforeAll, expect, inject, onTestFinished, vi } from "vitest";
 import { type Editor, type EditorOptions, startEditor } from "./editor";
 
 /** One editor for a test file. Each test opens windows of its own; a failed one leaves screenshots in .cache/editor. */
 export function useEditor(options: EditorOptions = {}) {
+  // A scenario has many steps, and on a busy machine each takes several times as long.
+  vi.setConfig({ testTimeout: 400_000 });
   let editor: Editor;
   beforeAll(async () => {
     editor = await startEditor({ packageDir: inject("packageDir"), ...options });
