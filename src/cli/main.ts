@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { codeOf, UserError } from "../contract/errors";
@@ -13,6 +14,9 @@ import { addRunCommands } from "./commands/run";
 import { addServeCommand } from "./commands/serve";
 import { addSteeringCommands } from "./commands/steer";
 import { say } from "./output";
+
+// By default V8 optimises SQLite's code at once, which doubles the time of a short command and delays its exit.
+setFlagsFromString("--wasm-tiering-budget=100000000");
 
 /** The bundle lies in `dist/`. */
 const packageDir = dirname(__dirname);
