@@ -151,7 +151,7 @@ test("a gene file that is a link stops the run with the cause", async () => {
   repo.git("add", ".");
   repo.git("commit", "-m", "Link");
   const { commit } = await startFleet(localFleet, repo);
-  expect((await commit()).setback).toMatchObject({
+  expect((await commit(undefined, { ordinal: -1 })).setback).toMatchObject({
     kind: "fatal",
     problem: expect.stringMatching(/params.env is a link/),
   });
