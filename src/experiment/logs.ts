@@ -20,12 +20,13 @@ export function readJobLog(watch: ExperimentWatch, ordinal: number): JobLog {
 /** All that is known of a job, or of the baseline, as one text. */
 export function jobLog(watch: ExperimentWatch, ordinal: number): string {
   const { job, prompt, log } = readJobLog(watch, ordinal);
+  const hasEnded = job ? job.durationMs !== null : watch.state.facts.experiment !== null;
   const sections: [string, string | null | undefined][] = [
     [job ? `Job ${ordinal}` : "Baseline", job && describe(job)],
     ["Failure", job?.detail],
     ["Prompt", prompt],
     ["Summary", job?.summary],
-    ["Log", log || "Nothing yet: a log is written when its job ends."],
+    ["Log", log || (hasEnded ? "Nothing was logged." : "Nothing yet: a log is written when its job ends.")],
   ];
   return sections.flatMap(([title, text]) => (text ? [`== ${title} ==\n${text.trimEnd()}\n`] : [])).join("\n");
 }

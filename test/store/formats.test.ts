@@ -17,7 +17,7 @@ test.for(fixtures)("%s opens whole and resumes", async (fixture) => {
   const expected = JSON.parse(readFileSync(resolve(fixture, "expected.json"), "utf8"));
   for (const [command, output] of Object.entries(expected))
     expect(await repo.json(command), command).toMatchObject(output);
-  expect((await repo.json("logs", "0")).log).not.toBe("");
+  expect((await repo.json("logs", "0")).log).toBe(readFileSync(resolve(fixture, "state/logs/job-0.log"), "utf8"));
   if (existsSync(resolve(fixture, "arms.json"))) {
     const server = repo.start(["serve", "--port", "0"]);
     const url = await until(() => server.output.stdout.trim());
