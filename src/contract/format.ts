@@ -1,5 +1,7 @@
-// How the command line and the editor print numbers.
+// How the command line and the editor print numbers and names.
 import { type Metrics, metricOf, type Objective } from "../search/objectives";
+
+const MAX_PATHS_NAMED = 10;
 
 export function shortHash(commit: string): string {
   return commit.slice(0, 8);
@@ -45,6 +47,11 @@ export function formatUsd(usd: number): string {
 /** Such as "1 job" and "2 jobs". */
 export function countOf(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function namePaths(paths: readonly string[]): string {
+  const more = paths.length - MAX_PATHS_NAMED;
+  return paths.slice(0, MAX_PATHS_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 /** At most `maxChars` characters, the last of which then shows the cut. */

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { UserError } from "../contract/errors";
-import { shortHash } from "../contract/format";
+import { namePaths, shortHash } from "../contract/format";
 import { type ChangedFile, changedFiles, patchBetween, readFileAt } from "../git/diff";
 import { addBranch, addWorktree, applyPatch, replayOnto } from "../git/handover";
 import { findCommit, isAncestor, listLocalEdits } from "../git/repository";
@@ -10,8 +10,6 @@ import { requireStarted } from "./root";
 import type { ExperimentWatch } from "./watch";
 
 export type { ChangedFile };
-
-const MAX_PATHS_NAMED = 10;
 
 function rootOf({ experiment, state }: ExperimentWatch): string {
   return requireStarted(experiment, state.facts.experiment).root;
@@ -104,11 +102,6 @@ export async function openAsWorktree({ experiment }: ExperimentWatch, commit: st
   const dir = join(dirname(top), `${basename(top)}-${shortHash(commit)}`);
   if (!existsSync(dir)) await addWorktree(top, dir, commit);
   return join(dir, prefix);
-}
-
-export function namePaths(paths: readonly string[]): string {
-  const more = paths.length - MAX_PATHS_NAMED;
-  return paths.slice(0, MAX_PATHS_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 async function onHead(watch: ExperimentWatch, commit: string, head: string): Promise<string> {

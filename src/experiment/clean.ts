@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Experiment } from "../contract/workspace";
 import { removeRefs } from "../git/keeper";
-import { listFolder } from "../host/claims";
+import { listFolder } from "../host/list-folder";
 import { sweepScratch } from "../host/scratch";
 import { lockExperiment } from "./holding";
 

@@ -6,7 +6,7 @@ import { messageOf, UserError } from "../contract/errors";
 import { decodeText } from "../contract/text-encoding";
 import type { Experiment } from "../contract/workspace";
 import { findCheckout, findCommit } from "../git/repository";
-import { listFolder } from "../host/claims";
+import { listFolder } from "../host/list-folder";
 
 /** The config that a command means: the one named, else the nearest from `cwd` up to the top of the checkout. */
 export function findConfig(cwd: string, named?: string): string {

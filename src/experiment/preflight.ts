@@ -4,11 +4,10 @@ import { basename } from "node:path";
 import { checkAgents } from "../agents/installed";
 import { type Config, isConfigFileName } from "../contract/config/config";
 import { type Finding, type Topic, warning } from "../contract/findings";
-import { shortHash } from "../contract/format";
+import { namePaths, shortHash } from "../contract/format";
 import type { Experiment } from "../contract/workspace";
 import { checkRepository } from "../git/check-repository";
 import { findCommit, listLocalEdits } from "../git/repository";
-import { namePaths } from "./candidates";
 import { withGenomeReader } from "./genomes";
 
 const LOW_DISK_BYTES = 500 * 1024 * 1024;

@@ -1,9 +1,10 @@
 // Locks are folders of claims. Each claimant adds a file of its own and then looks at the others, so a dead holder's
 // claim is simply ignored: there is no moment of takeover at which two processes could both win.
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "../contract/errors";
+import { listFolder } from "./list-folder";
 import { currentProcess, isAlive, type ProcessIdentity, parseIdentity, printIdentity } from "./process-identity";
 
 /** A process on another host cannot be asked, so it counts as alive for this long after it touched its claim. */
@@ -62,14 +63,4 @@ export function liveClaims(dir: string, { sweep }: { readonly sweep: boolean }):
 function isHeld({ owner, path }: Claim): boolean {
   if (owner.host === currentProcess().host) return isAlive(owner);
   return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FOREIGN_CLAIM_MS;
-}
-
-/** The names in a folder; none when it does not exist. */
-export function listFolder(dir: string): string[] {
-  try {
-    return readdirSync(dir);
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return [];
-    throw error;
-  }
 }

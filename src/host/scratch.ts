@@ -2,8 +2,8 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmSync } fr
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { codeOf } from "../contract/errors";
-import { listFolder } from "./claims";
 import { guardFolder } from "./guardian";
+import { listFolder } from "./list-folder";
 import { killMarked, OWNER_ID } from "./owner";
 import { currentProcess, isAlive, parseIdentity } from "./process-identity";
 

@@ -3,7 +3,7 @@ import { open, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../contract/errors";
-import { listFolder } from "../host/claims";
+import { listFolder } from "../host/list-folder";
 
 /** One folder of files. The store is handed it, so that tests can tear writes and fill the disk. */
 export interface Disk {

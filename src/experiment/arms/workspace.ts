@@ -5,7 +5,7 @@ import { UserError } from "../../contract/errors";
 import type { Experiment } from "../../contract/workspace";
 import { findCheckout } from "../../git/repository";
 import { gitFields } from "../../git/run";
-import { listFolder } from "../../host/claims";
+import { listFolder } from "../../host/list-folder";
 import { findConfig, loadExperiment } from "../load";
 
 /** The experiments in a folder and in those below it that git does not ignore; with none, the nearest above it. */

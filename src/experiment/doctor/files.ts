@@ -4,10 +4,10 @@ import { createScope, pathMatcher } from "../../agents/scope";
 import { isLockfile } from "../../checkout/lockfiles";
 import { WALL_MS } from "../../contract/config/config";
 import { type Finding, warning } from "../../contract/findings";
+import { namePaths } from "../../contract/format";
 import type { Experiment } from "../../contract/workspace";
 import { type FileEntry, listFiles } from "../../git/edit-tree";
 import { fromRaw } from "../../git/trees";
-import { namePaths } from "../candidates";
 import { proposeProtected } from "../setup/protected-paths";
 
 const INTERPRETER =

@@ -2,13 +2,12 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { UserError } from "../../contract/errors";
-import { countOf } from "../../contract/format";
+import { countOf, namePaths } from "../../contract/format";
 import {
   applyCandidate,
   createBranch,
   defaultBranchName,
   filesChanged,
-  namePaths,
   openAsWorktree,
 } from "../../experiment/candidates";
 import { acknowledge, notify, showError } from "../messages";
