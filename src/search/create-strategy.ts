@@ -1,4 +1,4 @@
-import { createGenerational } from "./generational/strategy";
+import { restoreGenerational } from "./generational/strategy";
 import { MapElites } from "./map-elites/strategy";
 import type { SearchSettings } from "./settings";
 import { finishAtOnce, type Steps } from "./steps";
@@ -10,7 +10,7 @@ export function createStrategy(settings: SearchSettings, history: SearchHistory)
 }
 
 /** The same in steps, for a history that may be long. */
-export function* restoreStrategy(settings: SearchSettings, history: SearchHistory): Steps<Strategy> {
-  if (settings.strategy === "generational") return createGenerational(settings, history);
-  return yield* MapElites.restore(settings, history);
+export function restoreStrategy(settings: SearchSettings, history: SearchHistory): Steps<Strategy> {
+  if (settings.strategy === "generational") return restoreGenerational(settings, history);
+  return MapElites.restore(settings, history);
 }

@@ -1,4 +1,5 @@
 import type { ArchiveChange, StoredIsland } from "./island-state";
+import type { Steps } from "./steps";
 import type { Candidate, Outcome, Plan, Trial } from "./trial";
 
 /** All that is stored of a search. One made from it goes on exactly as the one that was saved would have. */
@@ -23,6 +24,8 @@ export interface Question {
   readonly finishing: boolean;
 }
 
+export type Answer = Plan | "wait" | "done";
+
 export interface Told {
   /** The candidate joined the front of its cell. */
   readonly admitted: boolean;
@@ -34,9 +37,10 @@ export interface Told {
 export interface Strategy {
   /**
    * The next job; "wait" until another is told; or "done" when nothing is left to try. With no job untold it never
-   * says "wait". Only an answer that is a plan changes the strategy, so asking again is harmless.
+   * says "wait". Only an answer that is a plan changes the strategy, so asking again is harmless. Nothing else may be
+   * asked or told between its steps.
    */
-  ask(question: Question): Plan | "wait" | "done";
+  ask(question: Question): Steps<Answer>;
   /** Notes a job that was planned elsewhere, such as the user's own commit. */
   adopt(ordinal: number, plan: Plan): void;
   tell(ordinal: number, outcome: Outcome): Told;

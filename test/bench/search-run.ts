@@ -4,6 +4,7 @@ import { randomValue } from "../../src/search/genes/operators";
 import type { Genome } from "../../src/search/genes/types";
 import { toScores } from "../../src/search/objectives";
 import { Random } from "../../src/search/random";
+import { finishAtOnce } from "../../src/search/steps";
 import { type Candidate, type Outcome, type Plan, ROOT_ORDINAL } from "../../src/search/trial";
 import { measure, type Problem, type Values } from "./search-problems";
 
@@ -73,7 +74,7 @@ export function runSearch(problem: Problem, seed: number, evaluations: number, c
   const plans: Plan[] = [];
   for (let told = 0; told < jobs; told++) {
     while (plans.length < Math.min(jobs, told + maxUnfinishedJobs)) {
-      const plan = timed(plans.length, () => strategy.ask({ ordinal: plans.length, finishing: false }));
+      const plan = timed(plans.length, () => finishAtOnce(strategy.ask({ ordinal: plans.length, finishing: false })));
       if (typeof plan === "string") break;
       plans.push(plan);
     }

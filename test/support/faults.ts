@@ -176,6 +176,7 @@ export async function disturbedRun(seed, firstFailure = null) {
           strikes,
           (ordinal) => !disk.hasFailed && isMeasured(ordinal) && acknowledged.add(ordinal),
         );
+        if (random.chance(0.5)) slowDown(clock, random);
         if (!isCalm) interfere(simulation, random);
       }
       await simulation.run();
@@ -191,6 +192,16 @@ export async function disturbedRun(seed, firstFailure = null) {
     files = disk.survivors();
   }
   throw new Error("The experiment never finished");
+}
+
+/** Makes the scheduler's own work slow, so that results and requests arrive while the strategy is thinking. */
+function slowDown(clock, random) {
+  const { now } = clock;
+  clock.now = () => {
+    clock.offsetMs += Number(random.chance(0.2));
+    return now();
+  };
+  clock.breathe = () => new Promise((resume) => clock.after(random.int(0, 100), resume));
 }
 
 /** What a user and a laptop do to a run. */

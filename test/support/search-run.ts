@@ -1,8 +1,10 @@
 // Drives a strategy as the scheduler does, with a function for an evaluator and JSON for a store.
+
 import { parseConfig } from "../../src/contract/config/parse";
 import { createStrategy } from "../../src/search/create-strategy";
 import { hashText } from "../../src/search/hash";
 import { toScores, violation } from "../../src/search/objectives";
+import { finishAtOnce } from "../../src/search/steps";
 import { ROOT_ORDINAL } from "../../src/search/trial";
 
 export function settingsOf(config) {
@@ -33,7 +35,7 @@ export function resumeSearch(settings, history, evaluate) {
     /** The ordinals of the untold jobs. */
     open,
     ask() {
-      const answer = strategy.ask({ ordinal: history.trials.length, finishing: false });
+      const answer = finishAtOnce(strategy.ask({ ordinal: history.trials.length, finishing: false }));
       if (typeof answer !== "string") note(answer);
       return answer;
     },

@@ -2,6 +2,8 @@ import type { Budget } from "../../contract/config/config";
 import type { JobResult } from "../../contract/job";
 import type { JobRecord, Verdict } from "../../contract/records";
 import { at } from "../../search/arrays";
+import type { Steps } from "../../search/steps";
+import type { Answer } from "../../search/strategy";
 import { spendOf } from "../spend";
 import type { Leases } from "./leases";
 import type { SchedulerParts } from "./parts";
@@ -18,6 +20,8 @@ export class JobFlow {
   private readonly mustEvaluate = new Set<number>();
   /** Why the strategy gave no job when it was last asked. Only an ingestion or a new budget can change that. */
   private refusal: "wait" | "done" | null = null;
+  /** The strategy is thinking, and may hear of no other job until it has answered. */
+  private planning: Steps<Answer> | null = null;
 
   constructor(
     private readonly parts: SchedulerParts,
@@ -31,11 +35,13 @@ export class JobFlow {
   setBudget(budget: Budget): void {
     this.budget = budget;
     this.refusal = null;
+    this.planning = null;
   }
 
   /** Takes one step, if there is one. Without `mayStart` no job goes to the fleet. */
   step(mayStart: boolean): boolean {
     const canStart = mayStart && !this.isOutOfTime() && !this.leases.isReceiving && this.parts.fleet.freeSlots() > 0;
+    if (this.planning) return (canStart && this.dispatch()) || this.think(this.planning);
     if (this.parts.config.ordering === "ordinal") {
       // Planning comes before the next ingestion, always: so a job's plan depends on its ordinal and not on timing.
       return (canStart && this.dispatch()) || this.plan() || this.ingest();
@@ -87,9 +93,14 @@ export class JobFlow {
     }
     const isFull = this.driver.open.size >= config.maxUnfinishedJobs || this.jobs.length >= this.budget.jobs;
     if (isFull || onlyAdditions || this.refusal) return false;
-    const answer = this.driver.planNext({ finishing: this.isOutOfCalls() || this.isOutOfMoney() });
-    if (typeof answer === "string") this.refusal = answer;
-    return this.refusal === null;
+    return this.think(this.driver.planNext({ finishing: this.isOutOfCalls() || this.isOutOfMoney() }));
+  }
+
+  private think(planning: Steps<Answer>): true {
+    const { done, value } = planning.next();
+    this.planning = done ? null : planning;
+    if (typeof value === "string") this.refusal = value;
+    return true;
   }
 
   private nextToDispatch(): JobRecord | null {

@@ -7,7 +7,7 @@ import type { ArchiveChange } from "../../search/island-state";
 import { deriveSeed } from "../../search/random";
 import type { SearchSettings } from "../../search/settings";
 import type { Steps } from "../../search/steps";
-import type { Strategy } from "../../search/strategy";
+import type { Answer, Strategy } from "../../search/strategy";
 import { type Plan, ROOT_ORDINAL } from "../../search/trial";
 import type { Change, State } from "../../store/state";
 import type { Store } from "../../store/store";
@@ -59,8 +59,8 @@ export class SearchDriver {
     return this.originals.find(tree) !== undefined;
   }
 
-  planNext({ finishing }: { readonly finishing: boolean }): Plan | "wait" | "done" {
-    const answer = this.strategy.ask({ ordinal: this.state.jobs.length, finishing });
+  *planNext({ finishing }: { readonly finishing: boolean }): Steps<Answer> {
+    const answer = yield* this.strategy.ask({ ordinal: this.state.jobs.length, finishing });
     if (typeof answer !== "string") this.storePlan(answer);
     return answer;
   }

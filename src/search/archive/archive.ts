@@ -1,6 +1,7 @@
 import type { ArchiveChange } from "../island-state";
 import type { Random } from "../random";
 import type { SearchSettings } from "../settings";
+import type { Steps } from "../steps";
 import type { SearchHistory, Told } from "../strategy";
 import type { Candidate, Outcome, Plan, Trial } from "../trial";
 import { Island } from "./island";
@@ -12,18 +13,20 @@ export interface Migration {
 
 /** The configured islands, to which any strategy offers its candidates. */
 export class Archive {
-  /** In the config's order. */
-  readonly islands: readonly Island[];
-
-  constructor(settings: SearchSettings, history: SearchHistory) {
+  static *restore(settings: SearchSettings, history: SearchHistory): Steps<Archive> {
     const trials = new Map<string, Trial[]>(settings.islands.map((id) => [id, []]));
     for (const trial of history.trials) trials.get(trial.plan.island)?.push(trial);
     const origin = { root: history.root, rootIsValid: history.rootIsValid };
-    this.islands = [...trials].map(([id, own]) => {
+    const islands: Island[] = [];
+    for (const [id, own] of trials) {
       const stored = history.islands.find(({ state }) => state.id === id);
-      return new Island(id, settings, origin, own, stored);
-    });
+      islands.push(yield* Island.restore(id, settings, origin, own, stored));
+    }
+    return new Archive(islands);
   }
+
+  /** `islands` are in the config's order. */
+  private constructor(readonly islands: readonly Island[]) {}
 
   /** Undefined for an island that has left the config. */
   island(id: string): Island | undefined {

@@ -2,6 +2,7 @@ import type { ArchiveChange, Elite, IslandState, StoredIsland } from "../island-
 import { fingerprint } from "../objectives";
 import { covers, dominates, nonDominated } from "../pareto";
 import type { SearchSettings } from "../settings";
+import { JOBS_PER_STEP, type Steps } from "../steps";
 import type { SearchHistory, Told } from "../strategy";
 import type { Candidate, Outcome, Plan, Trial } from "../trial";
 import { fitAxes } from "./fit";
@@ -10,6 +11,8 @@ import { locate } from "./locate";
 
 /** How many of its latest valid candidates an island fits its axes to, and reconsiders when it does. */
 const HISTORY_SIZE = 256;
+
+type Origin = Pick<SearchHistory, "root" | "rootIsValid">;
 
 /**
  * One island: its axes, its grid and its own Pareto front. What is not stored follows from the set of told jobs,
@@ -20,17 +23,35 @@ export class Island {
   private currentGrid: Grid;
   /** The valid candidates by ordinal, and the same in job order. */
   private readonly byOrdinal = new Map<number, Candidate>();
-  private readonly valid: Candidate[];
-  private wholeFront: readonly Candidate[];
-  private toldJobs: number;
+  private readonly valid: Candidate[] = [];
+  private wholeFront: readonly Candidate[] = [];
+  private toldJobs = 0;
   private isStored: boolean;
 
   /** `trials` are this island's. Without a stored state it is made from them. */
-  constructor(
+  static *restore(
+    id: string,
+    settings: SearchSettings,
+    origin: Origin,
+    trials: readonly Trial[],
+    stored: StoredIsland | undefined,
+  ): Steps<Island> {
+    const island = new Island(id, settings, origin, stored);
+    island.recordAll(origin.rootIsValid ? [origin.root] : []);
+    for (let start = 0; start < trials.length; start += JOBS_PER_STEP) {
+      const some = trials.slice(start, start + JOBS_PER_STEP);
+      island.recordAll(some.flatMap(({ outcome }) => (outcome?.valid ? [outcome.candidate] : [])));
+      island.toldJobs += some.filter(({ plan, outcome }) => outcome && isSearchJob(plan)).length;
+      yield;
+    }
+    if (!stored && island.fitIsDue()) island.fit();
+    return island;
+  }
+
+  private constructor(
     readonly id: string,
     private readonly settings: SearchSettings,
-    private readonly origin: Pick<SearchHistory, "root" | "rootIsValid">,
-    trials: readonly Trial[],
+    private readonly origin: Origin,
     stored: StoredIsland | undefined,
   ) {
     const { objectives } = settings;
@@ -48,12 +69,6 @@ export class Island {
     this.state = stored?.state ?? fresh;
     this.isStored = stored !== undefined;
     this.currentGrid = new Grid(settings.archive, stored?.elites ?? []);
-    this.valid = origin.rootIsValid ? [origin.root] : [];
-    for (const { outcome } of trials) if (outcome?.valid) this.valid.push(outcome.candidate);
-    for (const candidate of this.valid) this.byOrdinal.set(candidate.ordinal, candidate);
-    this.wholeFront = nonDominated(this.valid, ({ scores }) => scores, 0);
-    this.toldJobs = trials.filter(({ plan, outcome }) => outcome && isSearchJob(plan)).length;
-    if (!stored && this.fitIsDue()) this.fit();
   }
 
   get grid(): Grid {
@@ -101,6 +116,13 @@ export class Island {
   /** Fits an island whose warm-up has not ended to all that it has. */
   fitEarly(): ArchiveChange[] {
     return !this.fitted && this.fit() ? [this.replacement()] : [];
+  }
+
+  /** Remembers candidates that follow all the known ones in job order. */
+  private recordAll(candidates: readonly Candidate[]): void {
+    this.valid.push(...candidates);
+    for (const candidate of candidates) this.byOrdinal.set(candidate.ordinal, candidate);
+    this.wholeFront = nonDominated([...this.wholeFront, ...candidates], ({ scores }) => scores, 0);
   }
 
   /** Remembers a candidate, and says whether no earlier one is as good on every objective. */

@@ -1,6 +1,7 @@
 import { Archive } from "../archive/archive";
 import { at } from "../arrays";
 import type { SearchSettings } from "../settings";
+import type { Steps } from "../steps";
 import type { Question, SearchHistory, Strategy } from "../strategy";
 import type { Plan } from "../trial";
 import { Islands } from "./islands";
@@ -8,9 +9,10 @@ import { Ledger } from "./ledger";
 import type { Member } from "./saved";
 
 /** A genetic algorithm with one population on each island. */
-export function createGenerational(settings: SearchSettings, history: SearchHistory): Strategy {
-  const archive = new Archive(settings, history);
+export function* restoreGenerational(settings: SearchSettings, history: SearchHistory): Steps<Strategy> {
+  const archive = yield* Archive.restore(settings, history);
   const ledger = new Ledger(settings, history);
+  yield;
   const islands = new Islands(settings, history.saved, ledger);
   let lastIsland = history.trials.findLast(({ plan }) => plan.generation !== undefined)?.plan.island;
 
@@ -30,7 +32,8 @@ export function createGenerational(settings: SearchSettings, history: SearchHist
   }
 
   return {
-    ask({ ordinal, finishing }: Question) {
+    // biome-ignore lint/correctness/useYield: the members are bred already, so there is nothing to pause in
+    *ask({ ordinal, finishing }: Question) {
       const plan = finishing ? undefined : nextPlan();
       if (!plan) return ledger.untold > 0 ? "wait" : "done";
       adopt(ordinal, plan);

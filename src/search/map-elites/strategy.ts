@@ -3,8 +3,8 @@ import type { Island } from "../archive/island";
 import { at } from "../arrays";
 import { Random } from "../random";
 import type { SearchSettings } from "../settings";
-import { JOBS_PER_STEP, type Steps } from "../steps";
-import type { Question, SearchHistory, Strategy, Told } from "../strategy";
+import { finishAtOnce, JOBS_PER_STEP, type Steps } from "../steps";
+import type { Answer, Question, SearchHistory, Strategy, Told } from "../strategy";
 import type { Candidate, Outcome, Plan } from "../trial";
 import { GeneVariation } from "./gene-variation";
 import { type DisplacedMember, Grafts } from "./grafts";
@@ -32,7 +32,6 @@ interface Saved {
 
 /** Takes the islands in turn, and in each varies an elite or grafts an improving step onto the front. */
 export class MapElites implements Strategy {
-  private readonly archive: Archive;
   private readonly lanes: readonly Lane[];
   private readonly genes: GeneVariation | null;
   private readonly arms: OperatorArms;
@@ -42,7 +41,7 @@ export class MapElites implements Strategy {
   private ideas = 0;
 
   static *restore(settings: SearchSettings, history: SearchHistory): Steps<MapElites> {
-    const strategy = new MapElites(settings, history);
+    const strategy = new MapElites(settings, yield* Archive.restore(settings, history), history);
     for (const { ordinal, plan, outcome } of history.trials) {
       if (ordinal % JOBS_PER_STEP === 0) yield;
       strategy.adopt(ordinal, plan);
@@ -55,11 +54,11 @@ export class MapElites implements Strategy {
 
   private constructor(
     private readonly settings: SearchSettings,
+    private readonly archive: Archive,
     history: SearchHistory,
   ) {
     const { arms = [] } = history.saved as Saved;
     this.root = history.root;
-    this.archive = new Archive(settings, history);
     this.genes = settings.genes.length > 0 ? new GeneVariation(settings, history.root, history.noisy) : null;
     this.arms = new OperatorArms([...new Set(this.operators())], arms);
     this.lanes = this.archive.islands.map((island) => {
@@ -67,8 +66,8 @@ export class MapElites implements Strategy {
     });
   }
 
-  ask(question: Question): Plan | "wait" | "done" {
-    const plan = this.propose(question);
+  *ask(question: Question): Steps<Answer> {
+    const plan = yield* this.propose(question);
     if (!plan) return this.untold.size > 0 ? "wait" : "done";
     this.adopt(question.ordinal, plan);
     return plan;
@@ -116,19 +115,24 @@ export class MapElites implements Strategy {
   /** The space of genes is smaller than the warm-up, so no job is left to bring about the first fit. */
   private warmUpRanDry(): boolean {
     if (this.untold.size > 0 || this.lanes.every(({ island }) => island.fitted)) return false;
-    return this.propose({ ordinal: this.plannedJobs, finishing: false }) === null;
+    return finishAtOnce(this.propose({ ordinal: this.plannedJobs, finishing: false })) === null;
   }
 
   /** Changes nothing. Null when no job can be planned now. */
-  private propose({ ordinal, finishing }: Question): Plan | null {
+  private *propose({ ordinal, finishing }: Question): Steps<Plan | null> {
     const random = new Random(this.settings.seed, "job", ordinal);
     const turn = ordinal % this.lanes.length;
     const lanes = [...this.lanes.slice(turn), ...this.lanes.slice(0, turn)];
-    if (finishing) return firstOf(lanes, (lane) => this.graft(lane, random));
-    const cold = lanes.find((lane) => this.needsWarmUp(lane));
-    if (cold) return this.warmUp(cold, random);
-    if (!lanes.every(({ island }) => island.ready)) return null;
-    return firstOf(lanes, (lane) => this.graft(lane, random) ?? this.vary(lane, random));
+    if (!finishing) {
+      const cold = lanes.find((lane) => this.needsWarmUp(lane));
+      if (cold) return this.warmUp(cold, random);
+      if (!lanes.every(({ island }) => island.ready)) return null;
+    }
+    for (const lane of lanes) {
+      const plan = this.graft(lane, random) ?? (finishing ? null : yield* this.vary(lane, random));
+      if (plan) return plan;
+    }
+    return null;
   }
 
   /** After its warm-up, an island without an elite gets one probe at a time. */
@@ -150,7 +154,7 @@ export class MapElites implements Strategy {
     return graft && { ...ALONE, island: island.id, operator: GRAFT, ...graft };
   }
 
-  private vary({ island, jobs }: Lane, random: Random): Plan | null {
+  private *vary({ island, jobs }: Lane, random: Random): Steps<Plan | null> {
     const { agents, archive, inspirations: slots, migrationIntervalJobs } = this.settings;
     const elite = sampleBase(island.grid, archive, random);
     const base = island.candidateOf(elite);
@@ -169,7 +173,8 @@ export class MapElites implements Strategy {
     };
     const operator = this.arms.choose(this.operators(), random);
     if (agents.includes(operator)) return { ...start, ...this.agentJob(operator, base) };
-    const genome = this.genes?.vary({ operator, base, inspirations, front: island.front, random });
+    const genome =
+      this.genes && (yield* this.genes.vary({ operator, base, inspirations, front: island.front, random }));
     if (genome) return { ...start, operator, variation: { kind: "genes", genome } };
     return agents.length > 0 ? { ...start, ...this.agentJob(this.arms.choose(agents, random), base) } : null;
   }
@@ -187,14 +192,6 @@ export class MapElites implements Strategy {
   private laneOf(plan: Plan): Lane | undefined {
     return this.lanes.find(({ island }) => island.id === plan.island);
   }
-}
-
-function firstOf(lanes: readonly Lane[], planFor: (lane: Lane) => Plan | null): Plan | null {
-  for (const lane of lanes) {
-    const plan = planFor(lane);
-    if (plan) return plan;
-  }
-  return null;
 }
 
 function commitsOf(candidates: readonly Candidate[]): string[] {

@@ -3,6 +3,7 @@ import { genomeKey } from "../genes/encode";
 import type { Genome } from "../genes/types";
 import type { Random } from "../random";
 import type { SearchSettings } from "../settings";
+import type { Steps } from "../steps";
 import type { Candidate } from "../trial";
 import { Acquisition } from "./acquisition";
 import { bestChild } from "./climb";
@@ -68,16 +69,16 @@ export class Surrogate {
   }
 
   /** Null when there is too little to go on, or when every child that it bred had been tried. */
-  propose(inquiry: Inquiry): Genome | null {
+  *propose(inquiry: Inquiry): Steps<Genome | null> {
     const { space, effort } = this;
     const { base, inspirations, code, random } = inquiry;
     if (this.observations.settled < MIN_OBSERVATIONS || space.featureCount > MAX_FEATURES) return null;
-    const known = this.around(inquiry);
+    const known = yield* this.around(inquiry);
     const inFlight = this.observations.inFlight.slice(-Math.ceil(MAX_PENDING * effort));
     const pending = inFlight.map(({ genome }) => space.pointOf(genome).features);
-    const objectives = this.axes.flatMap((axis) => this.models.of(axis, known, pending) ?? []);
+    const objectives = yield* this.models.of(this.axes, known, pending);
     if (objectives.length < this.axes.length) return null;
-    const limits = this.limitsAmong(known);
+    const limits = yield* this.limitsAmong(known);
 
     const front = thinned(inquiry.front, MAX_RIVALS).map(({ ordinal, genome, scores }) => ({
       genome,
@@ -102,7 +103,7 @@ export class Surrogate {
     const measure = random.chance(VOLUME_SHARE) ? "volume" : "lead";
     const mates = [base, ...inspirations, ...members];
     const genomeOf = (point: Point): Genome => space.genomeOf(point, base.genome);
-    const child = bestChild({
+    const child = yield* bestChild({
       space,
       acquisition: new Acquisition({ objectives, limits, rivals, units, ceilings, measure, optimism }),
       base: space.pointOf(base.genome),
@@ -115,12 +116,12 @@ export class Surrogate {
   }
 
   /** The evaluations to learn from. The far ones are drawn anew each time, so that no blind spot lasts. */
-  private around({ base, front, random }: Inquiry): Observation[] {
+  private *around({ base, front, random }: Inquiry): Steps<Observation[]> {
     const elites = [base, ...thinned(front, POOL_FRONT)].flatMap(({ ordinal }) => this.observations.of(ordinal) ?? []);
     const pool = [...new Set([...elites, ...this.observations.latest(POOL_LATEST)])].filter(({ outputs }) => outputs);
     const [near, far] = [Math.ceil(NEAR * this.effort), Math.ceil(FAR * this.effort)];
     if (pool.length <= near + far) return pool;
-    const importance = this.models.importance(this.axes);
+    const importance = yield* this.models.importance(this.axes);
     const centre = this.space.pointOf(base.genome).features;
     const ranked = pool
       .map((each) => ({
@@ -137,9 +138,9 @@ export class Surrogate {
   }
 
   /** A model of each constraint that was broken here, and of failure if the evaluator failed here. */
-  private limitsAmong(known: readonly Observation[]): Model[] {
+  private limitsAmong(known: readonly Observation[]): Steps<Model[]> {
     const limits = [...(at(known, 0).outputs ?? []).keys()].slice(this.axes.length);
     const broken = limits.filter((limit) => known.some(({ outputs }) => outputs && at(outputs, limit) < 0));
-    return broken.flatMap((limit) => this.models.of(limit, known, []) ?? []);
+    return this.models.of(broken, known, []);
   }
 }

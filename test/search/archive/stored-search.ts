@@ -1,4 +1,5 @@
 import { createStrategy } from "../../../src/search/create-strategy";
+import { finishAtOnce } from "../../../src/search/steps";
 import { settingsOf as parsedSettings } from "../../support/search-run";
 
 export const ONE_OBJECTIVE = [{ name: "a", direction: "max" }];
@@ -39,7 +40,7 @@ export class StoredSearch {
   /** The next plan with its ordinal, or "wait" or "done". */
   ask(finishing = false) {
     const ordinal = this.history.trials.length;
-    const plan = this.strategy.ask({ ordinal, finishing });
+    const plan = finishAtOnce(this.strategy.ask({ ordinal, finishing }));
     return typeof plan === "string" ? plan : this.store(ordinal, plan);
   }
 
