@@ -5,7 +5,7 @@ import type { HostMessage, IslandMap, Parts, Row } from "../src/contract/dashboa
 import { button } from "./controls";
 import { el, fill } from "./dom";
 import { onPreference, preferences, remember, send } from "./host";
-import { buildModel, type Model } from "./model";
+import { buildModel, type Model, unpackRows } from "./model";
 import { armsPanel } from "./panels/arms";
 import { candidatesPanel } from "./panels/candidates";
 import { detailPanel } from "./panels/detail";
@@ -63,7 +63,7 @@ function receive(message: HostMessage): void {
       [parts, rows, maps] = [NO_PARTS, new Map(), new Map()];
       break;
     case "rows":
-      for (const row of message.rows) rows.set(row.ordinal, row);
+      for (const row of unpackRows(message.json)) rows.set(row.ordinal, row);
       break;
     case "update":
       parts = { ...parts, ...message.parts };

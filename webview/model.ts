@@ -36,6 +36,15 @@ export interface Panel {
   draw(model: Model): void;
 }
 
+export function unpackRows(json: string): Row[] {
+  const [fields, ...rows] = JSON.parse(json) as [(keyof Row)[], ...unknown[][]];
+  return rows.map((values) => {
+    const row: Partial<Record<keyof Row, unknown>> = {};
+    for (const [index, field] of fields.entries()) row[field] = values[index];
+    return row as Row;
+  });
+}
+
 export function buildModel(parts: Parts, rows: Model["rows"], maps: ReadonlyMap<string, IslandMap>): Model {
   const { status } = parts;
   const objectives = status.objectives.map(({ name, direction }, index) => ({

@@ -117,6 +117,9 @@ export type HostMessage =
   | { readonly type: "empty"; readonly name: string; readonly problem: string | null }
   /** Forget everything. It is also the answer to "ready". Rows and then a whole update follow. */
   | { readonly type: "reset" }
-  /** New and changed rows. They are drawn with the next update. */
-  | { readonly type: "rows"; readonly rows: readonly Row[] }
+  /**
+   * New and changed rows, which are drawn with the next update. The JSON holds the names of a `Row`'s fields, then each
+   * row's values: VS Code copies a message several times, which for thousands of objects takes longer than drawing.
+   */
+  | { readonly type: "rows"; readonly json: string }
   | { readonly type: "update"; readonly parts: Partial<Parts>; readonly maps: readonly IslandMap[] };

@@ -2,7 +2,7 @@
 export type Steps<Result> = Generator<void, Result>;
 
 /** How many jobs such work goes through between two pauses. */
-export const JOBS_PER_STEP = 1000;
+export const JOBS_PER_STEP = 500;
 
 export function finishAtOnce<Result>(steps: Steps<Result>): Result {
   for (;;) {

@@ -2,11 +2,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { pageMessage } from "../../src/contract/dashboard";
 import { pageHtml } from "../../src/extension/dashboard/page";
+import { unpackRows } from "../../webview/model";
 import { follow } from "./page";
 import { commitOf, jobView, syntheticResults } from "./synthetic";
 
 const rising = (count) => Array.from({ length: count }, (_, i) => jobView(i, { speed: 100 + i, size: 50 + (i % 7) }));
-const rowsIn = (messages) => messages.flatMap(({ rows }) => rows ?? []).map(({ ordinal }) => ordinal);
+const rowsIn = (messages) => messages.flatMap(({ json = "[]" }) => unpackRows(json)).map(({ ordinal }) => ordinal);
 const partsIn = (messages) => messages.flatMap(({ parts }) => Object.keys(parts ?? {}));
 
 test("a large experiment goes in several messages, without the jobs' long texts", () => {

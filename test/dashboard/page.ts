@@ -1,5 +1,5 @@
 import { Feed } from "../../src/extension/dashboard/feed";
-import { buildModel } from "../../webview/model";
+import { buildModel, unpackRows } from "../../webview/model";
 
 /** A feed, and what a page makes of its messages. */
 export function follow(watch) {
@@ -10,7 +10,7 @@ export function follow(watch) {
     const message = JSON.parse(JSON.stringify(sent));
     messages.push(message);
     if (message.type === "reset") [parts, rows, maps] = [{}, new Map(), new Map()];
-    for (const row of message.rows ?? []) rows.set(row.ordinal, row);
+    for (const row of unpackRows(message.json ?? "[]")) rows.set(row.ordinal, row);
     for (const map of message.maps ?? []) maps.set(map.id, map);
     Object.assign(parts, message.parts);
   });

@@ -26,9 +26,15 @@ export function drawPoints(chart: Surface, model: Model, featured: readonly Scor
   const [[left = 0, right = 0], [bottom = 0, top = 0]] = [x.range(), y.range()];
   const fits = ([px, py]: readonly [number, number]) => px >= left && px <= right && py >= top && py <= bottom;
   const inside = (scored: Scored) => fits(place(scored));
-  const places = model.candidates.map(place);
-  const visible = model.candidates.filter((_, index) => places[index] && fits(places[index]));
-  paintCrowd(brush(chart), places.filter(fits));
+  const visible: Scored[] = [];
+  const places: [number, number][] = [];
+  for (const scored of model.candidates) {
+    const spot = place(scored);
+    if (!fits(spot)) continue;
+    visible.push(scored);
+    places.push(spot);
+  }
+  paintCrowd(brush(chart), places);
   const hidden = model.candidates.length - visible.length;
   if (hidden > 0) text(chart.axes, 0, chart.element.clientHeight - 3, "start", `${count(hidden)} off the chart`);
 

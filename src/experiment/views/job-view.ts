@@ -48,7 +48,9 @@ export function genesByFile(space: GeneSpace, genome: Genome): JobView["genes"] 
   const files = new Map<string, [string, GeneValue][]>();
   for (const [index, { file, key }] of space.entries()) {
     const value = genome[index];
-    if (value !== undefined) files.set(file, [...(files.get(file) ?? []), [key, value]]);
+    if (value === undefined) continue;
+    if (!files.has(file)) files.set(file, []);
+    files.get(file)?.push([key, value]);
   }
   return files.size === 0
     ? null

@@ -1,4 +1,4 @@
-import type { HostMessage, Parts, Row } from "../../contract/dashboard";
+import type { HostMessage, Parts } from "../../contract/dashboard";
 import type { JobView, Status } from "../../contract/views";
 import { Progress } from "../../experiment/progress";
 import { ROOT_ORDINAL } from "../../search/trial";
@@ -24,7 +24,7 @@ export class Feed {
   private due: number[] = [];
   /** What the page holds, as JSON. */
   private readonly sent = new Map<string, string>();
-  private rowCount = 0;
+  private sentRows: string[] = [];
   private root: string | null = null;
   private readonly ordinals = new Map<string, number>();
   private progress: Progress | null = null;
@@ -44,8 +44,8 @@ export class Feed {
   }
 
   select(selection: Selection): void {
+    this.stale ||= selection !== null || this.selection !== null;
     this.selection = selection;
-    this.stale = true;
   }
 
   /** Does a little of what is due, and says whether to call again. */
@@ -67,14 +67,14 @@ export class Feed {
   }
 
   private forget(): void {
-    if (this.sent.size > 0) this.post({ type: "reset" });
+    if (this.sent.size > 0 || this.sentRows.length > 0) this.post({ type: "reset" });
     this.sent.clear();
-    this.rowCount = 0;
+    this.sentRows = [];
   }
 
   private begin({ root, jobs, objectives, baseline }: Status): void {
     // Rows are only ever replaced, so the page must start afresh when some have gone.
-    if (jobs.total < this.rowCount) this.forget();
+    if (jobs.total < this.sentRows.length) this.forget();
     this.rereadAll = false;
     this.stale = true;
     this.root = root;
@@ -86,12 +86,11 @@ export class Feed {
   }
 
   private sendRows(results: Results, { objectives }: Status): void {
-    const rows: Row[] = [];
+    const lines: string[] = [];
     for (const ordinal of this.due.splice(0, ROWS_PER_STEP)) {
       const job = results.job(ordinal);
       if (!job) continue;
       this.uncounted.push(job);
-      this.rowCount = Math.max(this.rowCount, ordinal + 1);
       // A duplicate may carry the commit of its twin.
       if (
         job.commit !== null &&
@@ -101,9 +100,13 @@ export class Feed {
         this.ordinals.set(job.commit, ordinal);
       }
       const row = rowOf(job, objectives);
-      if (this.isNews(`row ${ordinal}`, row)) rows.push(row);
+      const values = JSON.stringify(Object.values(row));
+      if (values === this.sentRows[ordinal]) continue;
+      this.sentRows[ordinal] = values;
+      if (lines.length === 0) lines.push(JSON.stringify(Object.keys(row)));
+      lines.push(values);
     }
-    if (rows.length > 0) this.post({ type: "rows", rows });
+    if (lines.length > 0) this.post({ type: "rows", json: `[${lines}]` });
   }
 
   private sendParts(results: Results, status: Status): void {

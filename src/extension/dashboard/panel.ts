@@ -40,7 +40,9 @@ function attach(context: vscode.ExtensionContext, session: DashboardSession, pan
   const { webview } = panel;
   const post = (message: HostMessage): void => void webview.postMessage(message);
   // VS Code discards the page of a hidden tab. Each new page says when it is ready, and gets a feed of its own.
-  let feed: Feed | null = null;
+  // The first feed starts while its page loads, and what it has to say waits here.
+  let held: HostMessage[] | null = [];
+  let feed: Feed | null = new Feed(session, (message) => (held ? held.push(message) : post(message)));
   let working = false;
   let selecting = false;
 
@@ -78,9 +80,11 @@ function attach(context: vscode.ExtensionContext, session: DashboardSession, pan
     switch (message.type) {
       case "ready":
         post({ type: "reset" });
-        feed = new Feed(session, post);
+        if (!held) feed = new Feed(session, post);
+        for (const early of held ?? []) post(early);
+        held = null;
         if (session.selection !== null || message.selected === null) return followSelection();
-        feed.select({ ordinal: message.selected });
+        feed?.select({ ordinal: message.selected });
         return work();
       case "select":
         select(message.ordinal);
@@ -126,6 +130,7 @@ function attach(context: vscode.ExtensionContext, session: DashboardSession, pan
     cspSource: webview.cspSource,
     experiment: session.id,
   });
+  followSelection();
 }
 
 function titleOf({ name }: DashboardSession): string {
