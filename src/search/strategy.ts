@@ -34,16 +34,16 @@ export interface Told {
   readonly changes: readonly ArchiveChange[];
 }
 
+/** Nothing else may be asked, told or saved between the steps of one call. */
 export interface Strategy {
   /**
    * The next job; "wait" until another is told; or "done" when nothing is left to try. With no job untold it never
-   * says "wait". Only an answer that is a plan changes the strategy, so asking again is harmless. Nothing else may be
-   * asked or told between its steps.
+   * says "wait". Only an answer that is a plan changes the strategy, so asking again is harmless.
    */
   ask(question: Question): Steps<Answer>;
   /** Notes a job that was planned elsewhere, such as the user's own commit. */
   adopt(ordinal: number, plan: Plan): void;
-  tell(ordinal: number, outcome: Outcome): Told;
+  tell(ordinal: number, outcome: Outcome): Steps<Told>;
   /** State that the trials and islands do not give back, as small JSON values. Called after every plan and tell. */
   save(): Record<string, unknown>;
 }

@@ -80,7 +80,7 @@ export function runSearch(problem: Problem, seed: number, evaluations: number, c
     }
     if (told === plans.length) break;
     const outcome = outcomeOf(told, plans[told]);
-    timed(told, () => strategy.tell(told, outcome));
+    timed(told, () => finishAtOnce(strategy.tell(told, outcome)));
   }
   return { evaluated, cpuMs };
 }

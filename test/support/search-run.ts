@@ -54,7 +54,7 @@ export function resumeSearch(settings, history, evaluate) {
     tell(ordinal = open[0], outcome = search.measure(ordinal)) {
       open.splice(open.indexOf(ordinal), 1);
       history.trials[ordinal] = { ...history.trials[ordinal], outcome };
-      const told = strategy.tell(ordinal, outcome);
+      const told = finishAtOnce(strategy.tell(ordinal, outcome));
       for (const change of told.changes) history.islands = changed(history.islands, change);
       save();
       return told;

@@ -3,7 +3,6 @@ import type { JobResult } from "../../contract/job";
 import type { JobRecord, Verdict } from "../../contract/records";
 import { at } from "../../search/arrays";
 import type { Steps } from "../../search/steps";
-import type { Answer } from "../../search/strategy";
 import { spendOf } from "../spend";
 import type { Leases } from "./leases";
 import type { SchedulerParts } from "./parts";
@@ -20,8 +19,8 @@ export class JobFlow {
   private readonly mustEvaluate = new Set<number>();
   /** Why the strategy gave no job when it was last asked. Only an ingestion or a new budget can change that. */
   private refusal: "wait" | "done" | null = null;
-  /** The strategy is thinking, and may hear of no other job until it has answered. */
-  private planning: Steps<Answer> | null = null;
+  /** What the strategy is busy with. It may hear of no other job until that is done. */
+  private task: Steps<void> | null = null;
 
   constructor(
     private readonly parts: SchedulerParts,
@@ -35,13 +34,12 @@ export class JobFlow {
   setBudget(budget: Budget): void {
     this.budget = budget;
     this.refusal = null;
-    this.planning = null;
   }
 
   /** Takes one step, if there is one. Without `mayStart` no job goes to the fleet. */
   step(mayStart: boolean): boolean {
     const canStart = mayStart && !this.isOutOfTime() && !this.leases.isReceiving && this.parts.fleet.freeSlots() > 0;
-    if (this.planning) return (canStart && this.dispatch()) || this.think(this.planning);
+    if (this.task) return (canStart && this.dispatch()) || this.advance(this.task);
     if (this.parts.config.ordering === "ordinal") {
       // Planning comes before the next ingestion, always: so a job's plan depends on its ordinal and not on timing.
       return (canStart && this.dispatch()) || this.plan() || this.ingest();
@@ -93,14 +91,18 @@ export class JobFlow {
     }
     const isFull = this.driver.open.size >= config.maxUnfinishedJobs || this.jobs.length >= this.budget.jobs;
     if (isFull || onlyAdditions || this.refusal) return false;
-    return this.think(this.driver.planNext({ finishing: this.isOutOfCalls() || this.isOutOfMoney() }));
+    return this.advance(this.ask());
   }
 
-  private think(planning: Steps<Answer>): true {
-    const { done, value } = planning.next();
-    this.planning = done ? null : planning;
-    if (typeof value === "string") this.refusal = value;
+  private advance(task: Steps<void>): true {
+    this.task = task.next().done ? null : task;
     return true;
+  }
+
+  private *ask(): Steps<void> {
+    const { budget } = this;
+    const answer = yield* this.driver.planNext({ finishing: this.isOutOfCalls() || this.isOutOfMoney() });
+    if (typeof answer === "string" && budget === this.budget) this.refusal = answer;
   }
 
   private nextToDispatch(): JobRecord | null {
@@ -144,11 +146,14 @@ export class JobFlow {
       if (reported.usage?.usd) this.log.update({ setbackUsd: this.log.record.setbackUsd + reported.usage.usd });
       return true;
     }
-    const verdict = this.driver.ingest(job.ordinal, result);
+    return this.advance(this.tell(job.ordinal, result));
+  }
+
+  private *tell(ordinal: number, result: JobResult): Steps<void> {
+    const verdict = yield* this.driver.ingest(ordinal, result);
     if (result.candidate) this.leases.settle(result.candidate.tree);
     this.refusal = null;
-    this.events.ingested(at(this.jobs, job.ordinal), verdict);
-    return true;
+    this.events.ingested(at(this.jobs, ordinal), verdict);
   }
 
   /** A job that left its tree to a later one takes over that job's measurement, and the later one is the duplicate. */

@@ -206,7 +206,7 @@ export class Scheduler {
   }
 
   private recordEnd(before: RunRecord): void {
-    const wasCutShort = this.leases.count > 0;
+    const wasCutShort = this.leases.count > 0 || this.stop === "now";
     this.leases.withdraw("all");
     const ending = wasCutShort ? null : this.search?.flow.ending();
     if (this.failure) this.log.update({ state: "failed", note: messageOf(this.failure.error) });

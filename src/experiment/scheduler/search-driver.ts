@@ -95,13 +95,13 @@ export class SearchDriver {
   }
 
   /** Judges a result and tells the strategy. Of two jobs with one tree, the one ingested later is the duplicate. */
-  ingest(ordinal: number, result: JobResult): Verdict {
+  *ingest(ordinal: number, result: JobResult): Steps<Verdict> {
     const { settings } = this;
     const failure = this.judge(result);
     const unplaced = { failure, admitted: false, improved: false, occupiedCells: 0, suspicion: null };
     const job: JobRecord = { ...at(this.state.jobs, ordinal), result, verdict: unplaced };
     const outcome = toOutcome(settings, this.originals, job);
-    const { admitted, improved, changes } = this.strategy.tell(ordinal, outcome);
+    const { admitted, improved, changes } = yield* this.strategy.tell(ordinal, outcome);
     const verdict: Verdict = {
       failure,
       admitted,

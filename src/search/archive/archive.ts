@@ -34,8 +34,9 @@ export class Archive {
   }
 
   /** Takes every job's outcome, since failures count towards warm-up too, and fits the island's axes when it is time. */
-  tell(plan: Plan, outcome: Outcome): Told {
-    return this.island(plan.island)?.tell(plan, outcome) ?? { admitted: false, improved: false, changes: [] };
+  *tell(plan: Plan, outcome: Outcome): Steps<Told> {
+    const island = this.island(plan.island);
+    return island ? yield* island.tell(plan, outcome) : { admitted: false, improved: false, changes: [] };
   }
 
   /** Gives axes and elites to the islands that have none yet, for a search that ends before their warm-up does. */

@@ -2,6 +2,7 @@ import { at } from "../arrays";
 import type { Elite } from "../island-state";
 import { compareCommits, covers, crowdingDistances, dominates, nonDominated } from "../pareto";
 import type { ArchiveSettings } from "../settings";
+import type { Steps } from "../steps";
 
 /** One island's cells, each with a bounded Pareto front. Every list has an order that only its content decides. */
 export class Grid {
@@ -20,12 +21,13 @@ export class Grid {
   }
 
   /** The grid of the best among entries whose commits differ. */
-  static of(settings: ArchiveSettings, entries: readonly Elite[]): Grid {
-    const fronts = [...byCell(entries).values()].map((rivals) => nonDominated(rivals, scoresOf, settings.epsilon));
-    return new Grid(
-      settings,
-      fronts.flatMap((front) => thin(front, settings)),
-    );
+  static *of(settings: ArchiveSettings, entries: readonly Elite[]): Steps<Grid> {
+    const elites: Elite[] = [];
+    for (const rivals of byCell(entries).values()) {
+      elites.push(...thin(nonDominated(rivals, scoresOf, settings.epsilon), settings));
+      yield;
+    }
+    return new Grid(settings, elites);
   }
 
   /** The cells that hold an elite. */

@@ -2,7 +2,7 @@ import type { ArchiveChange, Elite, IslandState, StoredIsland } from "../island-
 import { fingerprint } from "../objectives";
 import { covers, dominates, nonDominated } from "../pareto";
 import type { SearchSettings } from "../settings";
-import { JOBS_PER_STEP, type Steps } from "../steps";
+import { finishAtOnce, JOBS_PER_STEP, type Steps } from "../steps";
 import type { SearchHistory, Told } from "../strategy";
 import type { Candidate, Outcome, Plan, Trial } from "../trial";
 import { fitAxes } from "./fit";
@@ -44,7 +44,7 @@ export class Island {
       island.toldJobs += some.filter(({ plan, outcome }) => outcome && isSearchJob(plan)).length;
       yield;
     }
-    if (!stored && island.fitIsDue()) island.fit();
+    if (!stored && island.fitIsDue()) yield* island.fit();
     return island;
   }
 
@@ -99,13 +99,13 @@ export class Island {
     return { state: this.state, elites: this.grid.elites() };
   }
 
-  tell(plan: Plan, outcome: Outcome): Told {
+  *tell(plan: Plan, outcome: Outcome): Steps<Told> {
     if (isSearchJob(plan)) this.toldJobs++;
     const candidate = outcome.valid ? outcome.candidate : null;
     const improved = candidate !== null && this.record(candidate);
     const entry = candidate && this.entryOf(candidate);
     const joined = entry !== null && this.grid.offer(entry);
-    const refitted = this.fitIsDue() && this.fit();
+    const refitted = this.fitIsDue() && (yield* this.fit());
     let changes: ArchiveChange[] = [];
     if (refitted || !this.isStored) changes = [this.replacement()];
     else if (joined)
@@ -115,7 +115,7 @@ export class Island {
 
   /** Fits an island whose warm-up has not ended to all that it has. */
   fitEarly(): ArchiveChange[] {
-    return !this.fitted && this.fit() ? [this.replacement()] : [];
+    return !this.fitted && finishAtOnce(this.fit()) ? [this.replacement()] : [];
   }
 
   /** Remembers candidates that follow all the known ones in job order. */
@@ -151,7 +151,7 @@ export class Island {
   }
 
   /** Fills a grid on new axes from the elites, the front and the history. False, with nothing changed, if it cannot. */
-  private fit(): boolean {
+  private *fit(): Steps<boolean> {
     const retained = this.grid.elites().map(({ ordinal }) => this.byOrdinal.get(ordinal));
     if (!retained.every((candidate) => candidate !== undefined)) return false;
     const recent = this.valid.slice(-HISTORY_SIZE);
@@ -161,10 +161,13 @@ export class Island {
     const pool = [...retained, ...this.wholeFront, ...(this.fitted ? recent : this.valid)];
     this.state = { ...this.state, fitted: true, projection, fittedAtJobs: this.toldJobs };
     const distinct = [...new Map(pool.map((candidate) => [candidate.commit, candidate])).values()];
-    this.currentGrid = Grid.of(
-      this.settings.archive,
-      distinct.map((candidate) => this.entryOf(candidate)).filter((entry) => entry !== null),
-    );
+    const entries: Elite[] = [];
+    for (const [index, candidate] of distinct.entries()) {
+      if (index % JOBS_PER_STEP === 0) yield;
+      const entry = this.entryOf(candidate);
+      if (entry) entries.push(entry);
+    }
+    this.currentGrid = yield* Grid.of(this.settings.archive, entries);
     return true;
   }
 

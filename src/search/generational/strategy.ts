@@ -40,11 +40,12 @@ export function* restoreGenerational(settings: SearchSettings, history: SearchHi
       return plan;
     },
     adopt,
-    tell(ordinal, outcome) {
+    *tell(ordinal, outcome) {
       ledger.noteOutcome(ordinal, outcome);
       islands.advance();
+      yield;
       const plan = ledger.planOf(ordinal);
-      const told = archive.tell(plan, outcome);
+      const told = yield* archive.tell(plan, outcome);
       if (ledger.untold > 0 || nextPlan()) return told;
       // The search has ended, perhaps before the archive's warm-up has.
       const changes = [...told.changes, ...archive.fitEarly()];

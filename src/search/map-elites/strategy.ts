@@ -87,11 +87,11 @@ export class MapElites implements Strategy {
     if (variation.kind === "genes" && plan.operator === WARM_UP) lane.geneWarmUps++;
   }
 
-  tell(ordinal: number, outcome: Outcome): Told {
+  *tell(ordinal: number, outcome: Outcome): Steps<Told> {
     const plan = this.untold.get(ordinal);
     if (!plan) throw new RangeError(`Job ${ordinal} was not planned, or was told before`);
     this.noteOutcome(ordinal, plan, outcome, this.laneOf(plan)?.island.front ?? []);
-    const told = this.archive.tell(plan, outcome);
+    const told = yield* this.archive.tell(plan, outcome);
     this.arms.reward(plan.operator, told.improved);
     if (!this.warmUpRanDry()) return told;
     const changes = [...told.changes, ...this.archive.fitEarly()];

@@ -60,7 +60,7 @@ export class StoredSearch {
   tell({ ordinal, variation }, scores, rest = {}) {
     const candidate = candidateOf(ordinal, scores, { genome: variation.genome ?? [], ...rest });
     const outcome = scores ? { valid: true, candidate } : FAILED;
-    const told = this.strategy.tell(ordinal, outcome);
+    const told = finishAtOnce(this.strategy.tell(ordinal, outcome));
     this.history.trials[ordinal].outcome = outcome;
     this.history.saved = this.strategy.save();
     for (const change of told.changes) this.apply(change);
