@@ -3,13 +3,14 @@ import { execFileSync, execSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { median, sum } from "../../src/search/arrays";
+import { clamp, median, sum } from "../../src/search/arrays";
 import { Random } from "../../src/search/random";
 import { EVALUATOR, git, withRepository, writeParams } from "./overhead/repository";
 import { AS_SCHEDULER, beScheduler, timedRun } from "./overhead/timed-run";
 
 const ROUNDS = 3;
 const BUSY_PROCESSES = 8;
+const WARM_UP_JOBS = 16;
 
 function show(what, value, unit, target) {
   const isMet = !target || (value <= (target.atMost ?? Infinity) && value >= (target.atLeast ?? -Infinity));
@@ -94,17 +95,32 @@ function benchBusy(jobs = 800) {
   const random = new Random(0);
   const seconds = Array.from({ length: jobs }, () => Math.exp(0.5 * random.normal()).toFixed(3));
   const sleep =
-    's=$(sed -n "$((LORELEY_JOB + 2))p" "$LORELEY_WORKSPACE/../seconds"); sleep $s; echo $s >> "$LORELEY_WORKSPACE/../slept"';
-  const config = { evaluator: { command: `${sleep}; ${EVALUATOR}` }, maxUnfinishedJobs: 4 * BUSY_PROCESSES };
+    's=$(sed -n "$((LORELEY_JOB + 2))p" "$LORELEY_WORKSPACE/../seconds"); sleep $s; echo $LORELEY_JOB $s $(date +%s.%N) >> "$LORELEY_WORKSPACE/../slept"';
+  const config = {
+    evaluator: { command: `${sleep}; ${EVALUATOR}` },
+    maxUnfinishedJobs: 4 * BUSY_PROCESSES,
+    archive: { warmupJobs: WARM_UP_JOBS },
+  };
   return withRepository(10, config, (dir) => {
     writeFileSync(join(dir, "../seconds"), [0, ...seconds, ""].join("\n"));
     const { ingestedAtMs } = timedRun(dir, { maxJobs: jobs, processes: BUSY_PROCESSES });
-    const sleptMs = 1000 * sum(readFileSync(join(dir, "../slept"), "utf8").split("\n").map(Number));
+    const sleeps = readFileSync(join(dir, "../slept"), "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => {
+        const [job, length, end] = line.split(" ").map(Number);
+        return { job, length, start: end - length, end };
+      });
+    // The warm-up must end before any other job starts, and after the last start there is nothing left to hand out.
+    const starts = sleeps.filter(({ job }) => job >= WARM_UP_JOBS).map(({ start }) => start);
+    const [from, to] = [Math.min(...starts), Math.max(...starts)];
+    const between = sum(sleeps.map(({ start, end }) => clamp(end, from, to) - clamp(start, from, to)));
+    const percent = (slept, elapsed) => (100 * slept) / BUSY_PROCESSES / elapsed;
+    show("asleep, from the warm-up's end to the last start", percent(between, to - from), "%", { atLeast: 95 });
     show(
-      "time in the evaluator, start-up and end included",
-      (100 * sleptMs) / BUSY_PROCESSES / ingestedAtMs.at(-1),
+      "asleep, over the whole run",
+      percent(sum(sleeps.map(({ length }) => length)), ingestedAtMs.at(-1) / 1000),
       "%",
-      { atLeast: 95 },
     );
   });
 }
