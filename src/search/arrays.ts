@@ -22,3 +22,9 @@ export function median(values: readonly number[]): number {
 export function clamp(value: number, min: number, max: number): number {
   return Math.min(max, Math.max(min, value));
 }
+
+/** At most `count` items, at even intervals. */
+export function thinned<T>(items: readonly T[], count: number): readonly T[] {
+  if (items.length <= count) return items;
+  return Array.from({ length: count }, (_, index) => at(items, Math.floor((index * items.length) / count)));
+}

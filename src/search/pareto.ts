@@ -1,4 +1,5 @@
 import { at, sum } from "./arrays";
+import { finishAtOnce, JOBS_PER_STEP, type Steps } from "./steps";
 
 /** Objective values, signed so that more is better in each. */
 export type Scores = readonly number[];
@@ -27,6 +28,7 @@ interface Point {
   readonly scores: Scores;
   readonly total: number;
   dropped: boolean;
+  hasEqual: boolean;
 }
 
 /** A node of a k-d tree: a leaf has points, any other node has halves. */
@@ -45,19 +47,32 @@ const MAX_DEPTH = 64;
  * where items have one, else the first.
  */
 export function nonDominated<T>(items: readonly T[], scoresOf: (item: T) => Scores, epsilon: number): T[] {
+  return finishAtOnce(nonDominatedInSteps(items, scoresOf, epsilon));
+}
+
+export function* nonDominatedInSteps<T>(
+  items: readonly T[],
+  scoresOf: (item: T) => Scores,
+  epsilon: number,
+): Steps<T[]> {
   if (items.length < 2) return [...items];
   const points = items.map((item, index): Point => {
     const scores = scoresOf(item);
-    return { index, commit: commitOf(item), scores, total: sum(scores), dropped: false };
+    return { index, commit: commitOf(item), scores, total: sum(scores), dropped: false, hasEqual: false };
   });
-  const tree = boxOf(points, 0);
+  const tree = yield* boxOf(points, 0);
   // With three objectives, dominance with an epsilon can run in a circle. Dropping the weakest first, and letting a
   // dropped point drop no other, leaves a front even then.
   const order =
     epsilon > 0 ? points.toSorted((a, b) => a.total - b.total || compareCommits(b.commit, a.commit)) : points;
-  for (const point of order) point.dropped = isDominated(point, tree, epsilon);
-  const survivors = points.filter((point) => !point.dropped).sort((a, b) => compareCommits(a.commit, b.commit));
-  for (const point of survivors) if (!point.dropped) dropEquals(point, tree, epsilon);
+  for (const [index, point] of order.entries()) {
+    if (index % JOBS_PER_STEP === 0) yield;
+    point.dropped = isDominated(point, tree, epsilon);
+  }
+  const equals = points
+    .filter((point) => point.hasEqual && !point.dropped)
+    .sort((a, b) => compareCommits(a.commit, b.commit));
+  for (const point of equals) if (!point.dropped) dropEquals(point, tree, epsilon);
   return points.filter((point) => !point.dropped).map((point) => items[point.index] as T);
 }
 
@@ -67,7 +82,8 @@ function commitOf(item: unknown): string {
     : "";
 }
 
-function boxOf(points: readonly Point[], depth: number): Box {
+function* boxOf(points: readonly Point[], depth: number): Steps<Box> {
+  if (points.length > JOBS_PER_STEP) yield;
   const low = [...at(points, 0).scores];
   const high = [...low];
   for (const { scores } of points) {
@@ -84,15 +100,20 @@ function boxOf(points: readonly Point[], depth: number): Box {
     const below: Point[] = [];
     for (const point of points) ((point.scores[axis] as number) > middle ? above : below).push(point);
     if (above.length > 0 && below.length > 0) {
-      return { low, high, points: [], halves: [boxOf(above, depth + 1), boxOf(below, depth + 1)] };
+      return { low, high, points: [], halves: [yield* boxOf(above, depth + 1), yield* boxOf(below, depth + 1)] };
     }
   }
   return { low, high, points, halves: [] };
 }
 
+/** On the way it notes whether the point has an equal, which spares most points a second search. */
 function isDominated(point: Point, box: Box, epsilon: number): boolean {
-  if (!dominates(box.high, point.scores, epsilon)) return false;
-  for (const other of box.points) if (!other.dropped && dominates(other.scores, point.scores, epsilon)) return true;
+  if (!covers(box.high, point.scores, epsilon)) return false;
+  for (const other of box.points) {
+    if (other === point || other.dropped || !covers(other.scores, point.scores, epsilon)) continue;
+    if (!covers(point.scores, other.scores, epsilon)) return true;
+    point.hasEqual = true;
+  }
   for (const half of box.halves) if (isDominated(point, half, epsilon)) return true;
   return false;
 }

@@ -4,9 +4,9 @@ import { type AxisSample, describeAxes } from "../../search/archive/axes";
 import { locate } from "../../search/archive/locate";
 import { at } from "../../search/arrays";
 import type { IslandState } from "../../search/island-state";
-import { compareCommits, nonDominated } from "../../search/pareto";
+import { compareCommits, nonDominatedInSteps } from "../../search/pareto";
 import type { SearchSettings } from "../../search/settings";
-import { JOBS_PER_STEP, type Steps } from "../../search/steps";
+import { finishAtOnce, JOBS_PER_STEP, type Steps } from "../../search/steps";
 import { type Candidate, ROOT_ORDINAL } from "../../search/trial";
 import type { State } from "../../store/state";
 import { isValid, rootIsValid, toCandidate } from "../history";
@@ -50,10 +50,10 @@ export class CandidateIndex {
   *warmUp(): Steps<void> {
     while (this.state.jobs.length - this.seenJobs > JOBS_PER_STEP) {
       this.catchUp(JOBS_PER_STEP);
-      this.admitNewcomers();
       yield;
     }
-    this.front();
+    this.catchUp();
+    yield* this.admitNewcomers();
     for (const { state: island } of this.state.islands.values()) {
       while (this.countVisits(island, JOBS_PER_STEP).counted < (this.byIsland.get(island.id)?.length ?? 0)) yield;
     }
@@ -62,7 +62,7 @@ export class CandidateIndex {
   /** The front over all valid candidates, whatever cells have dropped; best on the first objective first. */
   front(): readonly Candidate[] {
     this.catchUp();
-    this.admitNewcomers();
+    finishAtOnce(this.admitNewcomers());
     return this.knownFront;
   }
 
@@ -72,19 +72,21 @@ export class CandidateIndex {
     return { axes, visits: { ...visits } };
   }
 
-  private admitNewcomers(): void {
-    if (this.newcomers.length > 0) {
-      const all = [...this.knownFront, ...this.newcomers];
-      // A candidate that only equals the root is no gain, so of those equals the root stays.
-      const ranked = all.map((candidate) => ({
-        candidate,
-        commit: candidate.ordinal === ROOT_ORDINAL ? "" : candidate.commit,
-      }));
-      this.knownFront = nonDominated(ranked, ({ candidate }) => candidate.scores, this.settings.archive.epsilon)
-        .map(({ candidate }) => candidate)
-        .sort(byScores);
-      this.newcomers = [];
-    }
+  private *admitNewcomers(): Steps<void> {
+    const { knownFront, newcomers } = this;
+    const count = newcomers.length;
+    if (count === 0) return;
+    // A candidate that only equals the root is no gain, so of those equals the root stays.
+    const ranked = [...knownFront, ...newcomers].map((candidate) => ({
+      candidate,
+      commit: candidate.ordinal === ROOT_ORDINAL ? "" : candidate.commit,
+    }));
+    const { epsilon } = this.settings.archive;
+    const front = yield* nonDominatedInSteps(ranked, ({ candidate }) => candidate.scores, epsilon);
+    // A question that came between the steps has done this already.
+    if (this.knownFront !== knownFront) return;
+    this.knownFront = front.map(({ candidate }) => candidate).sort(byScores);
+    this.newcomers = newcomers.slice(count);
   }
 
   private countVisits(island: IslandState, limit = Infinity): Grid {

@@ -1,6 +1,7 @@
+import { thinned } from "../arrays";
 import type { ArchiveChange, Elite, IslandState, StoredIsland } from "../island-state";
 import { fingerprint } from "../objectives";
-import { covers, dominates, nonDominated } from "../pareto";
+import { covers, dominates, nonDominatedInSteps } from "../pareto";
 import type { SearchSettings } from "../settings";
 import { finishAtOnce, JOBS_PER_STEP, type Steps } from "../steps";
 import type { SearchHistory, Told } from "../strategy";
@@ -11,6 +12,8 @@ import { locate } from "./locate";
 
 /** How many of its latest valid candidates an island fits its axes to, and reconsiders when it does. */
 const HISTORY_SIZE = 256;
+/** How many members of its front it reconsiders besides, so that a refit takes no longer as the front grows. */
+const FRONT_SAMPLE_SIZE = 1024;
 
 type Origin = Pick<SearchHistory, "root" | "rootIsValid">;
 
@@ -37,13 +40,12 @@ export class Island {
     stored: StoredIsland | undefined,
   ): Steps<Island> {
     const island = new Island(id, settings, origin, stored);
-    island.recordAll(origin.rootIsValid ? [origin.root] : []);
-    for (let start = 0; start < trials.length; start += JOBS_PER_STEP) {
-      const some = trials.slice(start, start + JOBS_PER_STEP);
-      island.recordAll(some.flatMap(({ outcome }) => (outcome?.valid ? [outcome.candidate] : [])));
-      island.toldJobs += some.filter(({ plan, outcome }) => outcome && isSearchJob(plan)).length;
-      yield;
-    }
+    const { valid } = island;
+    if (origin.rootIsValid) valid.push(origin.root);
+    for (const { outcome } of trials) if (outcome?.valid) valid.push(outcome.candidate);
+    for (const candidate of valid) island.byOrdinal.set(candidate.ordinal, candidate);
+    island.toldJobs = trials.filter(({ plan, outcome }) => outcome && isSearchJob(plan)).length;
+    island.wholeFront = yield* nonDominatedInSteps(valid, ({ scores }) => scores, 0);
     if (!stored && island.fitIsDue()) yield* island.fit();
     return island;
   }
@@ -118,24 +120,24 @@ export class Island {
     return !this.fitted && finishAtOnce(this.fit()) ? [this.replacement()] : [];
   }
 
-  /** Remembers candidates that follow all the known ones in job order. */
-  private recordAll(candidates: readonly Candidate[]): void {
-    this.valid.push(...candidates);
-    for (const candidate of candidates) this.byOrdinal.set(candidate.ordinal, candidate);
-    this.wholeFront = nonDominated([...this.wholeFront, ...candidates], ({ scores }) => scores, 0);
-  }
-
   /** Remembers a candidate, and says whether no earlier one is as good on every objective. */
   private record(candidate: Candidate): boolean {
     const { scores, commit } = candidate;
     this.byOrdinal.set(candidate.ordinal, candidate);
     insertInJobOrder(this.valid, candidate);
-    const rivals = this.wholeFront.filter((member) => covers(member.scores, scores, this.settings.archive.epsilon));
+    const { epsilon } = this.settings.archive;
+    const rivals: Candidate[] = [];
+    const covered = new Set<Candidate>();
+    for (const member of this.wholeFront) {
+      if (covers(member.scores, scores, epsilon)) rivals.push(member);
+      if (covers(scores, member.scores, 0)) covered.add(member);
+    }
     // This front takes no epsilon, which would make it depend on the order of arrival.
     const keepsItOut = (member: Candidate): boolean =>
       dominates(member.scores, scores, 0) || (covers(member.scores, scores, 0) && member.commit <= commit);
     if (!rivals.some(keepsItOut)) {
-      const front = this.wholeFront.filter((member) => !covers(scores, member.scores, 0));
+      const front =
+        covered.size > 0 ? this.wholeFront.filter((member) => !covered.has(member)) : this.wholeFront.slice();
       insertInJobOrder(front, candidate);
       this.wholeFront = front;
     }
@@ -158,7 +160,7 @@ export class Island {
     const samples = recent.length > 0 ? recent : [this.origin.root];
     const projection = this.settings.measures ? null : fitAxes(this.settings, samples, retained, this.state.projection);
     if (!projection && !this.settings.measures) return false;
-    const pool = [...retained, ...this.wholeFront, ...(this.fitted ? recent : this.valid)];
+    const pool = [...retained, ...thinned(this.wholeFront, FRONT_SAMPLE_SIZE), ...(this.fitted ? recent : this.valid)];
     this.state = { ...this.state, fitted: true, projection, fittedAtJobs: this.toldJobs };
     const distinct = [...new Map(pool.map((candidate) => [candidate.commit, candidate])).values()];
     const entries: Elite[] = [];

@@ -1,8 +1,8 @@
-import { at, clamp } from "../arrays";
+import { at, clamp, thinned } from "../arrays";
 import type { Steps } from "../steps";
 import { type Fit, fitKernel } from "./fit-kernel";
 import { GaussianProcess } from "./gaussian-process";
-import { type Observation, type Observations, thinned } from "./observations";
+import type { Observation, Observations } from "./observations";
 import type { PointSpace } from "./points";
 import { typicalDepth, Warp } from "./warp";
 

@@ -1,4 +1,3 @@
-import { at } from "../arrays";
 import type { Genome } from "../genes/types";
 import { type Metrics, metricOf } from "../objectives";
 import type { Scores } from "../pareto";
@@ -83,10 +82,4 @@ export class Observations {
   latest(count: number, end: number = this.all.length): Observation[] {
     return this.all.slice(Math.max(0, end - count), end);
   }
-}
-
-/** At most `count` items, at even intervals. */
-export function thinned<T>(items: readonly T[], count: number): readonly T[] {
-  if (items.length <= count) return items;
-  return Array.from({ length: count }, (_, index) => at(items, Math.floor((index * items.length) / count)));
 }

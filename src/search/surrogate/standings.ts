@@ -1,8 +1,8 @@
-import { at, median } from "../arrays";
+import { at, median, thinned } from "../arrays";
 import type { Genome } from "../genes/types";
 import { nonDominated, type Scores } from "../pareto";
 import { expected, type Model } from "./models";
-import { type Code, type Observation, thinned } from "./observations";
+import type { Code, Observation } from "./observations";
 import type { PointSpace } from "./points";
 
 /** Noise above this share of an objective's unit makes a measured score less true than a predicted one. */

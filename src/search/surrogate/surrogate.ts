@@ -1,4 +1,4 @@
-import { at, clamp } from "../arrays";
+import { at, clamp, thinned } from "../arrays";
 import { genomeKey } from "../genes/encode";
 import type { Genome } from "../genes/types";
 import type { Random } from "../random";
@@ -9,7 +9,7 @@ import { Acquisition } from "./acquisition";
 import { bestChild } from "./climb";
 import { squaredDistance } from "./kernel";
 import { expected, MIN_OBSERVATIONS, type Model, Models } from "./models";
-import { type Code, type Observation, type Observations, thinned } from "./observations";
+import type { Code, Observation, Observations } from "./observations";
 import { type Point, PointSpace } from "./points";
 import { standingsOf } from "./standings";
 
@@ -25,7 +25,7 @@ const FAR = 24;
 /** They are chosen among this many of the latest, and this many of the front. */
 const POOL_LATEST = 512;
 const POOL_FRONT = 64;
-const MAX_RIVALS = 1024;
+const MAX_RIVALS = 512;
 const MAX_PENDING = 32;
 /**
  * The share of proposals that add a random multiple of the uncertainty to their predictions. It falls as the
