@@ -17,6 +17,8 @@ import { say } from "./output";
 
 // By default V8 optimises SQLite's code at once, which doubles the time of a short command and delays its exit.
 setFlagsFromString("--wasm-tiering-budget=100000000");
+// On a machine with much memory, V8 lets garbage grow to three times what a long run really holds.
+setFlagsFromString("--heap-growing-percent=50");
 
 /** The bundle lies in `dist/`. */
 const packageDir = dirname(__dirname);

@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import type { Experiment } from "../contract/workspace";
 import { BatchProcess } from "./batch-process";
 import { writeCommit } from "./commits";
 import { GitObjects } from "./objects";
+import { Packer } from "./packer";
 import { findCommit } from "./repository";
 import { git } from "./run";
 
@@ -24,7 +25,6 @@ export class Keeper {
   private readonly kept = new Map<string, Promise<void>>();
   private batch: { readonly commits: string[]; readonly done: Promise<void> } | null = null;
   private lastBatch: Promise<unknown> = Promise.resolve();
-  private packing: Promise<void> = Promise.resolve();
   private emptyTree: string | undefined;
   private packedTip: string | null;
   private looseCommits = 0;
@@ -34,6 +34,7 @@ export class Keeper {
     private readonly ref: string,
     private readonly root: string,
     private tip: string | null,
+    private readonly packer: Packer,
   ) {
     this.objects = new GitObjects(top);
     const settings = ["-c", "core.logAllRefUpdates=false", "-c", "core.fsync=reference"];
@@ -47,7 +48,8 @@ export class Keeper {
     const ref = (await refPrefix(experiment)) + name;
     // A run that was killed while it moved the ref has left git's lock behind.
     rmSync(`${await gitPath(top, ref)}.lock`, { force: true });
-    return new Keeper(top, ref, root, await findCommit(top, ref));
+    const packer = new Packer(top, await gitPath(top, "objects/pack"));
+    return new Keeper(top, ref, root, await findCommit(top, ref), packer);
   }
 
   /** True when the ref did not exist. */
@@ -75,7 +77,7 @@ export class Keeper {
     await this.lastBatch;
     await Promise.all([this.objects.close(), this.refs.close()]);
     if (this.looseCommits >= MIN_COMMITS_IN_LAST_PACK) this.pack();
-    await this.packing;
+    await this.packer.close();
     if (release) await git(["update-ref", "-d", this.ref], { cwd: this.top });
   }
 
@@ -95,26 +97,9 @@ export class Keeper {
   }
 
   private pack(): void {
-    const input = [this.tip, `^${this.root}`, ...(this.packedTip ? [`^${this.packedTip}`] : []), ""].join("\n");
+    if (this.tip) this.packer.pack([this.tip, `^${this.root}`, ...(this.packedTip ? [`^${this.packedTip}`] : [])]);
     this.packedTip = this.tip;
     this.looseCommits = 0;
-    this.packing = this.packing
-      .then(async () => {
-        const base = join(await gitPath(this.top, "objects/pack"), "pack");
-        const flags = [
-          "--revs",
-          "--incremental",
-          "--local",
-          "--non-empty",
-          "--delta-base-offset",
-          "--threads=1",
-          "--quiet",
-        ];
-        await git(["pack-objects", ...flags, base], { cwd: this.top, input });
-        await git(["prune-packed", "--quiet"], { cwd: this.top });
-      })
-      // Packing only saves time and space. Objects that it could not pack stay loose and whole.
-      .catch(() => {});
   }
 }
 
