@@ -106,7 +106,10 @@ function draw(current: Model): void {
   // Charts measure their width, which depends on which of their neighbours are shown.
   for (const panel of panels) panel.element.hidden = !panel.applies(current);
   for (const panel of panels) if (!panel.element.hidden) panel.draw(current);
-  if (first) window.scrollTo(0, preferences().pageScroll);
+  if (!first) return;
+  window.scrollTo(0, preferences().pageScroll);
+  // A timer runs once this frame has been painted.
+  setTimeout(() => send({ type: "drawn" }));
 }
 
 let drawnWidth = 0;

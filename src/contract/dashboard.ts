@@ -18,6 +18,7 @@ export type CommitAction = z.infer<typeof commitAction>;
 export const pageMessage = z.discriminatedUnion("type", [
   // `selected` is what the page remembers from before a reload.
   z.strictObject({ type: z.literal("ready"), selected: selectable.nullable() }),
+  z.strictObject({ type: z.literal("drawn") }),
   z.strictObject({ type: z.literal("select"), ordinal: selectable }),
   z.strictObject({ type: z.literal("run"), action: runAction }),
   z.strictObject({ type: z.literal("act"), action: commitAction, ordinal }),

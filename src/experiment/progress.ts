@@ -3,9 +3,12 @@ import type { JobView } from "../contract/views";
 import { at, sum } from "../search/arrays";
 import { hypervolume } from "../search/hypervolume";
 import { type Metrics, type Objective, toScores } from "../search/objectives";
-import { covers, type Scores } from "../search/pareto";
+import { covers, crowdingDistances, type Scores } from "../search/pareto";
 
 const MAX_CHECKPOINTS = 64;
+/** A larger front drops its most crowded members, which add the least volume. */
+const MAX_FRONT = 1000;
+const KEPT_OF_FULL_FRONT = 900;
 /** The reference point lies this share of each objective's span beyond the worst, so that the front's ends count. */
 const MARGIN = 0.1;
 
@@ -101,5 +104,9 @@ export class Progress {
 
 function joined(front: readonly Scores[], scores: Scores): readonly Scores[] {
   if (front.some((member) => covers(member, scores, 0))) return front;
-  return [...front.filter((member) => !covers(scores, member, 0)), scores];
+  const grown = [...front.filter((member) => !covers(scores, member, 0)), scores];
+  if (grown.length <= MAX_FRONT) return grown;
+  const distances = crowdingDistances(grown, 0);
+  const loneliestFirst = [...grown.keys()].sort((a, b) => at(distances, b) - at(distances, a) || 0);
+  return loneliestFirst.slice(0, KEPT_OF_FULL_FRONT).map((index) => at(grown, index));
 }

@@ -3,7 +3,7 @@ import type { Scores } from "./pareto";
 import { Random } from "./random";
 
 /** How many coordinates an estimate may visit, which bounds its time. */
-const ESTIMATE_WORK = 4_000_000;
+const ESTIMATE_WORK = 1_000_000;
 
 /**
  * The volume between the reference and the points, where more is better on every axis. It is exact up to three

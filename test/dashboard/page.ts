@@ -13,6 +13,7 @@ export function follow(watch) {
     for (const row of unpackRows(message.json ?? "[]")) rows.set(row.ordinal, row);
     for (const map of message.maps ?? []) maps.set(map.id, map);
     Object.assign(parts, message.parts);
+    feed.isPageDrawn ||= message.type === "update";
   });
   /** Tells the feed of a change, lets it finish, and returns what it sent. */
   const settle = (change = {}) => {

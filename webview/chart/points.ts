@@ -38,8 +38,11 @@ export function drawPoints(chart: Surface, model: Model, featured: readonly Scor
   const hidden = model.candidates.length - visible.length;
   if (hidden > 0) text(chart.axes, 0, chart.element.clientHeight - 3, "start", `${count(hidden)} off the chart`);
 
-  if (featured.length > FEW) path(chart.marks, "dots", featured.map((scored) => `M${place(scored)}h0`).join(""));
-  else for (const scored of featured) dot(chart.marks, "featured", ...place(scored), 4);
+  if (featured.length > FEW) {
+    // Most dots of a large front share their pixel with another.
+    const dots = new Set(featured.map((scored) => `M${place(scored).map(Math.round)}h0`));
+    path(chart.marks, "dots", [...dots].join(""));
+  } else for (const scored of featured) dot(chart.marks, "featured", ...place(scored), 4);
   for (const scored of visible) {
     if (model.rows.get(scored.ordinal)?.flagged) path(chart.marks, "flagged", `M${place(scored)}m0,-7l6.5,11.5h-13z`);
   }

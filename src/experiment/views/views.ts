@@ -6,7 +6,8 @@ import type { Verification } from "../../contract/verification";
 import type { EliteView, FrontMember, IslandView, JobView, Status } from "../../contract/views";
 import { sum } from "../../search/arrays";
 import { readProgress } from "../../search/generational/progress";
-import { fromScores } from "../../search/objectives";
+import { fromScores, type Metrics } from "../../search/objectives";
+import type { Scores } from "../../search/pareto";
 import { finishBreathing } from "../../search/steps";
 import { type Candidate, ROOT_ORDINAL } from "../../search/trial";
 import { type State, toStoredIsland } from "../../store/state";
@@ -24,6 +25,8 @@ export interface ViewSource {
 /** What the front ends show of an experiment. */
 export class Views {
   private index: CandidateIndex | null = null;
+  /** The editor asks for a front of thousands twice a second. */
+  private readonly namedScores = new WeakMap<Scores, Metrics>();
 
   constructor(
     private readonly config: Config,
@@ -130,10 +133,12 @@ export class Views {
 
   private toMember({ commit, ordinal, scores }: Pick<Candidate, "commit" | "ordinal" | "scores">): FrontMember {
     const { jobs, verifications } = this.source.state;
+    const objectives = this.namedScores.get(scores) ?? fromScores(this.config.search.objectives, scores);
+    this.namedScores.set(scores, objectives);
     const isRoot = ordinal === ROOT_ORDINAL;
     return {
       commit,
-      objectives: fromScores(this.config.search.objectives, scores),
+      objectives,
       ordinal: isRoot ? null : ordinal,
       subject: isRoot ? "the root, unchanged" : (jobs[ordinal]?.result?.candidate?.subject ?? ""),
       verdict: verifications.get(commit)?.verdict ?? null,

@@ -16,6 +16,8 @@ export type Selection = { readonly ordinal: number } | { readonly commit: string
  * steps, since it shares the extension host with the scheduler and every other extension.
  */
 export class Feed {
+  /** Measuring the progress can take seconds, so it waits until the page shows the rest. */
+  isPageDrawn = false;
   private selection: Selection = null;
   /** Read once for each change, since it counts all jobs. */
   private status: Status | null = null;
@@ -28,7 +30,7 @@ export class Feed {
   private root: string | null = null;
   private readonly ordinals = new Map<string, number>();
   private progress: Progress | null = null;
-  /** Jobs that `progress` has yet to see. They wait, so that the page is drawn first. */
+  /** Jobs that `progress` has yet to see. */
   private uncounted: JobView[] = [];
 
   constructor(
@@ -62,7 +64,7 @@ export class Feed {
     if (this.rereadAll || status.root !== this.root) this.begin(status);
     if (this.due.length > 0) this.sendRows(watch, status);
     else if (this.stale) this.sendParts(watch, status);
-    else return this.sendProgress();
+    else return this.isPageDrawn && this.sendProgress();
     return true;
   }
 

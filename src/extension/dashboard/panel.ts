@@ -86,6 +86,9 @@ function attach(context: vscode.ExtensionContext, session: DashboardSession, pan
         if (session.selection !== null || message.selected === null) return followSelection();
         feed?.select({ ordinal: message.selected });
         return work();
+      case "drawn":
+        if (feed) feed.isPageDrawn = true;
+        return work();
       case "select":
         select(message.ordinal);
         return work();
