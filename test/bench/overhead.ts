@@ -1,6 +1,6 @@
 // What Loreley itself costs. Usage: npm run bench:overhead [-- [job] [long] [busy] [--jobs N]]
 import { execFileSync, execSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { clamp, median, sum } from "../../src/search/arrays";
@@ -69,8 +69,8 @@ async function benchJob(jobs = 300) {
 function benchLong(jobs = 20_000) {
   console.log(`A run of ${jobs} jobs`);
   return withRepository(10, {}, (dir) => {
-    const gitMs = (command) => median(Array.from({ length: 41 }, () => timeMs(() => git(dir, command))));
-    const before = { status: gitMs("status"), log: gitMs("log") };
+    const untouched = join(dir, "../untouched");
+    cpSync(dir, untouched, { recursive: true });
     const { ingestedAtMs, peakMb } = timedRun(dir, { maxJobs: jobs });
     const part = Math.floor(jobs / 20);
     const perJobMs = (first) => (ingestedAtMs[first + part - 1] - ingestedAtMs[first]) / (part - 1);
@@ -83,9 +83,11 @@ function benchLong(jobs = 20_000) {
     show("a resume, to its first result", timedRun(dir, { maxJobs: jobs + 1 }).ingestedAtMs[0] / 1000, "s", {
       atMost: 2,
     });
-    for (const [command, beforeMs] of Object.entries(before)) {
-      show(`git ${command} before`, beforeMs, "ms");
-      show(`git ${command} afterwards`, gitMs(command), "ms");
+    for (const command of ["status", "log"]) {
+      // In turns, since the machine's speed drifts.
+      const pairs = Array.from({ length: 101 }, () => [untouched, dir].map((cwd) => timeMs(() => git(cwd, command))));
+      show(`git ${command} in a copy from before`, median(pairs.map(([before]) => before)), "ms");
+      show(`git ${command} afterwards`, median(pairs.map(([, after]) => after)), "ms");
     }
   });
 }

@@ -29,6 +29,13 @@ test("hypervolume is the dominated share of the box around the front and the bas
   expect(areas).toEqual([11, 11, 21]);
 });
 
+test("a front of thousands is thinned, and loses next to none of its volume", () => {
+  // The front is the diagonal of a square, and the box adds a tenth on two sides.
+  const places = Array.from({ length: 3001 }, (_, i) => ((i * 1237) % 3001) / 3000);
+  const series = seriesOf(places.map((place, i) => jobView(i, { speed: 100 + 10 * place, size: 40 + 10 * place })));
+  expect(series.at(-1).hypervolume).toBeCloseTo((1.21 - 0.5) / 1.21, 2);
+});
+
 test("a job counts once, when it has finished, and coverage adds up over the islands", () => {
   const paid = (ordinal, island, occupiedCells) =>
     jobView(ordinal, null, { island, occupiedCells, usage: { usd: 0.5 } });

@@ -1,12 +1,13 @@
 import { thinned } from "../arrays";
 import type { ArchiveChange, Elite, IslandState, StoredIsland } from "../island-state";
 import { fingerprint } from "../objectives";
-import { covers, dominates, nonDominatedInSteps } from "../pareto";
+import { nonDominatedInSteps } from "../pareto";
 import type { SearchSettings } from "../settings";
 import { finishAtOnce, JOBS_PER_STEP, type Steps } from "../steps";
 import type { SearchHistory, Told } from "../strategy";
 import type { Candidate, Outcome, Plan, Trial } from "../trial";
 import { fitAxes } from "./fit";
+import { Front } from "./front";
 import { Grid } from "./grid";
 import { locate } from "./locate";
 
@@ -27,7 +28,7 @@ export class Island {
   /** The valid candidates by ordinal, and the same in job order. */
   private readonly byOrdinal = new Map<number, Candidate>();
   private readonly valid: Candidate[] = [];
-  private wholeFront: readonly Candidate[] = [];
+  private wholeFront = new Front([]);
   private toldJobs = 0;
   private isStored: boolean;
 
@@ -45,7 +46,7 @@ export class Island {
     for (const { outcome } of trials) if (outcome?.valid) valid.push(outcome.candidate);
     for (const candidate of valid) island.byOrdinal.set(candidate.ordinal, candidate);
     island.toldJobs = trials.filter(({ plan, outcome }) => outcome && isSearchJob(plan)).length;
-    island.wholeFront = yield* nonDominatedInSteps(valid, ({ scores }) => scores, 0);
+    island.wholeFront = new Front(yield* nonDominatedInSteps(valid, ({ scores }) => scores, 0));
     if (!stored && island.fitIsDue()) yield* island.fit();
     return island;
   }
@@ -79,7 +80,7 @@ export class Island {
 
   /** The valid candidates that no other dominates, in job order, also those that their cells have dropped. */
   get front(): readonly Candidate[] {
-    return this.wholeFront;
+    return this.wholeFront.members;
   }
 
   get fitted(): boolean {
@@ -122,26 +123,9 @@ export class Island {
 
   /** Remembers a candidate, and says whether no earlier one is as good on every objective. */
   private record(candidate: Candidate): boolean {
-    const { scores, commit } = candidate;
     this.byOrdinal.set(candidate.ordinal, candidate);
-    insertInJobOrder(this.valid, candidate);
-    const { epsilon } = this.settings.archive;
-    const rivals: Candidate[] = [];
-    const covered = new Set<Candidate>();
-    for (const member of this.wholeFront) {
-      if (covers(member.scores, scores, epsilon)) rivals.push(member);
-      if (covers(scores, member.scores, 0)) covered.add(member);
-    }
-    // This front takes no epsilon, which would make it depend on the order of arrival.
-    const keepsItOut = (member: Candidate): boolean =>
-      dominates(member.scores, scores, 0) || (covers(member.scores, scores, 0) && member.commit <= commit);
-    if (!rivals.some(keepsItOut)) {
-      const front =
-        covered.size > 0 ? this.wholeFront.filter((member) => !covered.has(member)) : this.wholeFront.slice();
-      insertInJobOrder(front, candidate);
-      this.wholeFront = front;
-    }
-    return rivals.length === 0;
+    this.valid.splice(this.valid.findLastIndex(({ ordinal }) => ordinal < candidate.ordinal) + 1, 0, candidate);
+    return this.wholeFront.offer(candidate, this.settings.archive.epsilon);
   }
 
   private fitIsDue(): boolean {
@@ -160,7 +144,7 @@ export class Island {
     const samples = recent.length > 0 ? recent : [this.origin.root];
     const projection = this.settings.measures ? null : fitAxes(this.settings, samples, retained, this.state.projection);
     if (!projection && !this.settings.measures) return false;
-    const pool = [...retained, ...thinned(this.wholeFront, FRONT_SAMPLE_SIZE), ...(this.fitted ? recent : this.valid)];
+    const pool = [...retained, ...thinned(this.front, FRONT_SAMPLE_SIZE), ...(this.fitted ? recent : this.valid)];
     this.state = { ...this.state, fitted: true, projection, fittedAtJobs: this.toldJobs };
     const distinct = [...new Map(pool.map((candidate) => [candidate.commit, candidate])).values()];
     const entries: Elite[] = [];
@@ -188,8 +172,4 @@ export class Island {
 /** The user's own commits count towards neither warm-up nor a refit. */
 function isSearchJob(plan: Plan): boolean {
   return plan.variation.kind !== "commit";
-}
-
-function insertInJobOrder(candidates: Candidate[], candidate: Candidate): void {
-  candidates.splice(candidates.findLastIndex(({ ordinal }) => ordinal < candidate.ordinal) + 1, 0, candidate);
 }
