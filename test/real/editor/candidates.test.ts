@@ -61,6 +61,11 @@ test("an elite is read, compared, branched and applied, and an agent's words sta
   await window.contextMenu(window.row("Jobs", "#1 check-failed"), "Compare with Parent");
   await eventually(() => window.activeTab()).toContain("root ↔ #1");
 
+  await window.contextMenu(elite, "Compare with Another Elite");
+  await window.asked("Compare #2 with");
+  await window.pick("score +10.0%");
+  await eventually(() => window.activeTab()).toContain("#0 ↔ #2");
+
   await window.contextMenu(elite, "Copy Commit Hash");
   await eventually(() => window.page.evaluate("navigator.clipboard.readText()")).toBe(best);
 
@@ -116,6 +121,30 @@ test("the end of a run leads to a verified, shrunk patch and its report", async 
   );
   await window.contextMenu(window.row("Elites", "verified · #0"), "Write Report");
   await eventually(() => window.editorText()).toMatch(/\| .*score.*\+10\.0%/);
+});
+
+test("the dashboard's buttons verify, branch and apply its candidate", async () => {
+  const { repo } = agentRepository(1);
+  await repo.json("run");
+  const [{ commit }] = await repo.json("front");
+  const window = await editor.open(repo.dir);
+  await window.command("Loreley: Open Dashboard");
+  const page = window.webview();
+  const press = (name) => page.locator("#detail").getByRole("button", { name, exact: true }).click();
+
+  await press("Copy Hash");
+  await eventually(() => window.page.evaluate("navigator.clipboard.readText()")).toBe(commit);
+  await press("Verify");
+  await page.getByText("Verified: score is 10.0% higher").waitFor();
+  await window.command("Notifications: Clear All Notifications");
+  await press("Apply");
+  await eventually(() => repo.read("score.txt")).toBe("11\n");
+  await window.command("Notifications: Clear All Notifications");
+  await press("Create Branch");
+  await window.asked("Create a Branch of #0");
+  await window.answer("taken");
+  await eventually(() => window.notifications()).toContain("Created the branch taken.");
+  expect(repo.git("rev-parse", "taken")).toBe(commit);
 });
 
 test("a hint, a larger budget, the user's own commit and changed objectives reach the experiment", async () => {

@@ -95,3 +95,29 @@ test("a run in a terminal shows live, is never started twice, and is steered fro
   await eventually(installedWorkers).toEqual([]);
   await eventually(() => repo.json("status")).toMatchObject({ state: "stopped" });
 });
+
+test("of two windows only one writes, and the other takes over once the first has closed", async () => {
+  const repo = tuningRepository();
+  const gate = join(repo.outside, "gate");
+  const wait = `while [ "$LORELEY_JOB" -ge 6 ] && [ ! -e '${gate}' ]; do sleep 0.2; done`;
+  repo.configure({ ...TUNING.config, evaluator: { command: `${wait}; sh score.sh` } });
+  const workspace = join(repo.outside, "second.code-workspace");
+  writeFileSync(workspace, JSON.stringify({ folders: [{ path: repo.dir }] }));
+  const first = await editor.open(repo.dir);
+  await first.command("Loreley: Start Experiment");
+  await eventually(() => finishedJobs(first)).toBe(6);
+
+  const second = await editor.open(workspace);
+  await eventually(() => finishedJobs(second)).toBe(6);
+  await second.command("Loreley: Start Experiment");
+  await eventually(() => second.notifications()).toContainEqual(expect.stringContaining("or another window"));
+  expect(installedWorkers()).toHaveLength(2);
+
+  await first.page.bringToFront();
+  await first.navigatedBy(() => first.command("Workspaces: Close Workspace"));
+  await eventually(installedWorkers).toEqual([]);
+  writeFileSync(gate, "");
+  await second.page.bringToFront();
+  await second.command("Loreley: Start Experiment");
+  await eventually(() => repo.json("status")).toMatchObject({ state: "finished", jobs: { total: 12, unfinished: 0 } });
+});
