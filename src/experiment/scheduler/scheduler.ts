@@ -225,10 +225,10 @@ export class Scheduler {
         return this.leases.claim(lease, tree);
       },
       report: async (report) => {
-        if (this.isOver) return;
         try {
-          await this.leases.report(report);
+          if (!this.isOver) await this.leases.report(report);
           this.wake();
+          // Also for a report that comes twice: its sender forgets it now, and the first may not be synced yet.
           await store.durable();
         } catch (error) {
           this.fail(error);
