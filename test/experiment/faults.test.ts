@@ -25,3 +25,5 @@ test.for([0, 50, 100, 150])(
     for (let seed = first; seed < first + 50; seed++) await checkSeed(seed);
   },
 );
+
+test("a report that comes again as the run ends is not acknowledged before the first is synced", () => checkSeed(4482));

@@ -19,6 +19,8 @@ export interface Climb {
   readonly base: Point;
   readonly pickMate: () => Point;
   readonly isUntried: (point: Point) => boolean;
+  /** Holds one choice at one value in every child. */
+  readonly pin: ((point: Point) => Point) | null;
   /** The share of the full brood and steps to spend. */
   readonly effort: number;
   readonly random: Random;
@@ -29,7 +31,8 @@ export function* bestChild(climb: Climb): Steps<Point | null> {
   const { space, acquisition, base, isUntried, effort, random } = climb;
   let best: Point | null = null;
   let bar = -Infinity;
-  const offer = (point: Point): boolean => {
+  const offer = (bred: Point): boolean => {
+    const point = climb.pin?.(bred) ?? bred;
     const rating = acquisition.rate(point.features, bar);
     if (!(rating > bar && isUntried(point))) return false;
     [best, bar] = [point, rating];

@@ -1,4 +1,4 @@
-import { at, clamp } from "../arrays";
+import { at, clamp, sum } from "../arrays";
 import { featuresOf } from "../genes/encode";
 import { fromLeaves, type Leaf, type LeafGene, leafGenes, toLeaves } from "../genes/leaves";
 import { fromUnit, toUnit } from "../genes/numbers";
@@ -17,6 +17,7 @@ export interface Point {
 /** Makes points, and new points from old. It rewrites only the features that change: a proposal makes hundreds. */
 export class PointSpace {
   readonly featureCount: number;
+  readonly hasChoices: boolean;
   private readonly genes: readonly LeafGene[];
   private readonly cache = new Map<Genome, Point>();
   /** Where each leaf's features start, and last where they all end. */
@@ -25,6 +26,7 @@ export class PointSpace {
   constructor(private readonly space: GeneSpace) {
     this.genes = leafGenes(space);
     for (const gene of this.genes) this.starts.push(at(this.starts, this.starts.length - 1) + featuresOf(gene).length);
+    this.hasChoices = this.genes.some(({ type }) => type === "choice");
     this.featureCount = at(this.starts, this.genes.length);
   }
 
@@ -68,6 +70,28 @@ export class PointSpace {
       this.set(point, index, randomValue(at(this.genes, index), random) as Leaf);
     }
     return point;
+  }
+
+  /**
+   * Draws a choice, the likelier the more it matters, and one of its values. Gives what sets that value in a point, or
+   * null when no gene is a choice.
+   */
+  drawPin(importance: Float64Array, random: Random): ((point: Point) => Point) | null {
+    const weights = this.genes.map(({ type }, index) =>
+      type === "choice" ? Math.max(0, ...importance.subarray(this.starts[index], this.starts[index + 1])) : 0,
+    );
+    let rest = random.float() * sum(weights);
+    for (const [index, weight] of weights.entries()) {
+      rest -= weight;
+      if (rest >= 0) continue;
+      const value = randomValue(at(this.genes, index), random) as Leaf;
+      return (from) => {
+        const point = copyOf(from);
+        this.set(point, index, value);
+        return point;
+      };
+    }
+    return null;
   }
 
   /** Takes each leaf from one parent or the other. */

@@ -39,6 +39,11 @@ const CAUTION = 0.6;
 const VOLUME_SHARE = 0.5;
 /** The share of proposals that try to pass a ceiling, in case it is none. */
 const DOUBTING_SHARE = 0.1;
+/**
+ * The share of exploring proposals that make the best of one value of a choice. A value that needs other genes to
+ * change with it looks poor in every single step, and would not be tried again.
+ */
+const PINNED_SHARE = 0.5;
 
 export interface Inquiry {
   readonly base: Candidate;
@@ -103,12 +108,14 @@ export class Surrogate {
     const measure = random.chance(VOLUME_SHARE) ? "volume" : "lead";
     const mates = [base, ...inspirations, ...members];
     const genomeOf = (point: Point): Genome => space.genomeOf(point, base.genome);
+    const isPinned = explores && space.hasChoices && random.chance(PINNED_SHARE);
     const child = yield* bestChild({
       space,
       acquisition: new Acquisition({ objectives, limits, rivals, units, ceilings, measure, optimism }),
       base: space.pointOf(base.genome),
       pickMate: () => space.pointOf(random.pick(mates).genome),
       isUntried: (point) => !code.tried.has(genomeKey(genomeOf(point))),
+      pin: isPinned ? space.drawPin(yield* this.models.importance(this.axes), random) : null,
       effort,
       random,
     });
