@@ -118,11 +118,12 @@ function benchBusy(jobs = 800) {
     const [from, to] = [Math.min(...starts), Math.max(...starts)];
     const between = sum(sleeps.map(({ start, end }) => clamp(end, from, to) - clamp(start, from, to)));
     const percent = (slept, elapsed) => (100 * slept) / BUSY_PROCESSES / elapsed;
-    show("asleep, from the warm-up's end to the last start", percent(between, to - from), "%", { atLeast: 95 });
+    show("asleep, from the warm-up's end to the last start", percent(between, to - from), "%");
     show(
       "asleep, over the whole run",
       percent(sum(sleeps.map(({ length }) => length)), ingestedAtMs.at(-1) / 1000),
       "%",
+      { atLeast: 95 },
     );
   });
 }
