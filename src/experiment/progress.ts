@@ -107,6 +107,6 @@ function joined(front: readonly Scores[], scores: Scores): readonly Scores[] {
   const grown = [...front.filter((member) => !covers(scores, member, 0)), scores];
   if (grown.length <= MAX_FRONT) return grown;
   const distances = crowdingDistances(grown, 0);
-  const loneliestFirst = [...grown.keys()].sort((a, b) => at(distances, b) - at(distances, a) || 0);
+  const loneliestFirst = [...grown.keys()].sort((a, b) => at(distances, b) - at(distances, a));
   return loneliestFirst.slice(0, KEPT_OF_FULL_FRONT).map((index) => at(grown, index));
 }

@@ -38,7 +38,8 @@ export class Packer {
       ["--stdin-packs", "--window=0"],
       parts.map((name) => `${name}.pack`),
     );
-    for (const name of merged.length > 0 ? parts : []) {
+    if (merged.length === 0) return;
+    for (const name of parts) {
       if (merged.includes(name)) continue;
       for (const extension of ["idx", "pack", "rev"])
         rmSync(join(this.packDir, `${name}.${extension}`), { force: true });

@@ -80,8 +80,8 @@ function attach(context: vscode.ExtensionContext, session: DashboardSession, pan
     switch (message.type) {
       case "ready":
         post({ type: "reset" });
-        if (!held) feed = new Feed(session, post);
-        for (const early of held ?? []) post(early);
+        if (held) for (const early of held) post(early);
+        else feed = new Feed(session, post);
         held = null;
         if (session.selection !== null || message.selected === null) return followSelection();
         feed?.select({ ordinal: message.selected });

@@ -19,7 +19,7 @@ export class Front {
 
   /** Admits the candidate if it belongs here. True when no member was as good on every objective, within `epsilon`. */
   offer(candidate: Candidate, epsilon: number): boolean {
-    const { scores, commit, ordinal } = candidate;
+    const { scores, commit } = candidate;
     const { rivals, covered } = this.compare(scores, epsilon);
     const keepsItOut = (member: Candidate): boolean =>
       dominates(member.scores, scores, 0) || (covers(member.scores, scores, 0) && member.commit <= commit);
@@ -29,8 +29,7 @@ export class Front {
       members.splice(place, 1);
       this.flat.splice(place * scores.length, scores.length);
     }
-    const place = members.findLastIndex((member) => member.ordinal < ordinal) + 1;
-    members.splice(place, 0, candidate);
+    const place = insertInJobOrder(members, candidate);
     this.flat.splice(place * scores.length, 0, ...scores);
     this.current = members;
     return rivals.length === 0;
@@ -54,4 +53,11 @@ export class Front {
     }
     return { rivals, covered };
   }
+}
+
+/** Gives the place that the candidate took. */
+export function insertInJobOrder(candidates: Candidate[], candidate: Candidate): number {
+  const place = candidates.findLastIndex(({ ordinal }) => ordinal < candidate.ordinal) + 1;
+  candidates.splice(place, 0, candidate);
+  return place;
 }

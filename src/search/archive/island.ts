@@ -7,7 +7,7 @@ import { finishAtOnce, JOBS_PER_STEP, type Steps } from "../steps";
 import type { SearchHistory, Told } from "../strategy";
 import type { Candidate, Outcome, Plan, Trial } from "../trial";
 import { fitAxes } from "./fit";
-import { Front } from "./front";
+import { Front, insertInJobOrder } from "./front";
 import { Grid } from "./grid";
 import { locate } from "./locate";
 
@@ -124,7 +124,7 @@ export class Island {
   /** Remembers a candidate, and says whether no earlier one is as good on every objective. */
   private record(candidate: Candidate): boolean {
     this.byOrdinal.set(candidate.ordinal, candidate);
-    this.valid.splice(this.valid.findLastIndex(({ ordinal }) => ordinal < candidate.ordinal) + 1, 0, candidate);
+    insertInJobOrder(this.valid, candidate);
     return this.wholeFront.offer(candidate, this.settings.archive.epsilon);
   }
 
