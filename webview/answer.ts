@@ -1,6 +1,6 @@
 // Is it better yet, by how much, and what should be done next?
 import { greatest, rollups } from "d3";
-import type { CommitAction, Leader, PageMessage } from "../src/contract/dashboard";
+import type { CommitAction, Leader, PageMessage } from "../src/contract";
 import {
   allScored,
   bestFirst,

@@ -1,4 +1,4 @@
-import type { PageMessage } from "../src/contract/dashboard";
+import type { PageMessage } from "../src/contract";
 
 /** What the user has chosen on the page. VS Code keeps it while the tab is hidden and across a reload. */
 export interface Preferences {

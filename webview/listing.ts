@@ -1,5 +1,5 @@
 // Which rows the table lists, and in what order.
-import type { Row } from "../src/contract/dashboard";
+import type { Row } from "../src/contract";
 import type { Preferences } from "./host";
 import type { Model } from "./model";
 import { number, padded, shortHash, signed, VERDICTS } from "./wording";

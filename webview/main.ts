@@ -1,7 +1,7 @@
 import "./styles/page.css";
 import "./styles/charts.css";
 import "./styles/tables.css";
-import type { HostMessage, IslandMap, Parts, Row } from "../src/contract/dashboard";
+import type { HostMessage, IslandMap, Parts, Row } from "../src/contract";
 import { button } from "./controls";
 import { el, fill } from "./dom";
 import { onPreference, preferences, remember, send } from "./host";

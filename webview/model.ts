@@ -1,5 +1,4 @@
-import type { IslandMap, Parts, Row } from "../src/contract/dashboard";
-import type { Status } from "../src/contract/views";
+import type { IslandMap, Parts, Row, Status } from "../src/contract";
 
 export const ROOT = -1;
 

@@ -1,4 +1,4 @@
-import type { IslandMap } from "../src/contract/dashboard";
+import type { IslandMap } from "../src/contract";
 
 /** A square of a heatmap: one cell, or with more than two dimensions all the cells behind it. */
 export interface Square {

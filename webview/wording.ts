@@ -1,5 +1,5 @@
 import { format } from "d3";
-import type { VerifyVerdict } from "../src/contract/verification";
+import type { VerifyVerdict } from "../src/contract";
 import { type Measure, type Model, merit, ROOT, type Scored, valueFor } from "./model";
 
 export const count: (value: number) => string = format(",d");

@@ -1,5 +1,4 @@
-import type { Price } from "../contract/config/agents";
-import type { Usage } from "../contract/job";
+import type { Price, Usage } from "../contract";
 import type { Fault } from "./fault";
 import type { Scope } from "./scope";
 

@@ -1,6 +1,5 @@
-import type { EmbeddingConfig } from "../contract/config/schema";
-import { at } from "../search/arrays";
-import { hashText } from "../search/hash";
+import type { EmbeddingConfig } from "../contract";
+import { at, hashText } from "../search";
 import { embedCached } from "./embedding";
 
 const DIMENSIONS = 64;

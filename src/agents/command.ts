@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { NamedAgent } from "../contract/config/agents";
-import { decodeText } from "../contract/text-encoding";
-import { type CommandResult, runCommand } from "../shell/run-command";
+import type { NamedAgent } from "../contract";
+import { decodeText } from "../host";
+import { type CommandResult, runCommand } from "../shell";
 import { type Agent, addUsage } from "./agent";
 import { classifyFault, type Fault, speakOf, timedOut } from "./fault";
 import { parseJson } from "./json";

@@ -1,5 +1,4 @@
-import type { NamedAgent } from "../contract/config/agents";
-import type { AskModel } from "../contract/model-relay";
+import type { AskModel, NamedAgent } from "../contract";
 import type { Agent } from "./agent";
 import { commandAgent } from "./command";
 import { claude } from "./command-lines/claude";

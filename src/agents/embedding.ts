@@ -3,9 +3,8 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import type { EmbeddingConfig } from "../contract/config/schema";
-import { messageOf, UserError } from "../contract/errors";
-import { at } from "../search/arrays";
+import { type EmbeddingConfig, messageOf, UserError } from "../contract";
+import { at } from "../search";
 import { postJson } from "./endpoint";
 import { FaultError } from "./fault";
 import { parseJson } from "./json";
@@ -56,6 +55,6 @@ async function embed(input: string, { embedding, env }: EmbeddingSource): Promis
       error instanceof FaultError && error.fault.kind === "fatal"
         ? error.fault.remedy
         : "Run again once the embedding endpoint answers.";
-    throw new UserError(maskKeys(problem, { agents: [], embedding }, env), remedy, 1);
+    throw new UserError(maskKeys(problem, { agents: [], embedding }, env), remedy, "agent-unavailable");
   }
 }

@@ -2,7 +2,7 @@ import { request as httpRequest, type IncomingMessage, type RequestOptions } fro
 import { request as httpsRequest } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as z from "zod";
-import { codeOf, messageOf } from "../contract/errors";
+import { codeOf, messageOf } from "../contract";
 import { classifyFault, type Fault, FaultError } from "./fault";
 import { parseJson } from "./json";
 

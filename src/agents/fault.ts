@@ -1,5 +1,4 @@
-import type { NamedAgent } from "../contract/config/agents";
-import type { Setback } from "../contract/job";
+import type { NamedAgent, Setback } from "../contract";
 
 /** Why a pass of an agent did not finish. Only `failed` is held against the job. */
 export type Fault = Setback | { readonly kind: "failed"; readonly detail: string };

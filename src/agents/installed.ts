@@ -1,8 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { COMMAND_LINE_TYPES, type CommandLineType } from "../contract/config/agents";
-import type { Config } from "../contract/config/config";
-import { codeOf, UserError } from "../contract/errors";
+import { COMMAND_LINE_TYPES, type CommandLineType, type Config, codeOf, UserError } from "../contract";
 import { speakOf } from "./fault";
 
 const PACKAGES: Record<CommandLineType, string> = {
@@ -41,7 +39,7 @@ export function locateAgent(type: CommandLineType, env: NodeJS.ProcessEnv): stri
   throw new UserError(
     `The agent "${type}" is not installed: there is no ${type} on the PATH.`,
     `Install it with "npm install -g ${PACKAGES[type]}" and log in, or name another agent in "agents".`,
-    1,
+    "agent-unavailable",
   );
 }
 
@@ -49,7 +47,7 @@ function editorModelMissing(): UserError {
   return new UserError(
     'The "vscode" agent uses the language models of the editor, so it works only in a run that VS Code started.',
     'Run "Loreley: Start Experiment" in VS Code, or name another agent in "agents".',
-    1,
+    "agent-unavailable",
   );
 }
 
@@ -59,7 +57,7 @@ function checkKey(user: string, endpoint: { baseUrl: string; apiKeyEnv: string }
   throw new UserError(
     `${user} needs a key for api.openai.com, and ${endpoint.apiKeyEnv} is not set.`,
     `Set ${endpoint.apiKeyEnv} (in VS Code: "Loreley: Set API Key"), or point "baseUrl" at a local server.`,
-    1,
+    "missing-key",
   );
 }
 

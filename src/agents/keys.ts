@@ -1,4 +1,4 @@
-import type { Config } from "../contract/config/config";
+import type { Config } from "../contract";
 
 /** The variables from which the supported agents, and the providers behind them, take a key. */
 const WELL_KNOWN_KEYS = [

@@ -1,8 +1,6 @@
-import type { Config } from "../contract/config/config";
-import { clip } from "../contract/format";
-import type { Attempt, BriefedCommit, Briefing } from "../contract/job";
-import { at } from "../search/arrays";
-import { type Metrics, metricOf } from "../search/objectives";
+import type { Attempt, BriefedCommit, Briefing, Config } from "../contract";
+import { clip } from "../present";
+import { at, type Metrics, metricOf } from "../search";
 
 /** What each part of a prompt may take, in characters. With the fixed words they stay below 64,000. */
 const LIMITS = {

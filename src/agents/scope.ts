@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { CONFIG_FILE_NAME } from "../contract/config/config";
-import type { Experiment } from "../contract/workspace";
+import { CONFIG_FILE_NAME, type Experiment } from "../contract";
 
 /** These steer Loreley or git itself, so no config can open them to an agent. */
 const ALWAYS_PROTECTED = [`**/*${CONFIG_FILE_NAME}`, "**/.loreley", "**/.git", "**/.gitattributes", "**/.gitmodules"];

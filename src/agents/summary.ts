@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { clip } from "../contract/format";
+import { clip } from "../present";
 
 const MAX_SUBJECT_CHARS = 72;
 const MAX_SUMMARY_CHARS = 4000;

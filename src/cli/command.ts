@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { Experiment } from "../contract/workspace";
-import { findConfig, loadExperiment } from "../experiment/load";
-import { type ExperimentWatch, readExperiment } from "../experiment/watch";
+import { type ExperimentWatch, findConfig, loadExperiment, readExperiment } from "../api";
+import type { Experiment } from "../contract";
 
 export interface CommonOptions {
   readonly config?: string;

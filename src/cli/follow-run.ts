@@ -1,5 +1,5 @@
-import type { Status } from "../contract/views";
-import type { Run } from "../experiment/run";
+import type { Run } from "../api";
+import type { Status } from "../contract";
 import { showProgress } from "./progress";
 
 /** Shows a run's progress until it ends. */

@@ -1,14 +1,16 @@
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
-import { COMMAND_LINE_TYPES } from "../contract/config/agents";
-import { WALL_MS } from "../contract/config/config";
-import { UserError } from "../contract/errors";
-import { formatValue } from "../contract/format";
-import type { Answers } from "../experiment/setup/new-config";
-import { proposeProtected } from "../experiment/setup/protected-paths";
-import type { Suggestions } from "../experiment/setup/suggestions";
-import { type FoundMetric, guessDirection, runTrial } from "../experiment/setup/trial-run";
-import type { Objective } from "../search/objectives";
+import {
+  type Answers,
+  type FoundMetric,
+  guessDirection,
+  type Objective,
+  proposeProtected,
+  runTrial,
+  type Suggestions,
+} from "../api";
+import { COMMAND_LINE_TYPES, UserError, WALL_MS } from "../contract";
+import { formatValue } from "../present";
 import { printable, table } from "./output";
 
 const NONE = "none";
@@ -31,7 +33,8 @@ export async function interview(
   const ask: Dialogue["ask"] = async (question, [first = NONE, ...others] = []) => {
     output.write(printable(`${question}${others.length > 0 ? ` (or: ${others.join(", ")})` : ""} [${first}]: `));
     const line = await lines.next();
-    if (line.done) throw new UserError("The input ended, and nothing was written.", "Run `loreley init` again.");
+    if (line.done)
+      throw new UserError("The input ended, and nothing was written.", "Run `loreley init` again.", "bad-call");
     const answer = line.value.trim() || first;
     return answer === NONE ? "" : answer;
   };

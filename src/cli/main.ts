@@ -1,8 +1,9 @@
+// The command line: a thin front end that parses a call, asks `api`, and prints the answer.
 import { dirname } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
-import { codeOf, UserError } from "../contract/errors";
+import { codeOf, UserError } from "../contract";
 import { addCandidateCommands } from "./commands/candidates";
 import { addFleetCommands } from "./commands/fleet";
 import { addInitCommand } from "./commands/init";

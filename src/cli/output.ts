@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { clip } from "../contract/format";
+import { clip } from "../present";
 
 /** Text from a repository, an evaluator or an agent must not steer the terminal. */
 export function printable(text: string): string {

@@ -1,5 +1,5 @@
-import { formatDuration, formatObjective, formatUsd } from "../contract/format";
-import type { Status } from "../contract/views";
+import type { Status } from "../contract";
+import { formatDuration, formatObjective, formatUsd } from "../present";
 import { printable, say } from "./output";
 
 /** A terminal has one line that is drawn again; a log gets a line now and then. */

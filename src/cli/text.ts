@@ -1,15 +1,8 @@
 // The views as people read them.
-import {
-  countOf,
-  formatChange,
-  formatDuration,
-  formatObjective,
-  formatUsd,
-  formatValue,
-  shortHash,
-} from "../contract/format";
-import type { EliteView, FrontMember, JobView, Status } from "../contract/views";
-import { type Metrics, metricOf } from "../search/objectives";
+
+import { type Metrics, metricOf } from "../api";
+import type { EliteView, FrontMember, JobView, Status } from "../contract";
+import { countOf, formatChange, formatDuration, formatObjective, formatUsd, formatValue, shortHash } from "../present";
 import { table } from "./output";
 
 export function statusText(status: Status): string {

@@ -1,7 +1,7 @@
 // The messages between the extension and the dashboard's page. A candidate is named by its job's ordinal, the root by -1.
 import * as z from "zod";
 
-import type { Metrics } from "../search/objectives";
+import type { Metrics } from "../search";
 import type { FailureReason } from "./job";
 import type { Verification, VerifyVerdict } from "./verification";
 import type { ArmView, Axis, JobView, Status } from "./views";

@@ -1,6 +1,4 @@
-import type { Genome } from "../search/genes/types";
-import type { Direction, Metrics } from "../search/objectives";
-import type { Plan } from "../search/trial";
+import type { Direction, Genome, Metrics, Plan } from "../search";
 
 export const FAILURE_REASONS = [
   "no-change",

@@ -1,6 +1,6 @@
 // What travels through Redis. Each side checks what it receives, above all what it hands to git.
 import * as z from "zod";
-import type { Metrics } from "../search/objectives";
+import type { Metrics } from "../search";
 import { FAILURE_REASONS, type Job, type JobReport, type Lease, type Stage } from "./job";
 
 /** Raised when a message changes so that older workers would misread it. */

@@ -1,4 +1,4 @@
-import type { Metrics } from "../search/objectives";
+import type { Metrics } from "../search";
 import type { FailureReason } from "./job";
 
 export interface KeptPart {

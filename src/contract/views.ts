@@ -1,10 +1,8 @@
 // What `--json` prints and the editor shows. Fields may be added, but never renamed or removed.
-import type { IslandProgress } from "../search/generational/progress";
-import type { GeneValue } from "../search/genes/types";
-import type { Metrics, Objective } from "../search/objectives";
+import type { GeneValue, IslandProgress, Metrics, Objective } from "../search";
 import type { Budget } from "./config/config";
+import type { Activity, RunState } from "./experiment";
 import type { FailureReason, Usage } from "./job";
-import type { Activity, RunState } from "./records";
 import type { VerifyVerdict } from "./verification";
 
 export interface FrontMember {

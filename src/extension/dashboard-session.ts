@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf } from "../contract/errors";
+import { messageOf } from "../contract";
 import type { DashboardSession } from "./dashboard/session";
 import type { Session } from "./session";
 import type { Target } from "./target";

@@ -1,8 +1,8 @@
 // The words that the side bar, the status bar and the notifications share.
-import { formatChange, formatDuration, formatUsd, formatValue, shortHash } from "../contract/format";
-import type { Verification, VerifyVerdict } from "../contract/verification";
-import type { FrontMember, Status } from "../contract/views";
-import { type Metrics, metricOf } from "../search/objectives";
+
+import { type Metrics, metricOf } from "../api";
+import type { FrontMember, Status, Verification, VerifyVerdict } from "../contract";
+import { formatChange, formatDuration, formatUsd, formatValue, shortHash } from "../present";
 import { markdownText } from "./plain-text";
 
 export const VERDICTS: Record<VerifyVerdict, { readonly word: string; readonly icon: readonly [string, string] }> = {

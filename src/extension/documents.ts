@@ -1,6 +1,6 @@
 // Read-only documents that are no files: a file at a commit, a job's log, a command's findings, and the config's schema.
 import * as vscode from "vscode";
-import { ROOT_ORDINAL } from "../search/trial";
+import { ROOT_ORDINAL } from "../api";
 import type { Experiments } from "./experiments";
 
 const SCHEME = "loreley";
@@ -61,10 +61,10 @@ async function read(experiments: Experiments, uri: vscode.Uri): Promise<Uint8Arr
   const { top, commit, experiment, ordinal, text } = JSON.parse(uri.query || "{}");
   if (uri.authority === "text") return Buffer.from(`${text}\n`);
   if (uri.authority === "commit" && /^[0-9a-f]+$/.test(commit)) {
-    return (await import("../experiment/candidates")).fileAtCommit(top, commit, uri.path.slice(1));
+    return (await import("../api")).fileAtCommit(top, commit, uri.path.slice(1));
   }
   await experiments.scanned();
   const watch = experiments.configPaths.includes(experiment) && (await experiments.open(experiment)).watch;
   if (!watch) throw vscode.FileSystemError.FileNotFound(uri);
-  return Buffer.from((await import("../experiment/logs")).jobLog(watch, ordinal));
+  return Buffer.from((await import("../api")).jobLog(watch, ordinal));
 }

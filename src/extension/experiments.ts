@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
-import { CONFIG_FILE_NAME, isConfigFileName } from "../contract/config/config";
+import { CONFIG_FILE_NAME, isConfigFileName } from "../contract";
 import { showingErrors } from "./messages";
 import type { Session } from "./session";
 

@@ -1,6 +1,5 @@
 import type * as vscode from "vscode";
-import type { Config } from "../contract/config/config";
-import { UserError } from "../contract/errors";
+import { type Config, UserError } from "../contract";
 
 export interface KeyUse {
   /** The environment variable that the config names. */
@@ -32,6 +31,7 @@ export async function storedKeys(secrets: vscode.SecretStorage, config: Config):
       throw new UserError(
         `${use.variable} is stored for ${use.origin}, but the config would also send it to another server.`,
         'Give each server an "apiKeyEnv" of its own.',
+        "missing-key",
       );
     }
     if (key) keys[use.variable] = key;

@@ -1,7 +1,14 @@
 import * as vscode from "vscode";
-import type { NamedAgent } from "../contract/config/agents";
-import { messageOf, UserError } from "../contract/errors";
-import type { ModelAnswer, ModelMessage, ModelQuestion, ModelReply, ToolCall } from "../contract/model-relay";
+import {
+  type ModelAnswer,
+  type ModelMessage,
+  type ModelQuestion,
+  type ModelReply,
+  messageOf,
+  type NamedAgent,
+  type ToolCall,
+  UserError,
+} from "../contract";
 
 const JUSTIFICATION = "Loreley asks the model to edit scratch copies of this repository while an experiment runs.";
 const MAX_REPLY_CHARS = 2 * 1024 * 1024;
@@ -31,7 +38,7 @@ export async function requestModelConsent(agents: readonly NamedAgent[]): Promis
   for (const model of models) {
     const messages = [{ role: "user", text: 'Answer "ready".' }] as const;
     const answer = await askEditorModel({ model, messages, options: {}, tools: [] }, AbortSignal.timeout(120_000));
-    if (answer.kind === "fatal") throw new UserError(answer.problem, answer.remedy, 1);
+    if (answer.kind === "fatal") throw new UserError(answer.problem, answer.remedy, "agent-unavailable");
   }
 }
 
@@ -46,11 +53,13 @@ async function chooseModel(wanted: string | null): Promise<vscode.LanguageModelC
     throw new UserError(
       "VS Code offers no language model.",
       "Install an extension that provides one and sign in to it, then start again.",
+      "agent-unavailable",
     );
   }
   throw new UserError(
     `VS Code offers no language model named "${wanted}".`,
     `Set the agent's "model" to one of: ${models.map(({ vendor, id }) => `${vendor}/${id}`).join(", ")}.`,
+    "agent-unavailable",
   );
 }
 

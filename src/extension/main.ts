@@ -1,3 +1,4 @@
+// The VS Code extension: a thin front end with commands, a sidebar, a status bar item and the dashboard.
 // Whatever reads a database or starts a process is imported on first use, so a workspace without Loreley pays nothing.
 import * as vscode from "vscode";
 import { checkConfigsWhileEditing } from "./config/diagnostics";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf, UserError } from "../contract/errors";
+import { messageOf, UserError } from "../contract";
 import { plainLine } from "./plain-text";
 import type { Target } from "./target";
 

@@ -1,12 +1,8 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { RunState } from "../contract/records";
-import type { FrontMember, Status } from "../contract/views";
-import type { Experiment } from "../contract/workspace";
-import { loadExperiment } from "../experiment/load";
-import type { Run } from "../experiment/run";
-import { ExperimentWatch, type WatchChange } from "../experiment/watch";
+import { ExperimentWatch, loadExperiment, type Run, type WatchChange } from "../api";
+import type { Experiment, FrontMember, RunState, Status } from "../contract";
 
 const LIVE_POLL_MS = 500;
 const IDLE_POLL_MS = 1500;

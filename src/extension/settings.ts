@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { UserError } from "../contract/errors";
-import { MAX_PROCESSES } from "../experiment/run";
+import { MAX_PROCESSES } from "../api";
+import { UserError } from "../contract";
 
 export function processesSetting(configPath: string): number | undefined {
   const processes = vscode.workspace.getConfiguration("loreley", vscode.Uri.file(configPath)).get("processes") ?? null;
@@ -11,6 +11,7 @@ export function processesSetting(configPath: string): number | undefined {
   throw new UserError(
     `The setting loreley.processes is ${JSON.stringify(processes)}.`,
     `Set it to a whole number from 1 to ${MAX_PROCESSES}, or remove it.`,
+    "bad-call",
   );
 }
 
@@ -23,5 +24,6 @@ export function queueSetting(): string | undefined {
   throw new UserError(
     `The setting loreley.queue names the variable ${variable}, which is not set.`,
     "Start the editor with that variable, or clear the setting to run on this machine.",
+    "bad-call",
   );
 }

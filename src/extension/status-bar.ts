@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf } from "../contract/errors";
-import type { Status } from "../contract/views";
+import { messageOf, type Status } from "../contract";
 import { describeChanges, describeProgress, objectivesTable, paragraphs } from "./describe";
 import type { Experiments } from "./experiments";
 import { markdownText, plainLine } from "./plain-text";

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { isConfigFileName } from "../contract/config/config";
+import { isConfigFileName } from "../contract";
 
 /** The argument of every command. What it leaves out is taken from the side bar, or asked for. */
 export interface Target {

@@ -1,6 +1,5 @@
-import type { UserError } from "../contract/errors";
-import type { Job, JobReport, Lease, Stage } from "../contract/job";
-import type { Metrics } from "../search/objectives";
+import type { Job, JobReport, Lease, Stage, UserError } from "../contract";
+import type { Metrics } from "../search";
 
 export interface Heartbeat extends Lease {
   /** Null while the job waits in the fleet's queue. */

@@ -1,5 +1,5 @@
-import { messageOf } from "../contract/errors";
-import { sweepScratch } from "../host/scratch";
+import { messageOf } from "../contract";
+import { sweepScratch } from "../host";
 import type { Fleet, FleetListener } from "./fleet";
 import { LocalWorker, type WorkerOptions } from "./local-worker";
 

@@ -9,7 +9,7 @@ import {
   writeSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf } from "../contract/errors";
+import { codeOf } from "../contract";
 
 const MAX_LOG_BYTES = 512 * 1024;
 

@@ -1,13 +1,22 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { messageOf, UserError } from "../contract/errors";
-import { type Job, type JobReport, type Lease, outcomeOf, type Stage } from "../contract/job";
-import type { AskModel, ModelAnswer, ModelQuestion } from "../contract/model-relay";
-import type { FromWorker, ToWorker } from "../contract/worker-messages";
-import type { Experiment } from "../contract/workspace";
-import type { Variables } from "../host/environment";
-import { signalProcess } from "../host/owner";
+import {
+  type AskModel,
+  type Experiment,
+  type FromWorker,
+  type Job,
+  type JobReport,
+  type Lease,
+  type ModelAnswer,
+  type ModelQuestion,
+  messageOf,
+  outcomeOf,
+  type Stage,
+  type ToWorker,
+  UserError,
+} from "../contract";
+import { signalProcess, type Variables } from "../host";
 import type { FleetListener } from "./fleet";
 import { WorkerLog } from "./local-log";
 
@@ -121,7 +130,11 @@ export class LocalWorker {
 
   private relay(work: Promise<void>): void {
     work.catch((error) => {
-      const unexpected = new UserError(`A result could not be taken: ${messageOf(error)}`, "Resume the run.", 1);
+      const unexpected = new UserError(
+        `A result could not be taken: ${messageOf(error)}`,
+        "Resume the run.",
+        "worker-failed",
+      );
       this.listener.fail(error instanceof UserError ? error : unexpected);
     });
   }
@@ -134,7 +147,11 @@ export class LocalWorker {
     const problem = [`Worker ${this.index} ${how}${when}.`, this.log.lastWords()].filter(Boolean).join("\n");
     this.log.note(how);
     this.listener.fail(
-      new UserError(problem, `No reported result is lost: resume the run. Its log is ${this.log.path}.`, 1),
+      new UserError(
+        problem,
+        `No reported result is lost: resume the run. Its log is ${this.log.path}.`,
+        "worker-failed",
+      ),
       this.lease,
     );
   }

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { at } from "../search/arrays";
-import type { Gene, GeneValue, Graph, ListGene, Scalar, ScalarGene } from "../search/genes/types";
+import { at, type Gene, type GeneValue, type Graph, type ListGene, type Scalar, type ScalarGene } from "../search";
 import type { KeyPath } from "./keys";
 import type { Span, Spell } from "./nodes";
 import { locate, type ParsedFile, type Place, refusal } from "./parsed-file";

@@ -1,7 +1,6 @@
-import { UserError } from "../contract/errors";
-import { decodeText, encodeText } from "../contract/text-encoding";
-import { at } from "../search/arrays";
-import type { GeneSlot, GeneValue, Scalar } from "../search/genes/types";
+import { UserError } from "../contract";
+import { decodeText, encodeText } from "../host";
+import { at, type GeneSlot, type GeneValue, type Scalar } from "../search";
 import { type Edit, editsFor } from "./edits";
 import { descendants, parseKey, printKey } from "./keys";
 import type { ValueNode } from "./nodes";
@@ -33,6 +32,7 @@ export function writeGenes(
   throw new UserError(
     `${file} does not give back ${JSON.stringify(values[unwritten])} when that is written to "${at(slots, unwritten).key}".`,
     "Check that no other gene names the same value and that the file is UTF-8, or move the value to a JSON file.",
+    "bad-gene",
   );
 }
 
@@ -41,7 +41,7 @@ function applyEdits(file: string, text: string, edits: readonly Edit[]): string 
   let [result, offset] = ["", 0];
   for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
     if (edit.start < offset)
-      throw new UserError(`Two genes name the same value in ${file}.`, 'Keep one of them under "genes".');
+      throw new UserError(`Two genes name the same value in ${file}.`, 'Keep one of them under "genes".', "bad-gene");
     result += text.slice(offset, edit.start) + edit.text.replaceAll("\n", lineEnd);
     offset = edit.end;
   }

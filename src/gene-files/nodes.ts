@@ -1,4 +1,4 @@
-import type { Graph, Scalar } from "../search/genes/types";
+import type { Graph, Scalar } from "../search";
 
 /** What lies deeper cannot be a gene. */
 export const MAX_DEPTH = 64;

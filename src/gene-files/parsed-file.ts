@@ -1,5 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
-import { UserError } from "../contract/errors";
+import { UserError } from "../contract";
 import { jsonFormat } from "./json";
 import { descendants, findNodes, type KeyPath, printKey } from "./keys";
 import { type Format, Malformed, type ValueNode } from "./nodes";
@@ -31,6 +31,7 @@ export function parseFile(name: string, original: string): ParsedFile {
     throw new UserError(
       `${name} is larger than 2 MiB, the limit for a file with genes.`,
       "Move the values to a smaller file.",
+      "bad-gene",
     );
   }
   // No offset moves, and edits go to the original.
@@ -40,11 +41,15 @@ export function parseFile(name: string, original: string): ParsedFile {
     return { name, text, format, root: format.parse(text) };
   } catch (error) {
     if (error instanceof Malformed) {
-      throw new UserError(`${name}:${lineAt(text, error.offset)} ${error.message}.`, `Correct ${name} and commit it.`);
+      throw new UserError(
+        `${name}:${lineAt(text, error.offset)} ${error.message}.`,
+        `Correct ${name} and commit it.`,
+        "bad-gene",
+      );
     }
     // The libraries recurse, and run out of stack.
     if (error instanceof RangeError)
-      throw new UserError(`${name} nests too deeply.`, "Move the values to a simpler file.");
+      throw new UserError(`${name} nests too deeply.`, "Move the values to a simpler file.", "bad-gene");
     throw error;
   }
 }
@@ -70,6 +75,7 @@ export function locate(file: ParsedFile, path: KeyPath): Place {
   throw new UserError(
     `${file.name} sets "${key}" ${nodes.length} times, on lines ${lines.sort((a, b) => a - b).join(", ")}.`,
     "A gene needs exactly one place: remove or rename the others, and commit the file.",
+    "bad-gene",
   );
 }
 
@@ -80,12 +86,13 @@ function missingKey(file: ParsedFile, key: string): UserError {
   return new UserError(
     `${file.name} does not set "${key}".${isNear ? ` Did you mean "${nearest}"?` : ""}`,
     `Correct the key under "genes", or add it to ${file.name} and commit the file. Comments and strings are not searched.`,
+    "bad-gene",
   );
 }
 
 /** `cause` completes "The key ...". */
 export function refusal({ file, key, node }: Place, cause: string, remedy: string): UserError {
-  return new UserError(`${file.name}:${lineAt(file.text, node.start)}: "${key}" ${cause}.`, remedy);
+  return new UserError(`${file.name}:${lineAt(file.text, node.start)}: "${key}" ${cause}.`, remedy, "bad-gene");
 }
 
 function lineAt(text: string, offset: number): number {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { UserError } from "../contract/errors";
-import type { Gene, GeneValue, Graph, ListGene, Scalar, ScalarGene } from "../search/genes/types";
+import type { UserError } from "../contract";
+import type { Gene, GeneValue, Graph, ListGene, Scalar, ScalarGene } from "../search";
 import type { KeyPath } from "./keys";
 import type { ValueNode } from "./nodes";
 import { locate, type ParsedFile, type Place, refusal } from "./parsed-file";

@@ -1,4 +1,4 @@
-import type { Scalar } from "../search/genes/types";
+import type { Scalar } from "../search";
 import { addEntry, type Format, mapNode, type ScalarNode } from "./nodes";
 import { hasControlCharacter, spellNumber, spellTruth, untypedReadings } from "./spelling";
 

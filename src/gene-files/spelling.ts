@@ -1,4 +1,4 @@
-import type { Graph, Scalar } from "../search/genes/types";
+import type { Graph, Scalar } from "../search";
 
 const TRUTH_WORDS = [
   ["false", "true"],

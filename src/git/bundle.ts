@@ -1,6 +1,6 @@
 // Bundles in git's own format. `git bundle` is not used: it wants a ref for each commit, and leaves a pack for each
 // bundle, thousands of which would slow the repository.
-import { UserError } from "../contract/errors";
+import { UserError } from "../contract";
 import { git, gitBytes } from "./run";
 
 export const MAX_BUNDLE_BYTES: number = 16 * 1024 * 1024;
@@ -32,7 +32,11 @@ export async function createBundle(
 export async function unbundle(top: string, bundle: Buffer): Promise<void> {
   const headerEnd = bundle.indexOf("\n\n");
   if (headerEnd === -1 || bundle.length > MAX_BUNDLE_BYTES) {
-    throw new UserError("The queue delivered something that is no bundle.", "Check who else writes to this Redis.", 1);
+    throw new UserError(
+      "The queue delivered something that is no bundle.",
+      "Check who else writes to this Redis.",
+      "queue-failed",
+    );
   }
   // Old histories hold such harmless quirks, and a candidate's tree inherits them.
   const strict = "--strict=zeroPaddedFilemode=ignore,badFilemode=ignore";

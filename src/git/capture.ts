@@ -1,7 +1,7 @@
 import { type BigIntStats, lstatSync, readdirSync } from "node:fs";
-import { codeOf } from "../contract/errors";
+import { codeOf } from "../contract";
+import { fromRaw } from "./objects/trees";
 import { type GitCall, git, gitBytes, tryGit } from "./run";
-import { fromRaw } from "./trees";
 
 const MAX_CHANGED_FILES = 1000;
 const MAX_CHANGED_BYTES = 20 * 1024 * 1024;

@@ -1,10 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { isAbsolute, join, relative, sep } from "node:path";
-import { UserError } from "../contract/errors";
-import { type Finding, warning } from "../contract/findings";
-import { shortHash } from "../contract/format";
-import type { Workspace } from "../contract/workspace";
+import { type Finding, UserError, type Workspace, warning } from "../contract";
+import { shortHash } from "../present";
 import { git, gitFields, tryGit } from "./run";
 
 const OLDEST_GIT = { major: 2, minor: 39 };
@@ -19,6 +17,7 @@ export async function checkRepository(workspace: Workspace, root: string): Promi
     throw new UserError(
       `The root commit ${shortHash(root)} has no folder ${workspace.prefix}, where the config is.`,
       'Commit the folder\'s files, or set "root" to a commit that has them.',
+      "bad-repository",
     );
   }
   return checkContent(cwd, root, "");
@@ -26,13 +25,22 @@ export async function checkRepository(workspace: Workspace, root: string): Promi
 
 function checkTemporaryFolder(top: string): void {
   const remedy = "Set TMPDIR (on Windows, TEMP) to a folder outside the repository.";
-  if (!existsSync(tmpdir())) throw new UserError(`The temporary folder ${tmpdir()} does not exist.`, remedy);
+  if (!existsSync(tmpdir()))
+    throw new UserError(`The temporary folder ${tmpdir()} does not exist.`, remedy, "bad-repository");
   const inner = relative(realpathSync(top), realpathSync(tmpdir()));
   if (inner.split(sep)[0] !== ".." && !isAbsolute(inner)) {
-    throw new UserError(`The temporary folder ${tmpdir()}, where candidates run, is inside the repository.`, remedy);
+    throw new UserError(
+      `The temporary folder ${tmpdir()}, where candidates run, is inside the repository.`,
+      remedy,
+      "bad-repository",
+    );
   }
   if (/[\r\n]/.test(top + tmpdir())) {
-    throw new UserError("The path of the repository or the temporary folder has a line break.", "Rename the folder.");
+    throw new UserError(
+      "The path of the repository or the temporary folder has a line break.",
+      "Rename the folder.",
+      "bad-repository",
+    );
   }
 }
 
@@ -40,7 +48,11 @@ async function checkGitVersion(cwd: string): Promise<void> {
   const version = await git(["version"], { cwd });
   const [major = 0, minor = 0] = /\d+\.\d+/.exec(version)?.[0].split(".").map(Number) ?? [];
   if (major > OLDEST_GIT.major || (major === OLDEST_GIT.major && minor >= OLDEST_GIT.minor)) return;
-  throw new UserError(`${version} is too old.`, `Install git ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or later.`);
+  throw new UserError(
+    `${version} is too old.`,
+    `Install git ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or later.`,
+    "bad-repository",
+  );
 }
 
 /** `shownPrefix` leads from the user's checkout to this repository, which may be a submodule. */
@@ -61,7 +73,11 @@ async function checkContent(cwd: string, commit: string, shownPrefix: string): P
       const problem = `The submodule ${shown} is not checked out, so it is empty for the evaluator.`;
       warnings.push(warning("git", problem, `${update} to fill it.`));
     } else if ((await tryGit(["cat-file", "-e", `${id}^{commit}`], { cwd: dir })).exitCode !== 0) {
-      throw new UserError(`The submodule ${shown} lacks the commit ${id} that the root names.`, `${update}.`);
+      throw new UserError(
+        `The submodule ${shown} lacks the commit ${id} that the root names.`,
+        `${update}.`,
+        "bad-repository",
+      );
     } else warnings.push(...(await checkContent(dir, id, `${shown}/`)));
   }
   return warnings;
@@ -76,5 +92,6 @@ async function checkLfs(cwd: string, commit: string): Promise<void> {
   throw new UserError(
     `${cwd} keeps files in Git LFS, which is not set up here, so the evaluator would see only pointers.`,
     'Install Git LFS, then run "git lfs install" and "git lfs pull".',
+    "bad-repository",
   );
 }

@@ -1,8 +1,8 @@
 // The only git calls that change the user's branches or files. Each runs because the user asked for it.
-import { UserError } from "../contract/errors";
-import { shortHash } from "../contract/format";
-import { readCommit, writeCommit } from "./commits";
-import { GitObjects } from "./objects";
+import { UserError } from "../contract";
+import { shortHash } from "../present";
+import { readCommit, writeCommit } from "./objects/commits";
+import { GitObjects } from "./objects/objects";
 import { replayStep } from "./replay";
 import { git, tryGit } from "./run";
 
@@ -33,11 +33,12 @@ export async function addBranch(top: string, name: string, commit: string): Prom
     name === "HEAD" ||
     (await tryGit(["check-ref-format", ref], { cwd: top })).exitCode !== 0
   ) {
-    throw new UserError(`"${name}" cannot name a branch.`, "Use letters, digits, dashes and slashes.");
+    throw new UserError(`"${name}" cannot name a branch.`, "Use letters, digits, dashes and slashes.", "bad-call");
   }
   const existing = (await tryGit(["rev-parse", "--verify", "--quiet", ref], { cwd: top })).stdout.toString().trim();
   if (existing === commit) return;
-  if (existing !== "") throw new UserError(`The branch ${name} already exists.`, "Choose another name.", 1);
+  if (existing !== "")
+    throw new UserError(`The branch ${name} already exists.`, "Choose another name.", "branch-exists");
   await git(["update-ref", "-m", "loreley: branch", ref, commit, ""], { cwd: top });
 }
 
@@ -48,7 +49,7 @@ export async function applyPatch(top: string, patch: Uint8Array): Promise<void> 
   throw new UserError(
     `The change does not fit your working tree, so nothing was changed:\n${stderr.trim()}`,
     "Move those files out of the way, or make a branch instead.",
-    1,
+    "local-edits",
   );
 }
 

@@ -1,10 +1,10 @@
 // Takes the change between two trees apart, and builds the tree that holds any choice of its parts.
-import { UserError } from "../contract/errors";
-import { at } from "../search/arrays";
-import { editTree, type FileEntry } from "./edit-tree";
-import type { GitObjects } from "./objects";
+import { UserError } from "../contract";
+import { at } from "../search";
+import { editTree, type FileEntry } from "./objects/edit-tree";
+import type { GitObjects } from "./objects/objects";
+import { fromRaw } from "./objects/trees";
 import { gitBytes } from "./run";
-import { fromRaw } from "./trees";
 
 const MAX_FILES = 1000;
 /** Git takes a file for binary when there is a zero byte among this many at its start. */
@@ -36,6 +36,7 @@ export async function splitIntoHunks(objects: GitObjects, from: string, to: stri
     throw new UserError(
       `The change touches ${files.length} files, and at most ${MAX_FILES} can be taken apart.`,
       "Check that the commit descends from the experiment's root.",
+      "bad-call",
     );
   }
   const hunks: Hunk[] = [];

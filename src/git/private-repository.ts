@@ -9,8 +9,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { removeTree } from "../host/scratch";
-import { COMMIT_AUTHOR } from "./commits";
+import { removeTree } from "../host";
+import { COMMIT_AUTHOR } from "./objects/commits";
 import { git, tryGit } from "./run";
 
 /** The settings without which git would see changes in a fresh checkout. */

@@ -1,5 +1,5 @@
-import { readCommit, writeCommit } from "./commits";
-import type { GitObjects } from "./objects";
+import { readCommit, writeCommit } from "./objects/commits";
+import type { GitObjects } from "./objects/objects";
 import { gitFailed, tryGit } from "./run";
 
 /** Git's defaults, so that the user's settings do not change the result. */

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { devNull } from "node:os";
-import { codeOf, UserError } from "../contract/errors";
-import { withoutRepositoryVariables } from "../host/environment";
+import { codeOf, UserError } from "../contract";
+import { withoutRepositoryVariables } from "../host";
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
@@ -55,7 +55,11 @@ export function tryGit(args: readonly string[], call: GitCall): Promise<GitOutpu
       if (bytes <= MAX_OUTPUT_BYTES) return void stdout.push(chunk);
       child.kill();
       reject(
-        new UserError(`git ${args[0]} printed more than 256 MiB.`, "Keep files of that size out of the change.", 1),
+        new UserError(
+          `git ${args[0]} printed more than 256 MiB.`,
+          "Keep files of that size out of the change.",
+          "git-failed",
+        ),
       );
     });
     child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
@@ -86,13 +90,17 @@ export async function gitFields(args: readonly string[], call: GitCall): Promise
 
 export function gitFailed(args: readonly string[], stderr: string): UserError {
   const command = args.find((arg, index) => !arg.startsWith("-") && args[index - 1] !== "-c");
-  return new UserError(`git ${command} failed: ${stderr.trim()}`, "Mend what git reports, then try again.", 1);
+  return new UserError(
+    `git ${command} failed: ${stderr.trim()}`,
+    "Mend what git reports, then try again.",
+    "git-failed",
+  );
 }
 
 function gitNotFound(cwd: string): UserError {
   return new UserError(
     `git could not be started in ${cwd}.`,
     "Install git 2.39 or later, and check that the folder exists.",
-    1,
+    "git-failed",
   );
 }

@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { removeTree } from "../host/scratch";
-import { readCommit } from "./commits";
-import { GitObjects } from "./objects";
+import { removeTree } from "../host";
+import { readCommit } from "./objects/commits";
+import { GitObjects } from "./objects/objects";
+import { fromRaw, readTree, type Tree } from "./objects/trees";
 import {
   createPrivateRepository,
   describePrivateRepository,
@@ -11,7 +12,6 @@ import {
   type RepositoryTemplate,
 } from "./private-repository";
 import { type GitCall, git } from "./run";
-import { fromRaw, readTree, type Tree } from "./trees";
 
 /** What would leave files out, trust a stale index, or write beside the user's index. */
 const SETTINGS = Object.entries({

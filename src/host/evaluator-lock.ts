@@ -3,7 +3,7 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hashText } from "../search/hash";
+import { hashText } from "../search";
 import { addClaim, type Claim, liveClaims, removeClaim, removeIfUnclaimed } from "./claims";
 import { MARKS_VARIABLE } from "./owner";
 

@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { codeOf } from "../contract/errors";
+import { codeOf } from "../contract";
 
 /** The names in a folder; none when it does not exist. */
 export function listFolder(dir: string): string[] {

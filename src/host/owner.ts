@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
-import { codeOf } from "../contract/errors";
+import { codeOf } from "../contract";
 import { currentProcess, printIdentity } from "./process-identity";
 
 /** Names this process in its scratch folder and in the environment of the commands that it starts. */

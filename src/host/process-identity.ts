@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { hostname, uptime } from "node:os";
-import { codeOf } from "../contract/errors";
-import { hashText } from "../search/hash";
+import { codeOf } from "../contract";
+import { hashText } from "../search";
 
 /** Tells a process from a later one that was given the same PID. */
 export interface ProcessIdentity {

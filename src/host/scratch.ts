@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { codeOf } from "../contract/errors";
+import { codeOf } from "../contract";
 import { guardFolder } from "./guardian";
 import { listFolder } from "./list-folder";
 import { killMarked, OWNER_ID } from "./owner";

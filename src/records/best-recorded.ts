@@ -1,10 +1,15 @@
-import { at } from "../search/arrays";
-import { genomeKey } from "../search/genes/encode";
-import { fromLeaves, toLeaves } from "../search/genes/leaves";
-import type { Genome } from "../search/genes/types";
-import { metricOf, toScores, violation } from "../search/objectives";
-import { Random } from "../search/random";
-import type { SearchSettings } from "../search/settings";
+import {
+  at,
+  fromLeaves,
+  type Genome,
+  genomeKey,
+  metricOf,
+  Random,
+  type SearchSettings,
+  toLeaves,
+  toScores,
+  violation,
+} from "../search";
 import type { Scorer } from "./score";
 import type { Snapshot } from "./tally";
 

@@ -1,5 +1,5 @@
 // Reads one value as a spreadsheet, a database or a script wrote it. Each reader gives undefined for what it cannot read.
-import type { Scalar } from "../search/genes/types";
+import type { Scalar } from "../search";
 
 /** What a source puts before the decimals, where that is known. */
 export type DecimalMark = "." | "," | null;

@@ -1,7 +1,6 @@
 // How far apart two values of one gene are: 0 when they are the same, and 1 for the two ends of a range, for two
 // different choices and for lists with no item in common.
-import type { Leaf, LeafGene } from "../search/genes/leaves";
-import type { NumberGene, Scalar } from "../search/genes/types";
+import type { Leaf, LeafGene, NumberGene, Scalar } from "../search";
 
 /** Which items a list holds says more than their order: this is the order's share of the difference. */
 const ORDER_SHARE = 0.25;

@@ -1,6 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
-import { codeOf, messageOf, UserError } from "../contract/errors";
+import { codeOf, messageOf, UserError } from "../contract";
 import { type DecimalMark, markShownBy } from "./cells";
 import { plainName } from "./layout";
 import { isObject, type Rows } from "./rows";
@@ -16,7 +16,11 @@ export async function readRecordsFile(path: string, name: string, rows: Rows): P
   try {
     const start = (await chunks.next()).value ?? "";
     if (/^\s*\[\s*(\{|$)/.test(start)) {
-      throw new UserError(`${name} holds a JSON array.`, "Write one object on each line, as `jq -c '.[]'` does.");
+      throw new UserError(
+        `${name} holds a JSON array.`,
+        "Write one object on each line, as `jq -c '.[]'` does.",
+        "bad-records",
+      );
     }
     if (/^\s*\{/.test(start) || /\.(jsonl|ndjson)$/i.test(path))
       await readJsonLines(prepend(start, chunks), name, rows);
@@ -24,7 +28,11 @@ export async function readRecordsFile(path: string, name: string, rows: Rows): P
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error)) throw error;
     const cause = codeOf(error) === "ENOENT" ? "it does not exist" : messageOf(error);
-    throw new UserError(`Cannot read the records in ${path}: ${cause}.`, 'Check "evaluator.records.file".');
+    throw new UserError(
+      `Cannot read the records in ${path}: ${cause}.`,
+      'Check "evaluator.records.file".',
+      "bad-records",
+    );
   } finally {
     await chunks.return();
   }
@@ -58,7 +66,11 @@ function parseObject(line: string, place: () => string): object {
   } catch (error) {
     cause = messageOf(error);
   }
-  throw new UserError(`${place()} is not a JSON object: ${cause}.`, "Write one whole object on each line.");
+  throw new UserError(
+    `${place()} is not a JSON object: ${cause}.`,
+    "Write one whole object on each line.",
+    "bad-records",
+  );
 }
 
 async function readCsv(start: string, rest: AsyncIterable<string>, name: string, rows: Rows): Promise<void> {
@@ -79,6 +91,7 @@ async function readCsv(start: string, rest: AsyncIterable<string>, name: string,
       throw new UserError(
         `${place()} has a value in column ${width}, but the header has ${header.names.length} columns.`,
         `Put quotes around each value that holds ${JSON.stringify(delimiter)}.`,
+        "bad-records",
       );
     } else if (width > 0 && !header.names.every((title, index) => title === cells[index])) {
       header.read(cells, place);
@@ -99,6 +112,7 @@ async function readCsv(start: string, rest: AsyncIterable<string>, name: string,
     throw new UserError(
       `${name}, row ${row + 1}, column ${Number(error.index) + 1}: a quote is opened and not closed.`,
       'Close it, and write a quote inside a value as "".',
+      "bad-records",
     );
   });
 }

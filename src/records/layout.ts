@@ -1,9 +1,14 @@
-import type { Config } from "../contract/config/config";
-import { FITNESS, type RecordsConfig, SUPPORT } from "../contract/config/records";
-import { UserError } from "../contract/errors";
-import type { Leaf, LeafGene } from "../search/genes/leaves";
-import type { GeneSlot, GeneSpace, Genome, Scalar } from "../search/genes/types";
-import { asList, entryOf } from "../search/genes/values";
+import { type Config, FITNESS, type RecordsConfig, SUPPORT, UserError } from "../contract";
+import {
+  asList,
+  entryOf,
+  type GeneSlot,
+  type GeneSpace,
+  type Genome,
+  type Leaf,
+  type LeafGene,
+  type Scalar,
+} from "../search";
 
 /** A gene, or one key of a map gene. */
 export interface GeneColumn {
@@ -40,7 +45,11 @@ export function plainName(name: string): string {
 /** Throws for a config that records cannot judge. */
 export function layoutOf({ search, agents }: Config, settings: RecordsConfig): Layout {
   if (agents.length > 0) {
-    throw new UserError("Records cannot judge an agent's edit.", 'Remove "agents", or use "evaluator.command".');
+    throw new UserError(
+      "Records cannot judge an agent's edit.",
+      'Remove "agents", or use "evaluator.command".',
+      "bad-config",
+    );
   }
   const genes = geneColumns(search.genes);
   const named = [...search.objectives, ...search.constraints, ...(search.measures ?? [])].map(({ name }) => name);
@@ -51,13 +60,18 @@ export function layoutOf({ search, agents }: Config, settings: RecordsConfig): L
     .sort();
   const unweighable = weighted.find((name) => name === SUPPORT || name === FITNESS);
   if (unweighable) {
-    throw new UserError(`"${unweighable}" cannot have a weight.`, 'Remove it from "evaluator.records.weights".');
+    throw new UserError(
+      `"${unweighable}" cannot have a weight.`,
+      'Remove it from "evaluator.records.weights".',
+      "bad-config",
+    );
   }
   for (const [metric, { gene }] of Object.entries(settings.diversity)) {
     if (genes.some((column) => column.name === gene && column.gene.type === "list")) continue;
     throw new UserError(
       `The metric "${metric}" counts the groups in "${gene}", which is not a list gene.`,
       'Name a list gene in "evaluator.records.diversity".',
+      "bad-config",
     );
   }
   refuseTwins([...genes.map(({ name }) => name), ...metrics]);
@@ -78,7 +92,11 @@ function geneColumns(space: GeneSpace): GeneColumn[] {
     const { gene } = place;
     const name = geneName(space, place);
     if (gene.type === "graph") {
-      throw new UserError(`Records cannot judge the graph gene "${name}".`, 'Use "evaluator.command" for it.');
+      throw new UserError(
+        `Records cannot judge the graph gene "${name}".`,
+        'Use "evaluator.command" for it.',
+        "bad-config",
+      );
     }
     if (gene.type !== "map") return [{ name, gene, slot, inMap: null }];
     return gene.keys.map((key) => ({ name: `${name}.${key}`, gene: gene.of, slot, inMap: { name, key } }));
@@ -93,6 +111,7 @@ function refuseTwins(names: readonly string[]): void {
       throw new UserError(
         `"${twin}" and "${name}" would be the same column of the records.`,
         "Rename one: names of genes and metrics must differ in their letters or digits.",
+        "bad-config",
       );
     }
     seen.set(plainName(name), name);

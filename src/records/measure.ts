@@ -1,8 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../contract/errors";
-import type { Experiment } from "../contract/workspace";
-import type { Genome } from "../search/genes/types";
+import { type Experiment, UserError } from "../contract";
+import type { Genome } from "../search";
 import type { Layout } from "./layout";
 import { createScorer, type Score, type Scorer } from "./score";
 import type { Snapshot } from "./tally";
@@ -23,7 +22,11 @@ export function measureFromRecords({ config, workspace }: Experiment, genome: Ge
   const path = join(workspace.stateDir, RECORDS_FILE);
   const stat = statSync(path, { throwIfNoEntry: false });
   if (!stat) {
-    throw new UserError(`The records of "${config.name}" have not been read here yet.`, "Start with `loreley run`.", 1);
+    throw new UserError(
+      `The records of "${config.name}" have not been read here yet.`,
+      "Start with `loreley run`.",
+      "records-unavailable",
+    );
   }
   const stamp = [path, stat.ino, stat.size, stat.mtimeMs].join(":");
   if (loaded?.stamp !== stamp) {

@@ -1,5 +1,4 @@
-import { at } from "../search/arrays";
-import type { Leaf } from "../search/genes/leaves";
+import { at, type Leaf } from "../search";
 import { difference, type Position, positionOf } from "./difference";
 import type { GeneColumn, Layout } from "./layout";
 import type { Point } from "./tally";

@@ -1,6 +1,5 @@
 import { Client, type QueryConfig } from "pg";
-import type { PostgresSource } from "../contract/config/records";
-import { codeOf, messageOf, UserError } from "../contract/errors";
+import { codeOf, messageOf, type PostgresSource, UserError } from "../contract";
 import type { Rows } from "./rows";
 
 const ROWS_PER_FETCH = 2000;
@@ -20,6 +19,7 @@ export async function readPostgres(
     throw new UserError(
       `The environment variable ${urlEnv} ${url ? "holds no postgres:// URL" : "is not set"}.`,
       "Set it to postgres://USER:PASSWORD@HOST:PORT/DATABASE.",
+      "bad-config",
     );
   }
   const timeoutMs = timeoutSeconds * 1000;
@@ -36,7 +36,7 @@ export async function readPostgres(
       isLate
         ? "Select fewer rows, or raise the limit."
         : 'Make "evaluator.records.postgres.query" one SELECT that only reads.',
-      1,
+      "records-unavailable",
     );
   } finally {
     await client.end();
@@ -61,7 +61,7 @@ async function connect(url: string, urlEnv: string, timeoutMs: number): Promise<
     throw new UserError(
       `Cannot connect to the database in ${urlEnv}: ${client ? masked(error, client) : "the URL is not valid"}.`,
       "Check that the server is up, and that special characters in the URL's password are percent-encoded.",
-      1,
+      "records-unavailable",
     );
   }
 }

@@ -1,8 +1,5 @@
-import { UserError } from "../contract/errors";
-import { nearestName } from "../contract/nearest-name";
-import { at } from "../search/arrays";
-import type { Leaf } from "../search/genes/leaves";
-import type { Scalar } from "../search/genes/types";
+import { nearestName, UserError } from "../contract";
+import { at, type Leaf, type Scalar } from "../search";
 import { type DecimalMark, isBlank, readBool, readChoice, readList, readNumber, readTime } from "./cells";
 import { type GeneColumn, type Layout, plainName } from "./layout";
 import type { ExecutionRecord } from "./tally";
@@ -143,7 +140,11 @@ function fieldOf(json: unknown, key: string): unknown {
 function findColumn(header: readonly string[], name: string, place: Place): number {
   const found = [...header.keys()].filter((index) => plainName(at(header, index)) === plainName(name));
   if (found.length < 2) return found[0] ?? -1;
-  throw new UserError(`${place()}: there are ${found.length} columns "${name}".`, "Keep one, or rename the others.");
+  throw new UserError(
+    `${place()}: there are ${found.length} columns "${name}".`,
+    "Keep one, or rename the others.",
+    "bad-records",
+  );
 }
 
 function requireColumn(header: readonly string[], name: string, place: Place): number {
@@ -153,6 +154,7 @@ function requireColumn(header: readonly string[], name: string, place: Place): n
   throw new UserError(
     `${place()}: there is no column "${name}"${nearest ? `; the most similar is ${quote(nearest)}` : ""}.`,
     "Records need a column for each gene and each metric, under the name that it has in the config.",
+    "bad-records",
   );
 }
 
@@ -161,6 +163,7 @@ function refuse(place: Place, column: string, cell: unknown, wanted: string): ne
   throw new UserError(
     `${place()}, column "${column}": ${isEmpty ? "the value is missing" : `cannot read ${quote(cell)}`}.`,
     `Write ${wanted} there, or remove the row.`,
+    "bad-records",
   );
 }
 

@@ -1,9 +1,5 @@
 // Makes synthetic records from a description, so that a template runs before it has real ones.
-import { at, clamp, mean } from "../search/arrays";
-import type { Leaf } from "../search/genes/leaves";
-import { mutateValue, randomValue } from "../search/genes/operators";
-import type { Genome } from "../search/genes/types";
-import { Random } from "../search/random";
+import { at, clamp, type Genome, type Leaf, mean, mutateValue, Random, randomValue } from "../search";
 import { difference, positionOf } from "./difference";
 import { type GeneColumn, type Layout, leavesOf } from "./layout";
 

@@ -1,10 +1,6 @@
-import { type DiversityMetric, FITNESS, SUPPORT } from "../contract/config/records";
-import { countOf, formatValue } from "../contract/format";
-import type { Failure, Measurement } from "../contract/job";
-import { at, clamp, sum } from "../search/arrays";
-import type { Leaf } from "../search/genes/leaves";
-import type { Genome } from "../search/genes/types";
-import { asList } from "../search/genes/values";
+import { type DiversityMetric, type Failure, FITNESS, type Measurement, SUPPORT } from "../contract";
+import { countOf, formatValue } from "../present";
+import { asList, at, clamp, type Genome, type Leaf, sum } from "../search";
 import { difference, positionOf } from "./difference";
 import { type Layout, leavesOf } from "./layout";
 import { type Neighbor, Neighborhoods, SAME_DISTANCE } from "./neighborhood";

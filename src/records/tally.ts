@@ -1,6 +1,4 @@
-import { at } from "../search/arrays";
-import type { Leaf } from "../search/genes/leaves";
-import { hashText } from "../search/hash";
+import { at, hashText, type Leaf } from "../search";
 import type { Layout } from "./layout";
 
 const MAX_CONFIGURATIONS = 100_000;

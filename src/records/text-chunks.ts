@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
-import { UserError } from "../contract/errors";
-import { decodeText } from "../contract/text-encoding";
+import { UserError } from "../contract";
+import { decodeText } from "../host";
 
 const CHUNK_BYTES = 256 * 1024;
 export const MAX_ROW_CHARS: number = 1024 * 1024;
@@ -23,7 +23,11 @@ export async function* textChunks(path: string, name: string): AsyncGenerator<st
     if (end > 0) yield finish(rest.slice(0, end));
     rest = rest.slice(end);
     if (rest.length > MAX_ROW_CHARS) {
-      throw new UserError(`${name} has a line of more than 1 MiB.`, "Save it with one record on each line.");
+      throw new UserError(
+        `${name} has a line of more than 1 MiB.`,
+        "Save it with one record on each line.",
+        "bad-records",
+      );
     }
   }
   if (rest !== "") yield finish(rest);
@@ -33,5 +37,9 @@ function utf16Decoder(start: Buffer, name: string): InstanceType<typeof TextDeco
   const { encoding } = decodeText(start.subarray(0, 4));
   if (encoding.startsWith("utf16")) return new TextDecoder(encoding.startsWith("utf16le") ? "utf-16le" : "utf-16be");
   if (!start.subarray(0, 1024).includes(0)) return null;
-  throw new UserError(`${name} is not text; it may be a workbook or an archive.`, "Save it as CSV or JSON Lines.");
+  throw new UserError(
+    `${name} is not text; it may be a workbook or an archive.`,
+    "Save it as CSV or JSON Lines.",
+    "bad-records",
+  );
 }

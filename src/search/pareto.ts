@@ -1,5 +1,4 @@
 import { at, sum } from "./arrays";
-import { finishAtOnce, JOBS_PER_STEP, type Steps } from "./steps";
 
 /** Objective values, signed so that more is better in each. */
 export type Scores = readonly number[];
@@ -47,28 +46,17 @@ const MAX_DEPTH = 64;
  * where items have one, else the first.
  */
 export function nonDominated<T>(items: readonly T[], scoresOf: (item: T) => Scores, epsilon: number): T[] {
-  return finishAtOnce(nonDominatedInSteps(items, scoresOf, epsilon));
-}
-
-export function* nonDominatedInSteps<T>(
-  items: readonly T[],
-  scoresOf: (item: T) => Scores,
-  epsilon: number,
-): Steps<T[]> {
   if (items.length < 2) return [...items];
   const points = items.map((item, index): Point => {
     const scores = scoresOf(item);
     return { index, commit: commitOf(item), scores, total: sum(scores), dropped: false, hasEqual: false };
   });
-  const tree = yield* boxOf(points, 0);
+  const tree = boxOf(points, 0);
   // With three objectives, dominance with an epsilon can run in a circle. Dropping the weakest first, and letting a
   // dropped point drop no other, leaves a front even then.
   const order =
     epsilon > 0 ? points.toSorted((a, b) => a.total - b.total || compareCommits(b.commit, a.commit)) : points;
-  for (const [index, point] of order.entries()) {
-    if (index % JOBS_PER_STEP === 0) yield;
-    point.dropped = isDominated(point, tree, epsilon);
-  }
+  for (const point of order) point.dropped = isDominated(point, tree, epsilon);
   const equals = points
     .filter((point) => point.hasEqual && !point.dropped)
     .sort((a, b) => compareCommits(a.commit, b.commit));
@@ -82,8 +70,7 @@ function commitOf(item: unknown): string {
     : "";
 }
 
-function* boxOf(points: readonly Point[], depth: number): Steps<Box> {
-  if (points.length > JOBS_PER_STEP) yield;
+function boxOf(points: readonly Point[], depth: number): Box {
   const low = [...at(points, 0).scores];
   const high = [...low];
   for (const { scores } of points) {
@@ -100,7 +87,7 @@ function* boxOf(points: readonly Point[], depth: number): Steps<Box> {
     const below: Point[] = [];
     for (const point of points) ((point.scores[axis] as number) > middle ? above : below).push(point);
     if (above.length > 0 && below.length > 0) {
-      return { low, high, points: [], halves: [yield* boxOf(above, depth + 1), yield* boxOf(below, depth + 1)] };
+      return { low, high, points: [], halves: [boxOf(above, depth + 1), boxOf(below, depth + 1)] };
     }
   }
   return { low, high, points, halves: [] };

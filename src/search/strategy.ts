@@ -1,5 +1,4 @@
-import type { ArchiveChange, StoredIsland } from "./island-state";
-import type { Steps } from "./steps";
+import type { ArchiveChange, StoredIsland } from "./archive/island-state";
 import type { Candidate, Outcome, Plan, Trial } from "./trial";
 
 /** All that is stored of a search. One made from it goes on exactly as the one that was saved would have. */
@@ -34,16 +33,15 @@ export interface Told {
   readonly changes: readonly ArchiveChange[];
 }
 
-/** Nothing else may be asked, told or saved between the steps of one call. */
 export interface Strategy {
   /**
    * The next job; "wait" until another is told; or "done" when nothing is left to try. With no job untold it never
    * says "wait". Only an answer that is a plan changes the strategy, so asking again is harmless.
    */
-  ask(question: Question): Steps<Answer>;
+  ask(question: Question): Answer;
   /** Notes a job that was planned elsewhere, such as the user's own commit. */
   adopt(ordinal: number, plan: Plan): void;
-  tell(ordinal: number, outcome: Outcome): Steps<Told>;
+  tell(ordinal: number, outcome: Outcome): Told;
   /** State that the trials and islands do not give back, as small JSON values. Called after every plan and tell. */
   save(): Record<string, unknown>;
 }

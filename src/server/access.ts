@@ -2,8 +2,7 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { isIPv4, isIPv6 } from "node:net";
 import { hostname, networkInterfaces } from "node:os";
-import { TOKEN_VARIABLE } from "../contract/config/records";
-import { UserError } from "../contract/errors";
+import { TOKEN_VARIABLE, UserError } from "../contract";
 import { Refusal } from "./refusal";
 
 const MIN_TOKEN_LENGTH = 16;
@@ -27,6 +26,7 @@ export function createGuard({ host, allowedHosts, token }: Access): Guard {
         ? `${TOKEN_VARIABLE} is shorter than ${MIN_TOKEN_LENGTH} characters.`
         : `Serving ${isLocal ? "under another name" : `on ${host}`} needs a token, since evolving runs code.`,
       `Set ${TOKEN_VARIABLE} to a long random value, such as the output of \`openssl rand -hex 32\`.`,
+      "bad-call",
     );
   }
   const addresses = (): string[] =>

@@ -1,6 +1,6 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { UserError } from "../contract/errors";
+import { UserError } from "../contract";
 import type { Guard } from "./access";
 import { ARM_ROUTES } from "./arm-routes";
 import { EVOLUTION_ROUTES } from "./evolution-routes";

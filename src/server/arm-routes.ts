@@ -1,5 +1,4 @@
-import { experimentOfDecision } from "../experiment/arms/decisions";
-import { toConfiguration } from "../experiment/arms/population";
+import { experimentOfDecision, toConfiguration } from "../api";
 import { Refusal } from "./refusal";
 import { chooseExperiment, type Route, route } from "./route";
 import { armsResponse, choice, outcomeRequest, outcomeResponse, selectResponse } from "./schemas";

@@ -1,8 +1,5 @@
-import { messageOf } from "../contract/errors";
-import { type Individual, readIndividuals } from "../experiment/arms/population";
-import type { ServedExperiment } from "../experiment/arms/served";
-import { at, mean, sum } from "../search/arrays";
-import { metricOf } from "../search/objectives";
+import { at, type Individual, mean, metricOf, readIndividuals, type ServedExperiment, sum } from "../api";
+import { messageOf } from "../contract";
 import { Refusal } from "./refusal";
 import { chooseExperiment, type Route, route } from "./route";
 import {

@@ -1,4 +1,4 @@
-import { UserError } from "../contract/errors";
+import { UserError } from "../contract";
 
 export type ErrorStatus = 400 | 401 | 403 | 404 | 405 | 409 | 410 | 413 | 422 | 500 | 503;
 
@@ -9,6 +9,6 @@ export class Refusal extends UserError {
     problem: string,
     remedy: string,
   ) {
-    super(problem, remedy);
+    super(problem, remedy, "bad-call");
   }
 }

@@ -1,5 +1,5 @@
-import { messageOf } from "../contract/errors";
-import type { ServedExperiment } from "../experiment/arms/served";
+import type { ServedExperiment } from "../api";
+import { messageOf } from "../contract";
 import { type ErrorStatus, Refusal } from "./refusal";
 import type { Schema } from "./schemas";
 

@@ -2,9 +2,8 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { codeOf, messageOf, UserError } from "../contract/errors";
-import type { Experiment } from "../contract/workspace";
-import { ServedExperiment, type ServeOptions } from "../experiment/arms/served";
+import { ServedExperiment, type ServeOptions } from "../api";
+import { codeOf, type Experiment, messageOf, UserError } from "../contract";
 import { type Access, createGuard, inUrl } from "./access";
 import { createApp } from "./app";
 
@@ -55,7 +54,7 @@ async function listen(server: Server, host: string, port: number): Promise<numbe
     throw new UserError(
       `Cannot listen on ${inUrl(host)}:${port}: ${cause}.`,
       "Choose another --port (0 picks a free one), or a --host that is this machine's.",
-      1,
+      "cannot-listen",
     );
   });
   return (server.address() as AddressInfo).port;

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { signalProcess } from "../host/owner";
+import { signalProcess } from "../host";
 
 /** How long a process gets between SIGTERM and SIGKILL. */
 const GRACE_MS = 1000;

@@ -2,10 +2,16 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync } from "node:fs";
 import { constants } from "node:os";
-import { codeOf, messageOf } from "../contract/errors";
-import { type Variables, withoutRepositoryVariables, withVariables } from "../host/environment";
-import { guardGroup } from "../host/guardian";
-import { killMarked, MARKS_VARIABLE, OWNER_ID } from "../host/owner";
+import { codeOf, messageOf } from "../contract";
+import {
+  guardGroup,
+  killMarked,
+  MARKS_VARIABLE,
+  OWNER_ID,
+  type Variables,
+  withoutRepositoryVariables,
+  withVariables,
+} from "../host";
 import { type Command, invocationOf } from "./invocation";
 import { OutputTail } from "./output-tail";
 import { endGroup, hasSurvivors } from "./process-tree";

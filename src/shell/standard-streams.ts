@@ -5,8 +5,8 @@ import { closeSync, constants, openSync, writeFileSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { codeOf } from "../contract/errors";
-import { createScratchDir } from "../host/scratch";
+import { codeOf } from "../contract";
+import { createScratchDir } from "../host";
 
 /** Holds on to a file without reading or writing it. Node has no name for this flag of Linux. */
 const O_PATH = 0o10000000;

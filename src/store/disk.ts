@@ -2,8 +2,8 @@ import { closeSync, fstatSync, openSync, readSync, rmSync, statSync, writeFileSy
 import { open, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "../contract/errors";
-import { listFolder } from "../host/list-folder";
+import { codeOf } from "../contract";
+import { listFolder } from "../host";
 
 /** One folder of files. The store is handed it, so that tests can tear writes and fill the disk. */
 export interface Disk {

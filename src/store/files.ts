@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { messageOf, UserError } from "../contract/errors";
+import { messageOf, UserError } from "../contract";
 import type { Disk } from "./disk";
 import type { Change } from "./state";
 
@@ -38,6 +38,6 @@ export function damageError(disk: Disk, file: string, cause: unknown): UserError
   return new UserError(
     `${join(disk.location, file)} is damaged: ${messageOf(cause)}. Nothing was changed.`,
     "Restore that folder from a backup, or start again with `loreley clean`.",
-    1,
+    "damaged",
   );
 }

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, utimes, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { UserError } from "../contract/errors";
-import { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim } from "../host/claims";
+import { UserError } from "../contract";
+import { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim } from "../host";
 import { writeError } from "./store";
 
 /** A run holds the lock for hours; an edit for a moment, so others wait for it. */
@@ -85,7 +85,7 @@ function hold(stateDir: string, claim: Claim): Lock {
       throw new UserError(
         `${stateDir} was deleted during the run, and process ${rival.owner.pid} has started anew in it.`,
         "Follow that run with `loreley status`, or end it with `loreley stop`.",
-        1,
+        "held",
       );
     },
     release() {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setImmediate as yieldToEvents } from "node:timers/promises";
-import { ExperimentDatabase } from "./database";
+import { ExperimentDatabase } from "./database/database";
 import type { Disk } from "./disk";
 import { damageError, type JournalRecord, listSegments, SNAPSHOT_FILE } from "./files";
 import { decodeRecords } from "./journal";

@@ -1,24 +1,22 @@
-import type { Evolution } from "../contract/config/records";
-import type { JobResult } from "../contract/job";
 import type {
   Addition,
-  ExperimentRecord,
-  JobRecord,
-  LeaseRecord,
-  RunRecord,
+  Evolution,
+  JobResult,
+  StoredExperiment,
+  StoredJob,
+  StoredLease,
+  StoredRun,
   Suggestion,
   Verdict,
-} from "../contract/records";
-import type { Verification } from "../contract/verification";
-import { at } from "../search/arrays";
-import type { ArchiveChange, Elite, IslandState, StoredIsland } from "../search/island-state";
-import type { Plan } from "../search/trial";
+  Verification,
+} from "../contract";
+import { type ArchiveChange, at, type Elite, type IslandState, type Plan, type StoredIsland } from "../search";
 
 /** The values of which an experiment has one. */
 export interface Facts {
   /** Null until the root has been measured. */
-  readonly experiment: ExperimentRecord | null;
-  readonly run: RunRecord | null;
+  readonly experiment: StoredExperiment | null;
+  readonly run: StoredRun | null;
   /** Null unless the evaluator reads records. */
   readonly evolution: Evolution | null;
   readonly hints: readonly string[];
@@ -31,12 +29,12 @@ export interface Facts {
 export type Change =
   | { readonly kind: "facts"; readonly facts: Partial<Facts> }
   | { readonly kind: "planned"; readonly ordinal: number; readonly plan: Plan }
-  | { readonly kind: "leased"; readonly lease: LeaseRecord }
+  | { readonly kind: "leased"; readonly lease: StoredLease }
   /** Queues the job again, without its lease or result. */
   | { readonly kind: "released"; readonly ordinal: number; readonly expired: boolean }
   | { readonly kind: "reported"; readonly ordinal: number; readonly result: JobResult }
   | { readonly kind: "judged"; readonly ordinal: number; readonly verdict: Verdict }
-  | { readonly kind: "rewritten"; readonly job: JobRecord }
+  | { readonly kind: "rewritten"; readonly job: StoredJob }
   | ArchiveChange
   | { readonly kind: "strategy"; readonly key: string; readonly value: unknown }
   | { readonly kind: "verified"; readonly verification: Verification }
@@ -55,8 +53,8 @@ export interface State {
   sequence: number;
   facts: Facts;
   /** Indexed by ordinal. */
-  readonly jobs: JobRecord[];
-  readonly leases: Map<number, LeaseRecord>;
+  readonly jobs: StoredJob[];
+  readonly leases: Map<number, StoredLease>;
   readonly islands: Map<string, Island>;
   readonly strategy: Map<string, unknown>;
   readonly verifications: Map<string, Verification>;
@@ -75,7 +73,7 @@ export function emptyState(): State {
 }
 
 export function applyChange(state: State, change: Change): void {
-  const update = (ordinal: number, fields: Partial<JobRecord>): void => {
+  const update = (ordinal: number, fields: Partial<StoredJob>): void => {
     state.jobs[ordinal] = { ...at(state.jobs, ordinal), ...fields };
   };
   switch (change.kind) {

@@ -1,5 +1,5 @@
-import { codeOf, messageOf, UserError } from "../contract/errors";
-import type { ExperimentDatabase } from "./database";
+import { codeOf, messageOf, UserError } from "../contract";
+import type { ExperimentDatabase } from "./database/database";
 import { type Disk, replaceFile } from "./disk";
 import { listSegments, newSegmentName, SNAPSHOT_FILE } from "./files";
 import { encodeRecord } from "./journal";
@@ -153,6 +153,6 @@ export function writeError(location: string, cause: unknown): UserError {
   return new UserError(
     `Cannot write to ${location}: ${isFull ? "the disk is full" : messageOf(cause)}.`,
     `${isFull ? "Free some space" : "Make that folder writable"}, then run again. Every reported result is kept.`,
-    1,
+    "cannot-write",
   );
 }

@@ -1,20 +1,35 @@
-import { addUsage, type Pass, type PassResult, priceUsage, type Workplace } from "../agents/agent";
-import { describeChange } from "../agents/change-vector";
-import { createAgent } from "../agents/create-agent";
-import type { Fault } from "../agents/fault";
-import { maskKeys } from "../agents/keys";
-import { editPrompt, planPrompt, repairPrompt, type Situation } from "../agents/prompt";
-import { createScope } from "../agents/scope";
-import { cleanSummary, headlineOf } from "../agents/summary";
-import type { Checkout } from "../checkout/checkout";
-import type { NamedAgent } from "../contract/config/agents";
-import { UserError } from "../contract/errors";
-import type { Failure, Job, Setback, Stage, Usage } from "../contract/job";
-import type { AskModel } from "../contract/model-relay";
-import type { Experiment } from "../contract/workspace";
-import { type Capture, watchWorktree } from "../git/capture";
-import { briefPatch, changesBetween } from "../git/diff";
-import { createScratchDir } from "../host/scratch";
+import {
+  addUsage,
+  cleanSummary,
+  createAgent,
+  createScope,
+  describeChange,
+  editPrompt,
+  type Fault,
+  headlineOf,
+  maskKeys,
+  type Pass,
+  type PassResult,
+  planPrompt,
+  priceUsage,
+  repairPrompt,
+  type Situation,
+  type Workplace,
+} from "../agents";
+import {
+  type AskModel,
+  type Experiment,
+  type Failure,
+  type Job,
+  type NamedAgent,
+  type Setback,
+  type Stage,
+  type Usage,
+  UserError,
+} from "../contract";
+import type { Checkout } from "../evaluation";
+import { briefPatch, type Capture, changesBetween, watchWorktree } from "../git";
+import { createScratchDir } from "../host";
 import { checkScope } from "./scope-check";
 
 const STAGES: Record<Pass["kind"], Stage> = { plan: "planning", edit: "editing", repair: "repairing" };
@@ -50,7 +65,7 @@ export class AgentJob {
       throw new UserError(
         `Job ${context.job.ordinal} needs an agent, and the config has none.`,
         'Restore "agents".',
-        1,
+        "agent-unavailable",
       );
     }
     this.config = config;

@@ -1,18 +1,16 @@
-import type { CandidateCommit, Failure, Job } from "../contract/job";
-import { readCommit, subjectOf, writeCommit } from "../git/commits";
-import { git } from "../git/run";
-import { changedPaths } from "../git/trees";
-import type { Genome } from "../search/genes/types";
-import { ROOT_ORDINAL } from "../search/trial";
-import { isGeneFault, type ProposedTree } from "./proposal";
+import type { CandidateCommit, Failure, Job } from "../contract";
+import { isGeneFault } from "../gene-files";
+import { changedPaths, git, readCommit, subjectOf, writeCommit } from "../git";
+import { type Genome, ROOT_ORDINAL } from "../search";
+import type { ProposedTree } from "./proposal";
 import type { Workbench } from "./workbench";
 
 const MAX_FILES = 100;
 
-export type Made = { readonly candidate: CandidateCommit } | { readonly failure: Failure };
+export type Committed = { readonly candidate: CandidateCommit } | { readonly failure: Failure };
 
 /** Commits a tree on the job's base. Nothing but the job and the tree has a part in the commit's id. */
-export async function commitCandidate(bench: Workbench, job: Job, proposed: ProposedTree): Promise<Made> {
+export async function commitCandidate(bench: Workbench, job: Job, proposed: ProposedTree): Promise<Committed> {
   const { objects, mask } = bench.checkout;
   const { ordinal, plan } = job;
   const { tree } = proposed;
@@ -34,7 +32,7 @@ export async function commitCandidate(bench: Workbench, job: Job, proposed: Prop
 }
 
 /** Describes a commit that exists already, such as the root. */
-export async function describeCommit(bench: Workbench, job: Job, commit: string): Promise<Made> {
+export async function describeCommit(bench: Workbench, job: Job, commit: string): Promise<Committed> {
   const { objects } = bench.checkout;
   const [root, { tree, message }] = await Promise.all([readCommit(objects, job.root), readCommit(objects, commit)]);
   const read = await readGenome(bench, job, tree);

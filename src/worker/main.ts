@@ -1,8 +1,15 @@
 // The worker process: runs one job at a time for the fleet that forked it, and ends when its channel closes.
-import { UserError } from "../contract/errors";
-import type { Job, Lease, Stage } from "../contract/job";
-import type { AskModel, ModelAnswer } from "../contract/model-relay";
-import { type FromWorker, HEARTBEAT_MS, type ToWorker } from "../contract/worker-messages";
+import {
+  type AskModel,
+  type FromWorker,
+  HEARTBEAT_MS,
+  type Job,
+  type Lease,
+  type ModelAnswer,
+  type Stage,
+  type ToWorker,
+  UserError,
+} from "../contract";
 import { Replies } from "./replies";
 import { runJob } from "./run-job";
 import { openWorkbench, type Workbench } from "./workbench";

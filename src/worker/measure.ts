@@ -1,16 +1,22 @@
-import type { Job, Measurement } from "../contract/job";
-import { combineMeasurements } from "../evaluator/combine";
-import type { Measured, Occasion } from "../evaluator/evaluator";
-import { type Metrics, metricOf, type Objective, toScores, violation } from "../search/objectives";
-import { covers, dominates } from "../search/pareto";
-import type { SearchSettings } from "../search/settings";
+import type { Job, Measurement } from "../contract";
+import { combineMeasurements, type Measured, type StepOptions } from "../evaluation";
+import {
+  covers,
+  dominates,
+  type Metrics,
+  metricOf,
+  type Objective,
+  type SearchSettings,
+  toScores,
+  violation,
+} from "../search";
 import type { Workbench } from "./workbench";
 
 /** Measures what the checkout holds: in the job's rounds, and afresh if it would otherwise enter a noisy front. */
 export async function measureCandidate(
   { checkout, experiment }: Workbench,
   job: Job,
-  occasion: Occasion,
+  occasion: StepOptions,
 ): Promise<Measured> {
   const rounds: Measurement[] = [];
   do {

@@ -1,10 +1,7 @@
-import { UserError } from "../contract/errors";
-import type { Failure, Job, Setback } from "../contract/job";
-import { readCommit, subjectOf } from "../git/commits";
-import { replayStep } from "../git/replay";
-import { at } from "../search/arrays";
-import type { GeneSpace, GeneValue, Genome } from "../search/genes/types";
-import type { Variation } from "../search/trial";
+import type { Failure, Job, Setback } from "../contract";
+import { isGeneFault } from "../gene-files";
+import { readCommit, replayStep, subjectOf } from "../git";
+import { at, type GeneSpace, type GeneValue, type Genome, type Variation } from "../search";
 import type { Workbench } from "./workbench";
 
 const MAX_SUBJECT_CHARS = 72;
@@ -46,11 +43,6 @@ export async function proposeGraft(
   }
   const subject = subjectOf((await readCommit(objects, to)).message);
   return { tree: replayed.tree, subject, body: `Grafted from job ${step}, commit ${to}.` };
-}
-
-/** Faults of gene files have a config error's exit code; those of git and the disk do not. */
-export function isGeneFault(error: unknown): error is UserError {
-  return error instanceof UserError && error.exitCode === 2;
 }
 
 interface GeneChange {

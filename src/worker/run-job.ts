@@ -1,11 +1,20 @@
 import { hostname } from "node:os";
-import { codeOf, messageOf, UserError } from "../contract/errors";
-import type { CandidateCommit, Failure, Job, JobReport, Measurement, Setback, Stage } from "../contract/job";
-import type { AskModel } from "../contract/model-relay";
-import type { Occasion } from "../evaluator/evaluator";
-import { Transcript } from "../evaluator/transcript";
+import {
+  type AskModel,
+  type CandidateCommit,
+  codeOf,
+  type Failure,
+  type Job,
+  type JobReport,
+  type Measurement,
+  messageOf,
+  type Setback,
+  type Stage,
+  UserError,
+} from "../contract";
+import { type StepOptions, Transcript } from "../evaluation";
 import type { AgentJob } from "./agent-job";
-import { commitCandidate, describeCommit, type Made } from "./candidate";
+import { type Committed, commitCandidate, describeCommit } from "./candidate";
 import { measureCandidate } from "./measure";
 import { type Proposal, proposeGenes, proposeGraft } from "./proposal";
 import type { Workbench } from "./workbench";
@@ -30,7 +39,7 @@ interface JobRun {
   readonly bench: Workbench;
   readonly job: Job;
   readonly link: JobLink;
-  readonly occasion: Occasion & Required<Pick<Occasion, "log">>;
+  readonly occasion: StepOptions & Required<Pick<StepOptions, "log">>;
 }
 
 /** Varies the base, commits, and evaluates. Whatever a candidate does, the result is a report. */
@@ -99,7 +108,7 @@ async function tryProposal(run: JobRun, proposal: Proposal): Promise<Ending> {
   return "tree" in proposal ? evaluate(run, await commitCandidate(run.bench, run.job, proposal)) : proposal;
 }
 
-async function evaluate({ bench, job, link, occasion }: JobRun, made: Made): Promise<Ending> {
+async function evaluate({ bench, job, link, occasion }: JobRun, made: Committed): Promise<Ending> {
   if ("failure" in made) return made;
   const { candidate } = made;
   if (!job.skipClaim && !(await link.claim(candidate.tree, candidate.commit))) {

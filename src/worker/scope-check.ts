@@ -1,10 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { posix, relative, sep, win32 } from "node:path";
-import type { Workplace } from "../agents/agent";
-import type { Failure } from "../contract/job";
-import { GITLINK_MODE, SYMLINK_MODE } from "../git/capture";
-import type { TreeChange } from "../git/diff";
-import { type GitCall, git } from "../git/run";
+import type { Workplace } from "../agents";
+import type { Failure } from "../contract";
+import { GITLINK_MODE, type GitCall, git, SYMLINK_MODE, type TreeChange } from "../git";
 
 const MAX_NAMED_PATHS = 10;
 

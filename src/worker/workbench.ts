@@ -1,6 +1,6 @@
-import { Checkout } from "../checkout/checkout";
-import { TreeGenes } from "../checkout/tree-genes";
-import type { Experiment } from "../contract/workspace";
+import type { Experiment } from "../contract";
+import { Checkout } from "../evaluation";
+import { TreeGenes } from "../gene-files";
 
 /** What a worker keeps from one job to the next. */
 export interface Workbench {

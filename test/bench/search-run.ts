@@ -4,7 +4,6 @@ import { randomValue } from "../../src/search/genes/operators";
 import type { Genome } from "../../src/search/genes/types";
 import { toScores } from "../../src/search/objectives";
 import { Random } from "../../src/search/random";
-import { finishAtOnce } from "../../src/search/steps";
 import { type Candidate, type Outcome, type Plan, ROOT_ORDINAL } from "../../src/search/trial";
 import { measure, type Problem, type Values } from "./search-problems";
 
@@ -74,13 +73,13 @@ export function runSearch(problem: Problem, seed: number, evaluations: number, c
   const plans: Plan[] = [];
   for (let told = 0; told < jobs; told++) {
     while (plans.length < Math.min(jobs, told + maxUnfinishedJobs)) {
-      const plan = timed(plans.length, () => finishAtOnce(strategy.ask({ ordinal: plans.length, finishing: false })));
+      const plan = timed(plans.length, () => strategy.ask({ ordinal: plans.length, finishing: false }));
       if (typeof plan === "string") break;
       plans.push(plan);
     }
     if (told === plans.length) break;
     const outcome = outcomeOf(told, plans[told]);
-    timed(told, () => finishAtOnce(strategy.tell(told, outcome)));
+    timed(told, () => strategy.tell(told, outcome));
   }
   return { evaluated, cpuMs };
 }

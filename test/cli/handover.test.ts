@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { jobsToCsv } from "../../src/experiment/export";
+import { jobsToCsv } from "../../src/views/export";
 import { tuningRepository } from "../support/repository";
 
 const NOTES = "one\ntwo\nthree\nfour\nfive\n";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { formatChange } from "../../src/contract/format";
-import { Progress } from "../../src/experiment/progress";
+import { formatChange } from "../../src/present/format";
 import { cellOf } from "../../src/search/archive/cells";
+import { Progress } from "../../src/views/progress";
 import { posterior } from "../../webview/beta";
 import { objectiveScale, ticksOf } from "../../webview/chart/scales";
 import { columnsOf, matcher, sorted } from "../../webview/listing";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { UserError } from "../../src/contract/errors";
-import { encodeText } from "../../src/contract/text-encoding";
 import { findGeneAt, readGenes, writeGenes } from "../../src/gene-files/gene-file";
+import { encodeText } from "../../src/host/text-encoding";
 
 const int = { type: "int", min: 0, max: 10 };
 const float = { type: "float", min: 0, max: 10 };

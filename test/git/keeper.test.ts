@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadExperiment } from "../../src/experiment/load";
-import { readCommit, writeCommit } from "../../src/git/commits";
-import { Keeper } from "../../src/git/keeper";
-import { GitObjects } from "../../src/git/objects";
+import { Keeper } from "../../src/git/keeping/keeper";
+import { readCommit, writeCommit } from "../../src/git/objects/commits";
+import { GitObjects } from "../../src/git/objects/objects";
+import { loadExperiment } from "../../src/views/load";
 import { tuningRepository, until } from "../support/repository";
 
 /** Keeps enough commits for two packs, and lets `between` act once the first is there. */

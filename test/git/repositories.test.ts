@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test, vi } from "vitest";
 import { checkRepository } from "../../src/git/check-repository";
-import { enter, openCheckout } from "../checkout/open";
+import { enter, openCheckout } from "../evaluation/open";
 import { experimentIn, localFleet, startFleet } from "../fleet/harness";
 import { makeRepository, TUNING, tuningRepository } from "../support/repository";
 

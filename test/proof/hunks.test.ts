@@ -1,9 +1,9 @@
 import { chmodSync, rmSync, symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { editTree } from "../../src/git/edit-tree";
 import { applyHunks, splitIntoHunks } from "../../src/git/hunks";
-import { GitObjects } from "../../src/git/objects";
+import { editTree } from "../../src/git/objects/edit-tree";
+import { GitObjects } from "../../src/git/objects/objects";
 import { makeRepository } from "../support/repository";
 
 function objectsOf(repo) {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { code, codeBlock, text } from "../../src/experiment/report/markdown";
+import { code, codeBlock, text } from "../../src/views/report/markdown";
 
 test.each([
   ["keep wall_ms low, -5% (at most)", "keep wall_ms low, -5% (at most)"],

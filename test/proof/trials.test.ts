@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Trials } from "../../src/experiment/shrink/trials";
+import { Trials } from "../../src/proof/shrink/trials";
 import { mean, sum } from "../../src/search/arrays";
 import { Random } from "../../src/search/random";
 import { minimize } from "../../src/search/statistics/delta-debugging";

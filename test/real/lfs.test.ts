@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checkRepository } from "../../src/git/check-repository";
-import { openCheckout } from "../checkout/open";
+import { openCheckout } from "../evaluation/open";
 import { tuningRepository } from "../support/repository";
 
 test("files in Git LFS are checked out whole, from the user's own store", async () => {

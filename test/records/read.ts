@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseConfig } from "../../src/contract/config/parse";
-import { gatherRecords } from "../../src/experiment/records/gather";
+import { gatherRecords } from "../../src/records/gather";
 import { scratchFolder } from "../support/repository";
 
 export function configOf(genes, records = {}, rest = {}) {

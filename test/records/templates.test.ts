@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
-import { findImplausibleJump } from "../../src/experiment/judge";
-import { loadExperiment } from "../../src/experiment/load";
-import { gatherRecords } from "../../src/experiment/records/gather";
-import { createTemplate, listTemplates } from "../../src/experiment/setup/templates";
+import { findImplausibleJump } from "../../src/contract/judge";
+import { gatherRecords } from "../../src/records/gather";
 import { leavesOf } from "../../src/records/layout";
 import { createScorer } from "../../src/records/score";
+import { createTemplate, listTemplates } from "../../src/setup/templates";
+import { loadExperiment } from "../../src/views/load";
 import { scratchFolder } from "../support/repository";
 import { startSearch } from "../support/search-run";
 

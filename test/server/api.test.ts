@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { loadExperiment } from "../../src/experiment/load";
-import { readExperiment } from "../../src/experiment/watch";
 import { createGuard } from "../../src/server/access";
+import { loadExperiment } from "../../src/views/load";
+import { readExperiment } from "../../src/views/watch";
 import { LEVELS, levelsRepository } from "../records/project";
 import { TUNING, until } from "../support/repository";
 import { serve } from "./serve";

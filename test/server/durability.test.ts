@@ -1,11 +1,11 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Arms } from "../../src/experiment/arms/arms";
-import { listSegments } from "../../src/experiment/arms/entries";
-import { ArmsJournal } from "../../src/experiment/arms/journal";
-import { ArmsReader, eachOutcome } from "../../src/experiment/arms/reader";
+import { Arms } from "../../src/live/arms";
 import { folderDisk } from "../../src/store/disk";
+import { listSegments } from "../../src/store/outcomes/entries";
+import { ArmsJournal } from "../../src/store/outcomes/journal";
+import { ArmsReader, eachOutcome } from "../../src/store/outcomes/reader";
 import { levelsRepository } from "../records/project";
 import { scratchFolder, until } from "../support/repository";
 import { serve } from "./serve";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { nextPool, toOffer } from "../../src/experiment/arms/elites";
+import { nextPool, toOffer } from "../../src/live/elites";
 import { configOf } from "../records/read";
 
 const config = configOf({ x: { type: "int", min: 0, max: 99 } });

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { genesSchema } from "../../src/contract/config/genes";
-import { addGene, setBudget } from "../../src/experiment/setup/edit-config";
-import { proposeGene } from "../../src/experiment/setup/propose-gene";
+import { addGene, setBudget } from "../../src/setup/edit-config";
+import { proposeGene } from "../../src/setup/propose-gene";
 
 test("a gene is added without moving a comment or a line end", () => {
   const before = '{\r\n\t"seed": 1 // mine\r\n}\r\n';

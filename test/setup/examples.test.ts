@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { expect, inject, test } from "vitest";
 import { parseConfig } from "../../src/contract/config/parse";
-import { createExample, listExamples } from "../../src/experiment/setup/examples";
-import { runTrial } from "../../src/experiment/setup/trial-run";
 import { readGenes } from "../../src/gene-files/gene-file";
+import { createExample, listExamples } from "../../src/setup/examples";
+import { runTrial } from "../../src/setup/trial-run";
 import { openFolder } from "../support/repository";
 
 async function example(name) {

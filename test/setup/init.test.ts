@@ -3,10 +3,10 @@ import { PassThrough, Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { interview } from "../../src/cli/interview";
 import { parseConfig } from "../../src/contract/config/parse";
-import { renderConfig } from "../../src/experiment/setup/new-config";
-import { proposeProtected } from "../../src/experiment/setup/protected-paths";
-import { suggestSetup } from "../../src/experiment/setup/suggestions";
-import { guessDirection, runTrial } from "../../src/experiment/setup/trial-run";
+import { renderConfig } from "../../src/setup/new-config";
+import { proposeProtected } from "../../src/setup/protected-paths";
+import { suggestSetup } from "../../src/setup/suggestions";
+import { guessDirection, runTrial } from "../../src/setup/trial-run";
 import { makeRepository, openFolder } from "../support/repository";
 
 const NODE_PROJECT = {

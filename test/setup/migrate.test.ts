@@ -1,8 +1,8 @@
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { parseConfig } from "../../src/contract/config/parse";
-import { encodeText } from "../../src/contract/text-encoding";
-import { migrateEnvFile } from "../../src/experiment/setup/migrate";
+import { encodeText } from "../../src/host/text-encoding";
+import { migrateEnvFile } from "../../src/setup/migrate";
 import { openFolder } from "../support/repository";
 
 function migrate(text) {

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
-import { FORMAT_VERSION } from "../../src/store/format";
+import { FORMAT_VERSION } from "../../src/store/database/format";
 import { openFolder, until } from "../support/repository";
 
 const formats = Array.from({ length: FORMAT_VERSION }, (_, index) => `test/fixtures/format-${index + 1}`);

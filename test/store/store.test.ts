@@ -4,7 +4,7 @@ import fc from "fast-check";
 import initSqlJs from "sql.js";
 import { describe, expect, test } from "vitest";
 import { folderDisk } from "../../src/store/disk";
-import { openInbox, postLetter } from "../../src/store/inbox";
+import { openInbox, postLetter } from "../../src/store/inbox/inbox";
 import { decodeRecords, encodeRecord } from "../../src/store/journal";
 import { runHolders, takeLock } from "../../src/store/lock";
 import { StoreReader } from "../../src/store/reader";

@@ -1,6 +1,6 @@
 // Seeded faults for the simulated world. However a run is disturbed, it must end as the undisturbed one does.
 import assert from "node:assert/strict";
-import { LEASE_MS } from "../../src/experiment/scheduler/leases";
+import { LEASE_MS } from "../../src/scheduler/leases";
 import { Random } from "../../src/search/random";
 import { StoreReader } from "../../src/store/reader";
 import { memoryDisk, prepareSimulation, simulatedClock, simulatedFleet } from "./simulation";
@@ -201,7 +201,7 @@ function slowDown(clock, random) {
     clock.offsetMs += Number(random.chance(0.2));
     return now();
   };
-  clock.breathe = () => new Promise((resume) => clock.after(random.int(0, 100), resume));
+  clock.yieldToEvents = () => new Promise((resume) => clock.after(random.int(0, 100), resume));
 }
 
 /** What a user and a laptop do to a run. */

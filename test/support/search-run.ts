@@ -4,7 +4,6 @@ import { parseConfig } from "../../src/contract/config/parse";
 import { createStrategy } from "../../src/search/create-strategy";
 import { hashText } from "../../src/search/hash";
 import { toScores, violation } from "../../src/search/objectives";
-import { finishAtOnce } from "../../src/search/steps";
 import { ROOT_ORDINAL } from "../../src/search/trial";
 
 export function settingsOf(config) {
@@ -35,7 +34,7 @@ export function resumeSearch(settings, history, evaluate) {
     /** The ordinals of the untold jobs. */
     open,
     ask() {
-      const answer = finishAtOnce(strategy.ask({ ordinal: history.trials.length, finishing: false }));
+      const answer = strategy.ask({ ordinal: history.trials.length, finishing: false });
       if (typeof answer !== "string") note(answer);
       return answer;
     },
@@ -54,7 +53,7 @@ export function resumeSearch(settings, history, evaluate) {
     tell(ordinal = open[0], outcome = search.measure(ordinal)) {
       open.splice(open.indexOf(ordinal), 1);
       history.trials[ordinal] = { ...history.trials[ordinal], outcome };
-      const told = finishAtOnce(strategy.tell(ordinal, outcome));
+      const told = strategy.tell(ordinal, outcome);
       for (const change of told.changes) history.islands = changed(history.islands, change);
       save();
       return told;

@@ -2,9 +2,9 @@
 // jobs are function calls. It needs no test runner, so benchmarks use it too.
 import { createHash } from "node:crypto";
 import { parseConfig } from "../../src/contract/config/parse";
-import { Scheduler } from "../../src/experiment/scheduler/scheduler";
-import { Views } from "../../src/experiment/views/views";
+import { Scheduler } from "../../src/scheduler/scheduler";
 import { Store } from "../../src/store/store";
+import { Views } from "../../src/views/views";
 
 export const hashOf = (...parts) => createHash("sha1").update(JSON.stringify(parts)).digest("hex");
 export const ROOT = hashOf("root");
@@ -49,7 +49,7 @@ export function simulatedClock() {
     /** Added to what `now` says, as when the clock is set. */
     offsetMs: 0,
     now: () => elapsedMs + clock.offsetMs,
-    breathe: async () => {},
+    yieldToEvents: async () => {},
     after: (delayMs, callback) => schedule({ dueMs: elapsedMs + delayMs, callback }),
     every: (intervalMs, callback) => schedule({ dueMs: elapsedMs + intervalMs, intervalMs, callback }),
     /** Fires the timers in order until `promise` settles. */

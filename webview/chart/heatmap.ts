@@ -1,6 +1,5 @@
 import { least, range, select } from "d3";
-import type { IslandMap } from "../../src/contract/dashboard";
-import type { Axis } from "../../src/contract/views";
+import type { Axis, IslandMap } from "../../src/contract";
 import { el, setText } from "../dom";
 import type { Square } from "../projection";
 import { clip, number, plural } from "../wording";

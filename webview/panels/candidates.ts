@@ -1,5 +1,5 @@
 import { select as selectElement } from "d3";
-import type { Row } from "../../src/contract/dashboard";
+import type { Row } from "../../src/contract";
 import { button, searchField } from "../controls";
 import { el, fill, link, section, setText } from "../dom";
 import { prefer, preferences, remember, select, send } from "../host";

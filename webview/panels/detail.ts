@@ -1,5 +1,4 @@
-import type { Detail } from "../../src/contract/dashboard";
-import type { JobView } from "../../src/contract/views";
+import type { Detail, JobView } from "../../src/contract";
 import { type Step, stepsFor } from "../answer";
 import { type Child, el, fill, link, table } from "../dom";
 import { send } from "../host";

@@ -1,5 +1,4 @@
-import type { RunAction } from "../../src/contract/dashboard";
-import type { Status } from "../../src/contract/views";
+import type { RunAction, Status } from "../../src/contract";
 import { answer, type Step } from "../answer";
 import { button } from "../controls";
 import { bar, el, fill, setText } from "../dom";

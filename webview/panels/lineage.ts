@@ -1,4 +1,4 @@
-import type { Ancestor, Influence } from "../../src/contract/dashboard";
+import type { Ancestor, Influence } from "../../src/contract";
 import { el, link } from "../dom";
 import { select } from "../host";
 import { type Model, ROOT, scoredAt, valueFor } from "../model";

@@ -1,5 +1,5 @@
 import { group, max, sort } from "d3";
-import type { Row } from "../../src/contract/dashboard";
+import type { Row } from "../../src/contract";
 import { bar, el, fill, legend, link, section, table } from "../dom";
 import type { Model, Panel } from "../model";
 import { count } from "../wording";

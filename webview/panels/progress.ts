@@ -1,5 +1,5 @@
 import { format, sum } from "d3";
-import type { ProgressPoint } from "../../src/contract/dashboard";
+import type { ProgressPoint } from "../../src/contract";
 import { type TrendData, trend } from "../chart/trend";
 import { el, section } from "../dom";
 import type { Model, Panel } from "../model";

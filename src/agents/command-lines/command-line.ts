@@ -1,8 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import type * as z from "zod";
-import type { CommandLineType, NamedAgent } from "../../contract/config/agents";
-import type { Usage } from "../../contract/job";
-import { type CommandResult, runCommand } from "../../shell/run-command";
+import type { CommandLineType, NamedAgent, Usage } from "../../contract";
+import { type CommandResult, runCommand } from "../../shell";
 import type { Agent, Pass } from "../agent";
 import { classifyFault, type ProviderError, speakOf, timedOut } from "../fault";
 import { locateAgent } from "../installed";

@@ -1,7 +1,7 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { type DecodedText, decodeText } from "../../contract/text-encoding";
+import { type DecodedText, decodeText } from "../../host";
 import type { Workplace } from "../agent";
 
 const MAX_FILE_BYTES = 2 * 1024 * 1024;

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
-import type { NamedAgent } from "../../contract/config/agents";
-import type { AskModel, ModelMessage, ToolCall } from "../../contract/model-relay";
-import { at } from "../../search/arrays";
+import type { AskModel, ModelMessage, NamedAgent, ToolCall } from "../../contract";
+import { at } from "../../search";
 import { postJson } from "../endpoint";
 import { FaultError, speakOf } from "../fault";
 

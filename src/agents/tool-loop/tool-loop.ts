@@ -1,6 +1,4 @@
-import type { NamedAgent } from "../../contract/config/agents";
-import type { Usage } from "../../contract/job";
-import type { AskModel, ModelMessage } from "../../contract/model-relay";
+import type { AskModel, ModelMessage, NamedAgent, Usage } from "../../contract";
 import { type Agent, addUsage } from "../agent";
 import { speakOf, timedOut } from "../fault";
 import { createTools } from "./tools";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { countOf, shortHash } from "../../contract/format";
-import { applyCandidate, candidatePatch, createBranch, resolveCandidate } from "../../experiment/candidates";
+import { applyCandidate, candidatePatch, createBranch, resolveCandidate } from "../../api";
+import { countOf, shortHash } from "../../present";
 import { type CommonOptions, chosenWatch, experimentCommand } from "../command";
 import { printResult } from "../output";
 

@@ -1,8 +1,7 @@
 import { type Command, Option } from "commander";
-import { formatDuration } from "../../contract/format";
-import { outcomeOf } from "../../contract/job";
-import { startWorker } from "../../experiment/queue-worker";
-import { startRun } from "../../experiment/run";
+import { startRun, startWorker } from "../../api";
+import { outcomeOf } from "../../contract";
+import { formatDuration } from "../../present";
 import { type CommonOptions, chosenExperiment, experimentCommand } from "../command";
 import { onInterrupt } from "../follow-run";
 import { printResult, say } from "../output";

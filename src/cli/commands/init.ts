@@ -1,19 +1,20 @@
 import { dirname, relative, resolve } from "node:path";
 import type { Command } from "commander";
-import { CONFIG_FILE_NAME, WALL_MS } from "../../contract/config/config";
-import { UserError } from "../../contract/errors";
-import { newConfigPath } from "../../experiment/setup/config-path";
-import { createExample, isVacant } from "../../experiment/setup/examples";
 import {
   type Answers,
+  createExample,
+  createTemplate,
+  isVacant,
   leftToFillIn,
+  newConfigPath,
+  proposeProtected,
   refuseExistingConfig,
   renderConfig,
+  type Suggestions,
+  suggestSetup,
   writeNewConfig,
-} from "../../experiment/setup/new-config";
-import { proposeProtected } from "../../experiment/setup/protected-paths";
-import { type Suggestions, suggestSetup } from "../../experiment/setup/suggestions";
-import { createTemplate } from "../../experiment/setup/templates";
+} from "../../api";
+import { CONFIG_FILE_NAME, UserError, WALL_MS } from "../../contract";
 import type { CommonOptions } from "../command";
 import { interview } from "../interview";
 import { printResult } from "../output";
@@ -45,11 +46,12 @@ async function setUpStarter(
 ): Promise<void> {
   const { example, template, config } = options;
   if (example !== undefined && template !== undefined)
-    throw new UserError("A folder takes an example or a template.", "Leave out one of them.");
+    throw new UserError("A folder takes an example or a template.", "Leave out one of them.", "bad-call");
   if (config !== undefined)
     throw new UserError(
       `${example === undefined ? "A template" : "An example"} brings its own config.`,
       "Leave out --config.",
+      "bad-call",
     );
   const dir = resolve(named ?? ((await isVacant(".")) ? "." : name));
   await (example === undefined ? createTemplate : createExample)(packageDir, name, dir);

@@ -1,9 +1,7 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
-import { UserError } from "../../contract/errors";
-import { cleanExperiment } from "../../experiment/clean";
-import { rebuildExperiment } from "../../experiment/rebuild";
-import { readExperiment } from "../../experiment/watch";
+import { cleanExperiment, readExperiment, rebuildExperiment } from "../../api";
+import { UserError } from "../../contract";
 import { type CommonOptions, chosenExperiment, experimentCommand } from "../command";
 import { printResult } from "../output";
 import { statusText } from "../text";
@@ -29,7 +27,7 @@ export function addMaintenanceCommands(program: Command): void {
         !options.yes &&
         !(await confirm(`Remove every ${results} of the experiment "${name}"? This cannot be undone. [y/N] `))
       ) {
-        throw new UserError("Nothing was removed.", 'Answer "y", or pass --yes.');
+        throw new UserError("Nothing was removed.", 'Answer "y", or pass --yes.', "bad-call");
       }
       await cleanExperiment(experiment);
       printResult(options, { name }, () => `Removed the experiment "${name}".`);

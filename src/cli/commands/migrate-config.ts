@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { CONFIG_FILE_NAME } from "../../contract/config/config";
-import { migrateEnvFile } from "../../experiment/setup/migrate";
-import { writeNewConfig } from "../../experiment/setup/new-config";
+import { migrateEnvFile, writeNewConfig } from "../../api";
+import { CONFIG_FILE_NAME } from "../../contract";
 import type { CommonOptions } from "../command";
 import { printResult } from "../output";
 import { nextSteps } from "./init";

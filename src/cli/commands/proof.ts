@@ -1,17 +1,18 @@
 import { type Command, Option } from "commander";
-import { UserError } from "../../contract/errors";
-import { shortHash } from "../../contract/format";
-import type { ProofOptions } from "../../contract/verification";
-import { resolveCandidate } from "../../experiment/candidates";
-import { DEFAULT_DOCTOR_ROUNDS, runDoctor } from "../../experiment/doctor/doctor";
-import { diagnosisText } from "../../experiment/doctor/text";
-import { writeReport } from "../../experiment/report/report";
-import { MAX_PROCESSES } from "../../experiment/run";
-import { DEFAULT_MAX_EVALUATIONS, shrinkCommit } from "../../experiment/shrink/shrink";
-import { shrunkText } from "../../experiment/shrink/text";
-import { verificationsText } from "../../experiment/verify/text";
-import { MAX_ROUNDS, verifyCommits } from "../../experiment/verify/verify";
-import { DEFAULT_MAX_ROUNDS } from "../../search/statistics/comparison";
+import {
+  DEFAULT_DOCTOR_ROUNDS,
+  DEFAULT_MAX_EVALUATIONS,
+  DEFAULT_MAX_ROUNDS,
+  MAX_PROCESSES,
+  MAX_ROUNDS,
+  resolveCandidate,
+  runDoctor,
+  shrinkCommit,
+  verifyCommits,
+  writeReport,
+} from "../../api";
+import { type ProofOptions, UserError } from "../../contract";
+import { diagnosisText, shortHash, shrunkText, verificationsText } from "../../present";
 import { type CommonOptions, chosenExperiment, chosenWatch, experimentCommand, wholeNumber } from "../command";
 import { printResult, say } from "../output";
 import { COMMIT_HELP } from "./candidates";
@@ -84,7 +85,7 @@ async function interruptible<T>(work: (options: ProofOptions) => Promise<T>): Pr
   const { signal } = controller;
   const interrupt = (): void =>
     controller.abort(
-      new UserError("Interrupted.", "Your checkout is unchanged. Run the command again to start over.", 1),
+      new UserError("Interrupted.", "Your checkout is unchanged. Run the command again to start over.", "interrupted"),
     );
   let [lastSaid, lastSaidAt] = ["", 0];
   const onProgress = (message: string): void => {

@@ -1,8 +1,5 @@
 import { type Command, Option } from "commander";
-import { chooseIsland } from "../../experiment/additions";
-import { jobsToCsv } from "../../experiment/export";
-import { jobLog, readJobLog } from "../../experiment/logs";
-import { ROOT_ORDINAL } from "../../search/trial";
+import { chooseIsland, jobLog, jobsToCsv, ROOT_ORDINAL, readJobLog } from "../../api";
 import { type CommonOptions, chosenWatch, experimentCommand, wholeNumber } from "../command";
 import { print, printResult } from "../output";
 import { elitesText, frontText, jobsText, statusText } from "../text";

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import { countOf } from "../../contract/format";
-import type { FrontMember, Status } from "../../contract/views";
-import { MAX_PROCESSES, type Run, startRun } from "../../experiment/run";
+import { MAX_PROCESSES, type Run, startRun } from "../../api";
+import type { FrontMember, Status } from "../../contract";
+import { countOf } from "../../present";
 import { type CommonOptions, chosenExperiment, experimentCommand, wholeNumber } from "../command";
 import { followRun } from "../follow-run";
 import { printResult } from "../output";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { TOKEN_VARIABLE } from "../../contract/config/records";
-import { MAX_PROCESSES } from "../../experiment/run";
+import { loadWorkspace, MAX_PROCESSES } from "../../api";
+import { TOKEN_VARIABLE } from "../../contract";
 import { type CommonOptions, chosenExperiment, wholeNumber } from "../command";
 import { printResult, say } from "../output";
 
@@ -27,8 +27,7 @@ export function addServeCommand(program: Command, packageDir: string): void {
 }
 
 async function serve(packageDir: string, flags: ServeFlags): Promise<void> {
-  const { loadWorkspace } = await import("../../experiment/arms/workspace");
-  const { startServer } = await import("../../server/server");
+  const { startServer } = await import("../../server");
   const experiments = flags.config ? [await chosenExperiment(flags)] : await loadWorkspace(process.cwd());
   const { url, close } = await startServer(experiments, {
     packageDir,

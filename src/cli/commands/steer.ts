@@ -1,8 +1,7 @@
 import type { Command } from "commander";
-import { shortHash } from "../../contract/format";
-import type { Request } from "../../contract/records";
-import { addCommit } from "../../experiment/additions";
-import { submitRequest, waitForEnd } from "../../experiment/requests";
+import { addCommit, submitRequest, waitForEnd } from "../../api";
+import type { Request } from "../../contract";
+import { shortHash } from "../../present";
 import { type CommonOptions, chosenExperiment, chosenWatch, experimentCommand } from "../command";
 import { followRun } from "../follow-run";
 import { printResult, say } from "../output";

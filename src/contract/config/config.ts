@@ -1,4 +1,4 @@
-import type { SearchSettings } from "../../search/settings";
+import type { SearchSettings } from "../../search";
 import { type NamedAgent, nameAgents } from "./agents";
 import type { EvaluatorSection } from "./evaluator";
 import { toGeneSpace } from "./genes";

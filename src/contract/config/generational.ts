@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { GenerationalSettings } from "../../search/settings";
+import type { GenerationalSettings } from "../../search";
 
 const share = z.number().min(0).max(1);
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Gene, GeneSpace } from "../../search/genes/types";
+import type { Gene, GeneSpace } from "../../search";
 import { allDifferent, innerPath, text } from "./fields";
 
 const values = z

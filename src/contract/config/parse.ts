@@ -56,7 +56,7 @@ export function parseConfig(text: string, fileName: string): Config {
     const before = text.slice(0, offset).split(/\r\n|\r|\n/);
     return `${fileName}:${before.length}:${(before.at(-1) ?? "").length + 1}: ${message}`;
   });
-  throw new UserError(lines.join("\n"), `Correct ${fileName} and try again.`);
+  throw new UserError(lines.join("\n"), `Correct ${fileName} and try again.`, "bad-config");
 }
 
 function nameFromFile(fileName: string): string {

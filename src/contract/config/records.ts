@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Scalar } from "../../search/genes/types";
+import type { Scalar } from "../../search";
 import { text, variableName } from "./fields";
 
 /** The metrics that the records evaluator adds. */

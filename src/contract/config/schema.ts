@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { Constraint, Objective } from "../../search/objectives";
-import type { ArchiveSettings, GenerationalSettings, Measure } from "../../search/settings";
+import type { ArchiveSettings, Constraint, GenerationalSettings, Measure, Objective } from "../../search";
 import { type AgentConfig, agentSchema } from "./agents";
 import { type EvaluatorSection, evaluatorSchema } from "./evaluator";
 import { allDifferent, identifier, innerPath, text, variableName } from "./fields";

@@ -1,8 +1,6 @@
 import * as vscode from "vscode";
-import { UserError } from "../../contract/errors";
-import type { FrontMember, Status } from "../../contract/views";
-import type { Experiment } from "../../contract/workspace";
-import type { ExperimentWatch } from "../../experiment/watch";
+import type { ExperimentWatch } from "../../api";
+import { type Experiment, type FrontMember, type Status, UserError } from "../../contract";
 import { describeChanges, nameOf, VERDICTS } from "../describe";
 import type { Experiments } from "../experiments";
 import { choose } from "../questions";
@@ -37,7 +35,11 @@ export interface Chosen extends Results {
 export async function sessionOf({ experiments, target }: Call): Promise<Session> {
   const configPath = target.experiment ?? experiments.current?.configPath;
   if (configPath) return experiments.open(configPath);
-  throw new UserError("This workspace has no experiment yet.", 'Run "Loreley: Set Up This Repository" first.');
+  throw new UserError(
+    "This workspace has no experiment yet.",
+    'Run "Loreley: Set Up This Repository" first.',
+    "no-config",
+  );
 }
 
 /** Like `sessionOf`, with the config as it now stands in the editor. It must be valid. */
@@ -53,7 +55,10 @@ export async function resultsOf(call: Call): Promise<Results> {
   const session = await sessionOf(call);
   const { watch, status } = session;
   if (watch && status?.root) return { session, experiment: session.loaded(), watch, status, root: status.root };
-  throw session.problem ?? new UserError("This experiment has no results yet.", 'Run "Loreley: Start Experiment".');
+  throw (
+    session.problem ??
+    new UserError("This experiment has no results yet.", 'Run "Loreley: Start Experiment".', "no-results")
+  );
 }
 
 /** The candidate that was clicked, or else the one that the user picks. */
@@ -78,7 +83,11 @@ export async function pickElite({ session, watch, status }: Results, title: stri
     .filter(({ commit }) => commit !== status.root && commit !== except)
     .sort((a, b) => Number(b.commit === session.selection) - Number(a.commit === session.selection));
   if (offered.length === 0) {
-    throw new UserError(`There is no ${except ? "other " : ""}elite yet.`, "Let the experiment run for longer.");
+    throw new UserError(
+      `There is no ${except ? "other " : ""}elite yet.`,
+      "Let the experiment run for longer.",
+      "no-gain",
+    );
   }
   const choices = offered.slice(0, MAX_CHOICES).map((member) => ({
     value: member.commit,

@@ -1,9 +1,8 @@
 // Reading what a job did.
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
-import { UserError } from "../../contract/errors";
-import { type ChangedFile, filesChanged } from "../../experiment/candidates";
-import { ROOT_ORDINAL } from "../../search/trial";
+import { type ChangedFile, filesChanged, ROOT_ORDINAL } from "../../api";
+import { UserError } from "../../contract";
 import { nameOf } from "../describe";
 import { fileAtCommitUri, jobLogUri } from "../documents";
 import { acknowledge } from "../messages";
@@ -63,7 +62,7 @@ export async function showDiff(chosen: Chosen, from: string): Promise<void> {
 
 async function pickJob(call: Call): Promise<number> {
   const jobs = (await resultsOf(call)).watch.jobs().slice(-MAX_JOBS_OFFERED).reverse();
-  if (jobs.length === 0) throw new UserError("No job has run yet.", 'Run "Loreley: Start Experiment".');
+  if (jobs.length === 0) throw new UserError("No job has run yet.", 'Run "Loreley: Start Experiment".', "no-results");
   const choices = jobs.map(({ ordinal, reason, state, subject, operator }) => ({
     value: ordinal,
     label: `#${ordinal} ${reason ?? state}`,

@@ -1,7 +1,6 @@
-import { shortHash } from "../../contract/format";
-import type { JobView } from "../../contract/views";
-import { addCommit } from "../../experiment/additions";
-import type { RunOptions } from "../../experiment/run";
+import { addCommit, type RunOptions } from "../../api";
+import type { JobView } from "../../contract";
+import { shortHash } from "../../present";
 import { describeChanges } from "../describe";
 import { acknowledge, commandButtons, notify } from "../messages";
 import { choose } from "../questions";

@@ -1,9 +1,8 @@
 // Commands on an experiment as a whole.
 import * as vscode from "vscode";
-import { UserError } from "../../contract/errors";
-import { countOf } from "../../contract/format";
-import { cleanExperiment } from "../../experiment/clean";
-import { rebuildExperiment } from "../../experiment/rebuild";
+import { cleanExperiment, rebuildExperiment } from "../../api";
+import { UserError } from "../../contract";
+import { countOf } from "../../present";
 import { openDashboard } from "../dashboard/panel";
 import { dashboardSession } from "../dashboard-session";
 import { keyUses, secretName } from "../keys";
@@ -70,6 +69,7 @@ export async function setKey(call: Call): Promise<void> {
     throw new UserError(
       'This experiment needs no key from Loreley: it has no "openai" agent and no embedding endpoint.',
       "An agent with a command line of its own uses its own login.",
+      "bad-call",
     );
   }
   const choices = uses.map((use) => ({ value: use, label: use.origin, description: use.variable }));

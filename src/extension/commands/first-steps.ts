@@ -1,8 +1,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import * as vscode from "vscode";
-import { createExample, isVacant, listExamples } from "../../experiment/setup/examples";
-import { createTemplate, listTemplates } from "../../experiment/setup/templates";
+import { createExample, createTemplate, isVacant, listExamples, listTemplates } from "../../api";
 import { revealWhenOpened } from "../new-folder";
 import { askText, choose } from "../questions";
 import type { Call } from "./call";

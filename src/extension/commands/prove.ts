@@ -1,14 +1,8 @@
 // Checking the set-up, and proving, shrinking and describing a gain. Each step's result leads to the next.
 import * as vscode from "vscode";
-import { countOf } from "../../contract/format";
-import type { ProofOptions, Verification, VerifyVerdict } from "../../contract/verification";
-import { runDoctor } from "../../experiment/doctor/doctor";
-import { diagnosisText } from "../../experiment/doctor/text";
-import { writeReport } from "../../experiment/report/report";
-import { shrinkCommit } from "../../experiment/shrink/shrink";
-import { shrunkText } from "../../experiment/shrink/text";
-import { verificationsText } from "../../experiment/verify/text";
-import { verifyCommits } from "../../experiment/verify/verify";
+import { runDoctor, shrinkCommit, verifyCommits, writeReport } from "../../api";
+import type { ProofOptions, Verification, VerifyVerdict } from "../../contract";
+import { countOf, diagnosisText, shrunkText, verificationsText } from "../../present";
 import { describeChanges, describeIntervals, nameOf } from "../describe";
 import { textUri } from "../documents";
 import { storedKeys } from "../keys";

@@ -1,8 +1,8 @@
 // Starting and ending runs.
 import { join } from "node:path";
 import * as vscode from "vscode";
-import type { Status } from "../../contract/views";
-import { type Run, type RunOptions, startRun } from "../../experiment/run";
+import { type Run, type RunOptions, startRun } from "../../api";
+import type { Status } from "../../contract";
 import { describeChanges, describeProgress, nameOf } from "../describe";
 import { storedKeys } from "../keys";
 import { askEditorModel, requestModelConsent } from "../language-model";

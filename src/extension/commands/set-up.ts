@@ -1,16 +1,20 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { CONFIG_FILE_NAME } from "../../contract/config/config";
-import { identifier } from "../../contract/config/fields";
-import { UserError } from "../../contract/errors";
-import { formatValue } from "../../contract/format";
-import { newConfigPath } from "../../experiment/setup/config-path";
-import { type Answers, leftToFillIn, renderConfig, writeNewConfig } from "../../experiment/setup/new-config";
-import { proposeProtected } from "../../experiment/setup/protected-paths";
-import { suggestSetup } from "../../experiment/setup/suggestions";
-import { type FoundMetric, runTrial } from "../../experiment/setup/trial-run";
-import type { Objective } from "../../search/objectives";
+import {
+  type Answers,
+  type FoundMetric,
+  leftToFillIn,
+  newConfigPath,
+  type Objective,
+  proposeProtected,
+  renderConfig,
+  runTrial,
+  suggestSetup,
+  writeNewConfig,
+} from "../../api";
+import { CONFIG_FILE_NAME, identifier, UserError } from "../../contract";
+import { formatValue } from "../../present";
 import { commandButtons, notify, output, withProgress } from "../messages";
 import { plainLine } from "../plain-text";
 import { answered, askNumber, askText, type Choice, choose, chooseMany, chooseOrType } from "../questions";
@@ -71,7 +75,8 @@ function titleOf(step: string): string {
 
 async function askFolder(): Promise<string> {
   const [first, ...others] = vscode.workspace.workspaceFolders ?? [];
-  if (!first) throw new UserError("No folder is open.", "Open the git repository that Loreley should improve.");
+  if (!first)
+    throw new UserError("No folder is open.", "Open the git repository that Loreley should improve.", "bad-call");
   if (others.length === 0) return first.uri.fsPath;
   return answered(await vscode.window.showWorkspaceFolderPick({ placeHolder: "Which repository?" })).uri.fsPath;
 }

@@ -1,9 +1,7 @@
 // Requests to a run, wherever it is going on.
 import * as vscode from "vscode";
-import type { Budget } from "../../contract/config/config";
-import type { Request } from "../../contract/records";
-import { isRunning, submitRequest } from "../../experiment/requests";
-import { setBudget } from "../../experiment/setup/edit-config";
+import { isRunning, setBudget, submitRequest } from "../../api";
+import type { Budget, Request } from "../../contract";
 import { editConfig } from "../config/edit";
 import { acknowledge } from "../messages";
 import { askNumber, askText, type Choice, choose } from "../questions";

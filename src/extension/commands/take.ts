@@ -1,15 +1,9 @@
 // Taking a candidate out of the experiment.
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { UserError } from "../../contract/errors";
-import { countOf, namePaths } from "../../contract/format";
-import {
-  applyCandidate,
-  createBranch,
-  defaultBranchName,
-  filesChanged,
-  openAsWorktree,
-} from "../../experiment/candidates";
+import { applyCandidate, createBranch, defaultBranchName, filesChanged, openAsWorktree } from "../../api";
+import { UserError } from "../../contract";
+import { countOf, namePaths } from "../../present";
 import { acknowledge, notify, showError } from "../messages";
 import { askText } from "../questions";
 import { type Call, type Chosen, candidateOf } from "./call";
@@ -82,6 +76,6 @@ async function refuseUnsavedEdits({ watch, root, commit, experiment, session }: 
   throw new UserError(
     `Your unsaved edits to ${namePaths(endangered)} would be overwritten, so nothing was changed.`,
     "Commit or revert them first, or make a branch instead.",
-    1,
+    "local-edits",
   );
 }

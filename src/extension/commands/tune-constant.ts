@@ -1,10 +1,7 @@
 import { basename, dirname, isAbsolute, relative, sep } from "node:path";
 import * as vscode from "vscode";
-import { isConfigFileName } from "../../contract/config/config";
-import { UserError } from "../../contract/errors";
-import { addGene } from "../../experiment/setup/edit-config";
-import { findGeneAt, proposeGene } from "../../experiment/setup/propose-gene";
-import type { Gene } from "../../search/genes/types";
+import { addGene, findGeneAt, type Gene, proposeGene } from "../../api";
+import { isConfigFileName, UserError } from "../../contract";
 import { editConfig } from "../config/edit";
 import { askText } from "../questions";
 import type { Call } from "./call";
@@ -35,6 +32,7 @@ function noConstant(): UserError {
   return new UserError(
     "There is no constant of your code at the cursor.",
     "Put it on a named value, such as `const LIMIT = 16`, or on a value in a JSON, YAML, TOML or .env file.",
+    "bad-call",
   );
 }
 

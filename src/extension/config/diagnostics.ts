@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { isConfigFileName } from "../../contract/config/config";
+import { isConfigFileName } from "../../contract";
 import { showingErrors } from "../messages";
 
 const MAX_DIAGNOSTICS = 100;

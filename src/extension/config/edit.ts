@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { UserError } from "../../contract/errors";
+import { UserError } from "../../contract";
 
 /** Changes a config through its editor, so that undo works, and saves it. Gives the lines that changed. */
 export async function editConfig(configPath: string, change: (text: string) => string): Promise<vscode.Range> {
@@ -15,7 +15,7 @@ export async function editConfig(configPath: string, change: (text: string) => s
   const lines = after.slice(head, after.length - tail);
   edit.replace(document.uri, new vscode.Range(head, 0, before.length - tail, 0), lines.join(""));
   if (!(await vscode.workspace.applyEdit(edit)) || (document.isDirty && !(await document.save()))) {
-    throw new UserError(`${configPath} could not be saved.`, "Check that you may write to it.", 1);
+    throw new UserError(`${configPath} could not be saved.`, "Check that you may write to it.", "cannot-write");
   }
   return new vscode.Range(head, 0, head + lines.length, 0);
 }

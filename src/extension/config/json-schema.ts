@@ -1,4 +1,4 @@
-import { configJsonSchema } from "../../contract/config/schema";
+import { configJsonSchema } from "../../contract";
 
 /** Loreley reports these mistakes itself, in the words of the command line, and one squiggle each is enough. */
 const CHECKING_KEYWORDS = /^(required|pattern|format|(exclusiveM|m)(in|ax)imum|(min|max)(Length|Items))$/;

@@ -1,10 +1,19 @@
 // Turns the experiment's views into the compact forms that the page draws.
-import type { Ancestor, Detail, Influence, IslandMap, Leader, Row } from "../../contract/dashboard";
-import { isSkip } from "../../contract/job";
-import type { FrontMember, IslandView, JobView, Status } from "../../contract/views";
-import { at } from "../../search/arrays";
-import { metricOf, type Objective, toScores } from "../../search/objectives";
-import { ROOT_ORDINAL } from "../../search/trial";
+
+import { at, metricOf, type Objective, ROOT_ORDINAL, toScores } from "../../api";
+import {
+  type Ancestor,
+  type Detail,
+  type FrontMember,
+  type Influence,
+  type IslandMap,
+  type IslandView,
+  isSkip,
+  type JobView,
+  type Leader,
+  type Row,
+  type Status,
+} from "../../contract";
 import type { Results } from "./session";
 
 const MAX_SUBJECT_LENGTH = 120;

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import * as vscode from "vscode";
-import { jobsToCsv } from "../../experiment/export";
+import { jobsToCsv } from "../../api";
 import { acknowledge } from "../messages";
 import type { DashboardSession } from "./session";
 

@@ -1,7 +1,5 @@
-import type { HostMessage, Parts } from "../../contract/dashboard";
-import type { JobView, Status } from "../../contract/views";
-import { Progress } from "../../experiment/progress";
-import { ROOT_ORDINAL } from "../../search/trial";
+import { Progress, ROOT_ORDINAL } from "../../api";
+import type { HostMessage, JobView, Parts, Status } from "../../contract";
 import { detailOf, leaderOf, mapOf, rowOf } from "./digest";
 import type { Change, DashboardSession, Results } from "./session";
 

@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
 import * as z from "zod";
-import { type HostMessage, type PageMessage, pageMessage } from "../../contract/dashboard";
-import { messageOf } from "../../contract/errors";
-import { ROOT_ORDINAL } from "../../search/trial";
+import { ROOT_ORDINAL } from "../../api";
+import { type HostMessage, messageOf, type PageMessage, pageMessage } from "../../contract";
 import { output, showingErrors } from "../messages";
 import { exportJobs } from "./export";
 import { Feed } from "./feed";

@@ -1,6 +1,6 @@
 import type { Event } from "vscode";
-import type { CommitAction, RunAction } from "../../contract/dashboard";
-import type { ExperimentWatch } from "../../experiment/watch";
+import type { ExperimentWatch } from "../../api";
+import type { CommitAction, RunAction } from "../../contract";
 
 export type DashboardAction = RunAction | CommitAction;
 

@@ -1,9 +1,6 @@
-import { countOf, formatValue, shortHash } from "../../contract/format";
-import type { Verification } from "../../contract/verification";
-import type { EliteView, FrontMember, IslandView, Status } from "../../contract/views";
-import type { ExperimentWatch } from "../../experiment/watch";
-import { metricOf } from "../../search/objectives";
-import { ROOT_ORDINAL } from "../../search/trial";
+import { type ExperimentWatch, metricOf, ROOT_ORDINAL } from "../../api";
+import type { EliteView, FrontMember, IslandView, Status, Verification } from "../../contract";
+import { countOf, formatValue, shortHash } from "../../present";
 import { describeChanges, describeIntervals, markdownTable, objectivesTable, paragraphs, VERDICTS } from "../describe";
 import { markdownText } from "../plain-text";
 import type { ShrunkPatch } from "../session";

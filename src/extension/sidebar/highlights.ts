@@ -1,6 +1,5 @@
-import type { FrontMember, Status } from "../../contract/views";
-import { at } from "../../search/arrays";
-import { toScores } from "../../search/objectives";
+import { at, toScores } from "../../api";
+import type { FrontMember, Status } from "../../contract";
 
 /** A longer list would push the islands out of sight. */
 const MAX_HIGHLIGHTS = 5;

@@ -1,7 +1,6 @@
-import { formatDuration } from "../../contract/format";
-import { isSkip, type Stage } from "../../contract/job";
-import type { JobView, Status } from "../../contract/views";
-import { ROOT_ORDINAL } from "../../search/trial";
+import { ROOT_ORDINAL } from "../../api";
+import { isSkip, type JobView, type Stage, type Status } from "../../contract";
+import { formatDuration } from "../../present";
 import { describeChanges, paragraphs } from "../describe";
 import { markdownBlock } from "../plain-text";
 import { candidateTooltip, type Shown } from "./elite-rows";

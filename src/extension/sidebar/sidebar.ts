@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import * as vscode from "vscode";
-import { messageOf } from "../../contract/errors";
-import { ROOT_ORDINAL } from "../../search/trial";
+import { ROOT_ORDINAL } from "../../api";
+import { messageOf } from "../../contract";
 import { describeProgress } from "../describe";
 import type { Experiments } from "../experiments";
 import { remedyCommands, showingErrors } from "../messages";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
-import { codeOf, messageOf, UserError } from "../../contract/errors";
+import { codeOf, messageOf, UserError } from "../../contract";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const RECONNECT_MS = 500;
@@ -95,6 +95,7 @@ function addressOf(url: string): string {
     throw new UserError(
       "The queue's URL is not valid.",
       "Write it as redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS, with special characters percent-encoded.",
+      "bad-call",
     );
   }
   return `${parsed.protocol}//${parsed.host}${parsed.pathname}`;
@@ -107,5 +108,5 @@ function connectionError(address: string, cause: unknown): UserError {
     : /certificate/i.test(message ?? "")
       ? "For a private certificate authority, name its file in NODE_EXTRA_CA_CERTS."
       : "Start Redis there, or correct the URL.";
-  return new UserError(`Cannot use Redis at ${address}: ${message}`, remedy, 1);
+  return new UserError(`Cannot use Redis at ${address}: ${message}`, remedy, "queue-failed");
 }

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { QUEUE_PROTOCOL } from "../../contract/queue-messages";
-import type { Experiment } from "../../contract/workspace";
+import { type Experiment, QUEUE_PROTOCOL } from "../../contract";
 
 export type Digests = Readonly<Record<string, string>>;
 

@@ -1,7 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { UserError } from "../../contract/errors";
-import type { Job, JobReport, Lease } from "../../contract/job";
-import type { Presence } from "../../contract/queue-messages";
+import type { Job, JobReport, Lease, Presence, UserError } from "../../contract";
 import type { Fleet } from "../fleet";
 
 /** As long as a scheduler waits for a local worker's heartbeat. */

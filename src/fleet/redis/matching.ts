@@ -1,7 +1,5 @@
-import { UserError } from "../../contract/errors";
-import { type Announcement, readMessage } from "../../contract/queue-messages";
-import type { Experiment } from "../../contract/workspace";
-import { findCommit } from "../../git/repository";
+import { type Announcement, type Experiment, readMessage, UserError } from "../../contract";
+import { findCommit } from "../../git";
 import type { Connection } from "./connection";
 import { configDigests, differingKeys } from "./digests";
 import { announcementsKey, SILENCE_MS } from "./layout";
@@ -54,6 +52,7 @@ export function createMatcher(
     throw new UserError(
       refusal,
       'Fetch the root and copy the scheduler\'s config. If that is another experiment, give this one a "name" of its own.',
+      "results-do-not-fit",
     );
   };
 }

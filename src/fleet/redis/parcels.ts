@@ -1,7 +1,7 @@
 // Commits travel with the jobs and the reports, so that no machine needs another's disk.
 import { hostname } from "node:os";
-import type { Failure, Job, JobReport } from "../../contract/job";
-import { createBundle, MAX_BUNDLE_BYTES } from "../../git/bundle";
+import type { Failure, Job, JobReport } from "../../contract";
+import { createBundle, MAX_BUNDLE_BYTES } from "../../git";
 
 /** All that a worker must hold to run the job. */
 export function commitsOf({ plan }: Job): string[] {

@@ -1,7 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, UserError } from "../../contract/errors";
-import type { JobReport } from "../../contract/job";
-import type { Experiment } from "../../contract/workspace";
+import { type Experiment, type JobReport, messageOf, UserError } from "../../contract";
 import type { Fleet } from "../fleet";
 import { type Connection, connect } from "./connection";
 import { JobRunner } from "./job-runner";

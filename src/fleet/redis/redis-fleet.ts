@@ -1,18 +1,20 @@
 import { hostname } from "node:os";
 import { Queue, Worker } from "bullmq";
-import { messageOf, UserError } from "../../contract/errors";
-import type { Job, JobReport, Lease } from "../../contract/job";
 import {
   type Announcement,
   type ClaimAnswer,
+  type Experiment,
+  type Job,
+  type JobReport,
+  type Lease,
+  messageOf,
   type Presence,
   type QueuedJob,
   readMessage,
-} from "../../contract/queue-messages";
-import type { Experiment } from "../../contract/workspace";
-import { unbundle } from "../../git/bundle";
-import { GitObjects } from "../../git/objects";
-import { sum } from "../../search/arrays";
+  UserError,
+} from "../../contract";
+import { GitObjects, unbundle } from "../../git";
+import { sum } from "../../search";
 import type { Fleet, RemoteListener } from "../fleet";
 import { type Connection, connect } from "./connection";
 import { configDigests, type Digests, digestOf } from "./digests";

@@ -1,11 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { Queue, UnrecoverableError, Worker } from "bullmq";
-import type { Job, JobReport, Lease } from "../../contract/job";
-import { type ClaimQuestion, type Presence, type QueuedReport, readMessage } from "../../contract/queue-messages";
-import type { Experiment } from "../../contract/workspace";
-import { unbundle } from "../../git/bundle";
-import { ROOT_ORDINAL } from "../../search/trial";
+import {
+  type ClaimQuestion,
+  type Experiment,
+  type Job,
+  type JobReport,
+  type Lease,
+  type Presence,
+  type QueuedReport,
+  readMessage,
+} from "../../contract";
+import { unbundle } from "../../git";
+import { ROOT_ORDINAL } from "../../search";
 import { type Connection, within } from "./connection";
 import { digestOf } from "./digests";
 import type { JobRunner } from "./job-runner";

@@ -1,4 +1,4 @@
-import type { Scalar } from "../../search/genes/types";
+import type { Scalar } from "../../search";
 import {
   bracketedList,
   MAX_DEPTH,

@@ -1,10 +1,9 @@
-import type { ArchiveChange } from "../island-state";
 import type { Random } from "../random";
 import type { SearchSettings } from "../settings";
-import type { Steps } from "../steps";
 import type { SearchHistory, Told } from "../strategy";
 import type { Candidate, Outcome, Plan, Trial } from "../trial";
 import { Island } from "./island";
+import type { ArchiveChange } from "./island-state";
 
 export interface Migration {
   readonly donorIsland: string;
@@ -13,14 +12,14 @@ export interface Migration {
 
 /** The configured islands, to which any strategy offers its candidates. */
 export class Archive {
-  static *restore(settings: SearchSettings, history: SearchHistory): Steps<Archive> {
+  static restore(settings: SearchSettings, history: SearchHistory): Archive {
     const trials = new Map<string, Trial[]>(settings.islands.map((id) => [id, []]));
     for (const trial of history.trials) trials.get(trial.plan.island)?.push(trial);
     const origin = { root: history.root, rootIsValid: history.rootIsValid };
     const islands: Island[] = [];
     for (const [id, own] of trials) {
       const stored = history.islands.find(({ state }) => state.id === id);
-      islands.push(yield* Island.restore(id, settings, origin, own, stored));
+      islands.push(Island.restore(id, settings, origin, own, stored));
     }
     return new Archive(islands);
   }
@@ -34,9 +33,9 @@ export class Archive {
   }
 
   /** Takes every job's outcome, since failures count towards warm-up too, and fits the island's axes when it is time. */
-  *tell(plan: Plan, outcome: Outcome): Steps<Told> {
+  tell(plan: Plan, outcome: Outcome): Told {
     const island = this.island(plan.island);
-    return island ? yield* island.tell(plan, outcome) : { admitted: false, improved: false, changes: [] };
+    return island ? island.tell(plan, outcome) : { admitted: false, improved: false, changes: [] };
   }
 
   /** Gives axes and elites to the islands that have none yet, for a search that ends before their warm-up does. */

@@ -1,8 +1,8 @@
 import { at, mean, sum } from "../arrays";
 import { featureNames } from "../genes/encode";
-import type { IslandState } from "../island-state";
 import type { SearchSettings } from "../settings";
 import type { Candidate } from "../trial";
+import type { IslandState } from "./island-state";
 import { locate, PROJECTED_RANGE } from "./locate";
 
 export interface Axis {

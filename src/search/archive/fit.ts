@@ -1,7 +1,7 @@
 import { featureNames } from "../genes/encode";
-import type { Projection } from "../island-state";
 import type { SearchSettings } from "../settings";
 import type { Candidate } from "../trial";
+import type { Projection } from "./island-state";
 import { fitProjection } from "./pca";
 import { fitSeparatingProjection } from "./separate";
 import { sourceVector, usualChangeLength } from "./source-vector";

@@ -1,8 +1,7 @@
 import { at } from "../arrays";
-import type { Elite } from "../island-state";
 import { compareCommits, covers, crowdingDistances, dominates, nonDominated } from "../pareto";
 import type { ArchiveSettings } from "../settings";
-import type { Steps } from "../steps";
+import type { Elite } from "./island-state";
 
 /** One island's cells, each with a bounded Pareto front. Every list has an order that only its content decides. */
 export class Grid {
@@ -21,11 +20,10 @@ export class Grid {
   }
 
   /** The grid of the best among entries whose commits differ. */
-  static *of(settings: ArchiveSettings, entries: readonly Elite[]): Steps<Grid> {
+  static of(settings: ArchiveSettings, entries: readonly Elite[]): Grid {
     const elites: Elite[] = [];
     for (const rivals of byCell(entries).values()) {
       elites.push(...thin(nonDominated(rivals, scoresOf, settings.epsilon), settings));
-      yield;
     }
     return new Grid(settings, elites);
   }

@@ -1,14 +1,13 @@
 import { thinned } from "../arrays";
-import type { ArchiveChange, Elite, IslandState, StoredIsland } from "../island-state";
+import { Front, insertInJobOrder } from "../front";
 import { fingerprint } from "../objectives";
-import { nonDominatedInSteps } from "../pareto";
+import { nonDominated } from "../pareto";
 import type { SearchSettings } from "../settings";
-import { finishAtOnce, JOBS_PER_STEP, type Steps } from "../steps";
 import type { SearchHistory, Told } from "../strategy";
 import type { Candidate, Outcome, Plan, Trial } from "../trial";
 import { fitAxes } from "./fit";
-import { Front, insertInJobOrder } from "./front";
 import { Grid } from "./grid";
+import type { ArchiveChange, Elite, IslandState, StoredIsland } from "./island-state";
 import { locate } from "./locate";
 
 /** How many of its latest valid candidates an island fits its axes to, and reconsiders when it does. */
@@ -33,21 +32,21 @@ export class Island {
   private isStored: boolean;
 
   /** `trials` are this island's. Without a stored state it is made from them. */
-  static *restore(
+  static restore(
     id: string,
     settings: SearchSettings,
     origin: Origin,
     trials: readonly Trial[],
     stored: StoredIsland | undefined,
-  ): Steps<Island> {
+  ): Island {
     const island = new Island(id, settings, origin, stored);
     const { valid } = island;
     if (origin.rootIsValid) valid.push(origin.root);
     for (const { outcome } of trials) if (outcome?.valid) valid.push(outcome.candidate);
     for (const candidate of valid) island.byOrdinal.set(candidate.ordinal, candidate);
     island.toldJobs = trials.filter(({ plan, outcome }) => outcome && isSearchJob(plan)).length;
-    island.wholeFront = new Front(yield* nonDominatedInSteps(valid, ({ scores }) => scores, 0));
-    if (!stored && island.fitIsDue()) yield* island.fit();
+    island.wholeFront = new Front(nonDominated(valid, ({ scores }) => scores, 0));
+    if (!stored && island.fitIsDue()) island.fit();
     return island;
   }
 
@@ -102,13 +101,13 @@ export class Island {
     return { state: this.state, elites: this.grid.elites() };
   }
 
-  *tell(plan: Plan, outcome: Outcome): Steps<Told> {
+  tell(plan: Plan, outcome: Outcome): Told {
     if (isSearchJob(plan)) this.toldJobs++;
     const candidate = outcome.valid ? outcome.candidate : null;
     const improved = candidate !== null && this.record(candidate);
     const entry = candidate && this.entryOf(candidate);
     const joined = entry !== null && this.grid.offer(entry);
-    const refitted = this.fitIsDue() && (yield* this.fit());
+    const refitted = this.fitIsDue() && this.fit();
     let changes: ArchiveChange[] = [];
     if (refitted || !this.isStored) changes = [this.replacement()];
     else if (joined)
@@ -118,7 +117,7 @@ export class Island {
 
   /** Fits an island whose warm-up has not ended to all that it has. */
   fitEarly(): ArchiveChange[] {
-    return !this.fitted && finishAtOnce(this.fit()) ? [this.replacement()] : [];
+    return !this.fitted && this.fit() ? [this.replacement()] : [];
   }
 
   /** Remembers a candidate, and says whether no earlier one is as good on every objective. */
@@ -137,7 +136,7 @@ export class Island {
   }
 
   /** Fills a grid on new axes from the elites, the front and the history. False, with nothing changed, if it cannot. */
-  private *fit(): Steps<boolean> {
+  private fit(): boolean {
     const retained = this.grid.elites().map(({ ordinal }) => this.byOrdinal.get(ordinal));
     if (!retained.every((candidate) => candidate !== undefined)) return false;
     const recent = this.valid.slice(-HISTORY_SIZE);
@@ -147,13 +146,8 @@ export class Island {
     const pool = [...retained, ...thinned(this.front, FRONT_SAMPLE_SIZE), ...(this.fitted ? recent : this.valid)];
     this.state = { ...this.state, fitted: true, projection, fittedAtJobs: this.toldJobs };
     const distinct = [...new Map(pool.map((candidate) => [candidate.commit, candidate])).values()];
-    const entries: Elite[] = [];
-    for (const [index, candidate] of distinct.entries()) {
-      if (index % JOBS_PER_STEP === 0) yield;
-      const entry = this.entryOf(candidate);
-      if (entry) entries.push(entry);
-    }
-    this.currentGrid = yield* Grid.of(this.settings.archive, entries);
+    const entries = distinct.flatMap((candidate) => this.entryOf(candidate) ?? []);
+    this.currentGrid = Grid.of(this.settings.archive, entries);
     return true;
   }
 

@@ -1,8 +1,8 @@
-import type { IslandState } from "../island-state";
 import { metricOf } from "../objectives";
 import type { SearchSettings } from "../settings";
 import type { Candidate } from "../trial";
 import { cellOf, type Range } from "./cells";
+import type { IslandState } from "./island-state";
 import { CLIP_SIGMAS, project } from "./pca";
 import { sourceVector } from "./source-vector";
 

@@ -1,7 +1,7 @@
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { at, clamp } from "../arrays";
-import type { Projection } from "../island-state";
 import { Random } from "../random";
+import type { Projection } from "./island-state";
 
 /** Positions are clipped at this many standard deviations. */
 export const CLIP_SIGMAS = 3;

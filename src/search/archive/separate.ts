@@ -1,6 +1,6 @@
 import { at } from "../arrays";
-import type { Projection } from "../island-state";
 import type { ArchiveSettings } from "../settings";
+import type { Projection } from "./island-state";
 import { CLIP_SIGMAS, fitProjection, oriented, project } from "./pca";
 
 const TURNS_DEGREES = [15, -15, 30, -30, 45, -45];

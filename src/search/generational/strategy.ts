@@ -1,7 +1,6 @@
 import { Archive } from "../archive/archive";
 import { at } from "../arrays";
 import type { SearchSettings } from "../settings";
-import type { Steps } from "../steps";
 import type { Question, SearchHistory, Strategy } from "../strategy";
 import type { Plan } from "../trial";
 import { Islands } from "./islands";
@@ -9,10 +8,9 @@ import { Ledger } from "./ledger";
 import type { Member } from "./saved";
 
 /** A genetic algorithm with one population on each island. */
-export function* restoreGenerational(settings: SearchSettings, history: SearchHistory): Steps<Strategy> {
-  const archive = yield* Archive.restore(settings, history);
+export function restoreGenerational(settings: SearchSettings, history: SearchHistory): Strategy {
+  const archive = Archive.restore(settings, history);
   const ledger = new Ledger(settings, history);
-  yield;
   const islands = new Islands(settings, history.saved, ledger);
   let lastIsland = history.trials.findLast(({ plan }) => plan.generation !== undefined)?.plan.island;
 
@@ -32,20 +30,18 @@ export function* restoreGenerational(settings: SearchSettings, history: SearchHi
   }
 
   return {
-    // biome-ignore lint/correctness/useYield: the members are bred already, so there is nothing to pause in
-    *ask({ ordinal, finishing }: Question) {
+    ask({ ordinal, finishing }: Question) {
       const plan = finishing ? undefined : nextPlan();
       if (!plan) return ledger.untold > 0 ? "wait" : "done";
       adopt(ordinal, plan);
       return plan;
     },
     adopt,
-    *tell(ordinal, outcome) {
+    tell(ordinal, outcome) {
       ledger.noteOutcome(ordinal, outcome);
       islands.advance();
-      yield;
       const plan = ledger.planOf(ordinal);
-      const told = yield* archive.tell(plan, outcome);
+      const told = archive.tell(plan, outcome);
       if (ledger.untold > 0 || nextPlan()) return told;
       // The search has ended, perhaps before the archive's warm-up has.
       const changes = [...told.changes, ...archive.fitEarly()];

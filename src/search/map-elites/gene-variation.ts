@@ -6,7 +6,6 @@ import type { GeneSpace, Genome } from "../genes/types";
 import type { Scores } from "../pareto";
 import { Random } from "../random";
 import type { SearchSettings } from "../settings";
-import type { Steps } from "../steps";
 import { type Code, Observations, outputsOf } from "../surrogate/observations";
 import { Surrogate } from "../surrogate/surrogate";
 import type { Candidate, Outcome, Plan } from "../trial";
@@ -87,11 +86,11 @@ export class GeneVariation {
   }
 
   /** A genome not yet tried on the base's code. Null when none is left. */
-  *vary(request: VariationRequest): Steps<Genome | null> {
+  vary(request: VariationRequest): Genome | null {
     const { operator, base, inspirations, front, random } = request;
     const code = this.codeOf(base.commit);
     if (operator === SURROGATE) {
-      const proposal = yield* this.surrogate.propose({ base, inspirations, front, code, random });
+      const proposal = this.surrogate.propose({ base, inspirations, front, code, random });
       if (proposal) return proposal;
     }
     const mate = inspirations.length > 0 ? random.pick(inspirations) : base;

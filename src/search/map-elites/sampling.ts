@@ -1,6 +1,6 @@
 import { cellDistance } from "../archive/cells";
 import type { Grid } from "../archive/grid";
-import type { Elite } from "../island-state";
+import type { Elite } from "../archive/island-state";
 import type { Random } from "../random";
 import type { ArchiveSettings } from "../settings";
 

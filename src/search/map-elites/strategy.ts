@@ -3,7 +3,6 @@ import type { Island } from "../archive/island";
 import { at } from "../arrays";
 import { Random } from "../random";
 import type { SearchSettings } from "../settings";
-import { finishAtOnce, JOBS_PER_STEP, type Steps } from "../steps";
 import type { Answer, Question, SearchHistory, Strategy, Told } from "../strategy";
 import type { Candidate, Outcome, Plan } from "../trial";
 import { GeneVariation } from "./gene-variation";
@@ -40,10 +39,9 @@ export class MapElites implements Strategy {
   private plannedJobs = 0;
   private ideas = 0;
 
-  static *restore(settings: SearchSettings, history: SearchHistory): Steps<MapElites> {
-    const strategy = new MapElites(settings, yield* Archive.restore(settings, history), history);
+  static restore(settings: SearchSettings, history: SearchHistory): MapElites {
+    const strategy = new MapElites(settings, Archive.restore(settings, history), history);
     for (const { ordinal, plan, outcome } of history.trials) {
-      if (ordinal % JOBS_PER_STEP === 0) yield;
       strategy.adopt(ordinal, plan);
       if (outcome) strategy.noteOutcome(ordinal, plan, outcome, []);
     }
@@ -66,8 +64,8 @@ export class MapElites implements Strategy {
     });
   }
 
-  *ask(question: Question): Steps<Answer> {
-    const plan = yield* this.propose(question);
+  ask(question: Question): Answer {
+    const plan = this.propose(question);
     if (!plan) return this.untold.size > 0 ? "wait" : "done";
     this.adopt(question.ordinal, plan);
     return plan;
@@ -87,11 +85,11 @@ export class MapElites implements Strategy {
     if (variation.kind === "genes" && plan.operator === WARM_UP) lane.geneWarmUps++;
   }
 
-  *tell(ordinal: number, outcome: Outcome): Steps<Told> {
+  tell(ordinal: number, outcome: Outcome): Told {
     const plan = this.untold.get(ordinal);
     if (!plan) throw new RangeError(`Job ${ordinal} was not planned, or was told before`);
     this.noteOutcome(ordinal, plan, outcome, this.laneOf(plan)?.island.front ?? []);
-    const told = yield* this.archive.tell(plan, outcome);
+    const told = this.archive.tell(plan, outcome);
     this.arms.reward(plan.operator, told.improved);
     if (!this.warmUpRanDry()) return told;
     const changes = [...told.changes, ...this.archive.fitEarly()];
@@ -115,11 +113,11 @@ export class MapElites implements Strategy {
   /** The space of genes is smaller than the warm-up, so no job is left to bring about the first fit. */
   private warmUpRanDry(): boolean {
     if (this.untold.size > 0 || this.lanes.every(({ island }) => island.fitted)) return false;
-    return finishAtOnce(this.propose({ ordinal: this.plannedJobs, finishing: false })) === null;
+    return this.propose({ ordinal: this.plannedJobs, finishing: false }) === null;
   }
 
   /** Changes nothing. Null when no job can be planned now. */
-  private *propose({ ordinal, finishing }: Question): Steps<Plan | null> {
+  private propose({ ordinal, finishing }: Question): Plan | null {
     const random = new Random(this.settings.seed, "job", ordinal);
     const turn = ordinal % this.lanes.length;
     const lanes = [...this.lanes.slice(turn), ...this.lanes.slice(0, turn)];
@@ -129,7 +127,7 @@ export class MapElites implements Strategy {
       if (!lanes.every(({ island }) => island.ready)) return null;
     }
     for (const lane of lanes) {
-      const plan = this.graft(lane, random) ?? (finishing ? null : yield* this.vary(lane, random));
+      const plan = this.graft(lane, random) ?? (finishing ? null : this.vary(lane, random));
       if (plan) return plan;
     }
     return null;
@@ -154,7 +152,7 @@ export class MapElites implements Strategy {
     return graft && { ...ALONE, island: island.id, operator: GRAFT, ...graft };
   }
 
-  private *vary({ island, jobs }: Lane, random: Random): Steps<Plan | null> {
+  private vary({ island, jobs }: Lane, random: Random): Plan | null {
     const { agents, archive, inspirations: slots, migrationIntervalJobs } = this.settings;
     const elite = sampleBase(island.grid, archive, random);
     const base = island.candidateOf(elite);
@@ -173,8 +171,7 @@ export class MapElites implements Strategy {
     };
     const operator = this.arms.choose(this.operators(), random);
     if (agents.includes(operator)) return { ...start, ...this.agentJob(operator, base) };
-    const genome =
-      this.genes && (yield* this.genes.vary({ operator, base, inspirations, front: island.front, random }));
+    const genome = this.genes?.vary({ operator, base, inspirations, front: island.front, random });
     if (genome) return { ...start, operator, variation: { kind: "genes", genome } };
     return agents.length > 0 ? { ...start, ...this.agentJob(this.arms.choose(agents, random), base) } : null;
   }

@@ -1,6 +1,5 @@
 import { at } from "../arrays";
 import type { Random } from "../random";
-import type { Steps } from "../steps";
 import type { Acquisition } from "./acquisition";
 import type { Point, PointSpace } from "./points";
 
@@ -27,7 +26,7 @@ export interface Climb {
 }
 
 /** The best-rated untried point that breeding and then climbing find. Null if all that they made had been tried. */
-export function* bestChild(climb: Climb): Steps<Point | null> {
+export function bestChild(climb: Climb): Point | null {
   const { space, acquisition, base, isUntried, effort, random } = climb;
   let best: Point | null = null;
   let bar = -Infinity;
@@ -39,11 +38,9 @@ export function* bestChild(climb: Climb): Steps<Point | null> {
     return true;
   };
   for (let child = 0; child < BROOD * effort; child++) {
-    yield;
     offer(breed(climb, child));
   }
   for (let step = 0; step < STEPS * effort; step++) {
-    yield;
     const from: Point = best ?? base;
     let stride = random.pick(STRIDES);
     if (random.chance(GRADIENT_SHARE)) {

@@ -1,5 +1,4 @@
 import { at, clamp, mean } from "../arrays";
-import type { Steps } from "../steps";
 import { dot, factorise, invert, rowStart, solveLower, solveUpper } from "./cholesky";
 import { addSlopeByKernel, covariance, type Kernel } from "./kernel";
 import { typicalDepth, Warp } from "./warp";
@@ -35,12 +34,12 @@ function priorsOf(features: number, noisy: boolean, depth: number): Prior[] {
  * The kernel under which the targets are most probable, given weak priors. It always starts from the priors, never
  * from an earlier fit, so that a restored search finds the same one. The steps are Rprop's, which needs no line search.
  */
-export function* fitKernel(
+export function fitKernel(
   features: number,
   points: readonly Float64Array[],
   targets: readonly number[],
   noisy: boolean,
-): Steps<Fit> {
+): Fit {
   const depth = typicalDepth(targets);
   const priors = priorsOf(features, noisy, depth ?? 1);
   const logs = priors.map(({ expected }) => expected);
@@ -61,7 +60,6 @@ export function* fitKernel(
       signs[index] = agreement < 0 ? 0 : sign;
       logs[index] = clamp(at(logs, index) + sign * at(strides, index), min, max);
     });
-    yield;
   }
   return { kernel: kernel(), width: depth && width() };
 }

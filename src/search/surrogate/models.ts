@@ -1,5 +1,4 @@
 import { at, clamp, thinned } from "../arrays";
-import type { Steps } from "../steps";
 import { type Fit, fitKernel } from "./fit-kernel";
 import { GaussianProcess } from "./gaussian-process";
 import type { Observation, Observations } from "./observations";
@@ -42,10 +41,10 @@ export class Models {
   ) {}
 
   /** How much each feature matters to these outputs, each of which has an equal say. */
-  *importance(outputs: readonly number[]): Steps<Float64Array> {
+  importance(outputs: readonly number[]): Float64Array {
     const importance = new Float64Array(this.space.featureCount);
     for (const output of outputs) {
-      const { relevance, weight, sharpness } = (yield* this.fitOf(output)).kernel;
+      const { relevance, weight, sharpness } = this.fitOf(output).kernel;
       // A feature's own part may be very sharp, but must not drown the other features.
       const effects = relevance.map((joint, i) => joint + at(weight, i) * Math.min(10, at(sharpness, i)));
       const total = effects.reduce((sum, effect) => sum + effect, 0);
@@ -57,23 +56,22 @@ export class Models {
   }
 
   /** An output that is known at none of the observations gets no model. */
-  *of(outputs: readonly number[], known: readonly Observation[], pending: readonly Float64Array[]): Steps<Model[]> {
+  of(outputs: readonly number[], known: readonly Observation[], pending: readonly Float64Array[]): Model[] {
     const models: Model[] = [];
     for (const output of outputs) {
       const { points, values } = this.samplesOf(known, output);
       if (values.length === 0) continue;
-      const { kernel, width } = yield* this.fitOf(output);
+      const { kernel, width } = this.fitOf(output);
       // An output of two values, as success and failure are, has no tail to squeeze.
       const isStraight = width === null || new Set(values).size <= 2;
       const warp = new Warp(values, isStraight ? 100 * (typicalDepth(values) ?? 1) : width);
       const targets = values.map((value) => warp.apply(value));
       models.push({ warp, process: new GaussianProcess([...points, ...pending], targets, kernel) });
-      yield;
     }
     return models;
   }
 
-  private *fitOf(output: number): Steps<Fit> {
+  private fitOf(output: number): Fit {
     const fittedAt = lastRefit(this.observations.settled, output);
     const kept = this.fits.get(output);
     if (kept?.fittedAt === fittedAt) return kept.fit;
@@ -85,7 +83,7 @@ export class Models {
       .filter((each) => !Number.isNaN(each.outputs?.[output]));
     const chosen = [...thinned(known.slice(0, -latest), size - latest), ...known.slice(-latest)];
     const { points, values } = this.samplesOf(chosen, output);
-    const fit = yield* fitKernel(featureCount, points, values, this.noisy);
+    const fit = fitKernel(featureCount, points, values, this.noisy);
     this.fits.set(output, { fittedAt, fit });
     return fit;
   }

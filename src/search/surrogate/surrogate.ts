@@ -3,7 +3,6 @@ import { genomeKey } from "../genes/encode";
 import type { Genome } from "../genes/types";
 import type { Random } from "../random";
 import type { SearchSettings } from "../settings";
-import type { Steps } from "../steps";
 import type { Candidate } from "../trial";
 import { Acquisition } from "./acquisition";
 import { bestChild } from "./climb";
@@ -74,16 +73,16 @@ export class Surrogate {
   }
 
   /** Null when there is too little to go on, or when every child that it bred had been tried. */
-  *propose(inquiry: Inquiry): Steps<Genome | null> {
+  propose(inquiry: Inquiry): Genome | null {
     const { space, effort } = this;
     const { base, inspirations, code, random } = inquiry;
     if (this.observations.settled < MIN_OBSERVATIONS || space.featureCount > MAX_FEATURES) return null;
-    const known = yield* this.around(inquiry);
+    const known = this.around(inquiry);
     const inFlight = this.observations.inFlight.slice(-Math.ceil(MAX_PENDING * effort));
     const pending = inFlight.map(({ genome }) => space.pointOf(genome).features);
-    const objectives = yield* this.models.of(this.axes, known, pending);
+    const objectives = this.models.of(this.axes, known, pending);
     if (objectives.length < this.axes.length) return null;
-    const limits = yield* this.limitsAmong(known);
+    const limits = this.limitsAmong(known);
 
     const front = thinned(inquiry.front, MAX_RIVALS).map(({ ordinal, genome, scores }) => ({
       genome,
@@ -109,13 +108,13 @@ export class Surrogate {
     const mates = [base, ...inspirations, ...members];
     const genomeOf = (point: Point): Genome => space.genomeOf(point, base.genome);
     const isPinned = explores && space.hasChoices && random.chance(PINNED_SHARE);
-    const child = yield* bestChild({
+    const child = bestChild({
       space,
       acquisition: new Acquisition({ objectives, limits, rivals, units, ceilings, measure, optimism }),
       base: space.pointOf(base.genome),
       pickMate: () => space.pointOf(random.pick(mates).genome),
       isUntried: (point) => !code.tried.has(genomeKey(genomeOf(point))),
-      pin: isPinned ? space.drawPin(yield* this.models.importance(this.axes), random) : null,
+      pin: isPinned ? space.drawPin(this.models.importance(this.axes), random) : null,
       effort,
       random,
     });
@@ -123,12 +122,12 @@ export class Surrogate {
   }
 
   /** The evaluations to learn from. The far ones are drawn anew each time, so that no blind spot lasts. */
-  private *around({ base, front, random }: Inquiry): Steps<Observation[]> {
+  private around({ base, front, random }: Inquiry): Observation[] {
     const elites = [base, ...thinned(front, POOL_FRONT)].flatMap(({ ordinal }) => this.observations.of(ordinal) ?? []);
     const pool = [...new Set([...elites, ...this.observations.latest(POOL_LATEST)])].filter(({ outputs }) => outputs);
     const [near, far] = [Math.ceil(NEAR * this.effort), Math.ceil(FAR * this.effort)];
     if (pool.length <= near + far) return pool;
-    const importance = yield* this.models.importance(this.axes);
+    const importance = this.models.importance(this.axes);
     const centre = this.space.pointOf(base.genome).features;
     const ranked = pool
       .map((each) => ({
@@ -145,7 +144,7 @@ export class Surrogate {
   }
 
   /** A model of each constraint that was broken here, and of failure if the evaluator failed here. */
-  private limitsAmong(known: readonly Observation[]): Steps<Model[]> {
+  private limitsAmong(known: readonly Observation[]): Model[] {
     const limits = [...(at(known, 0).outputs ?? []).keys()].slice(this.axes.length);
     const broken = limits.filter((limit) => known.some(({ outputs }) => outputs && at(outputs, limit) < 0));
     return this.models.of(broken, known, []);

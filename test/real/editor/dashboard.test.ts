@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from "vitest";
-import { loadExperiment } from "../../../src/experiment/load";
-import { submitRequest } from "../../../src/experiment/requests";
+import { submitRequest } from "../../../src/store/inbox/submit";
+import { loadExperiment } from "../../../src/views/load";
 import { makeRepository, TUNING, tuningRepository, until } from "../../support/repository";
 import { type Editor, startEditor } from "./editor";
 

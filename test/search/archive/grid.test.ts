@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { cellDistance, cellOf } from "../../../src/search/archive/cells";
 import { Grid } from "../../../src/search/archive/grid";
-import { finishAtOnce } from "../../../src/search/steps";
 import { settingsOf } from "./stored-search";
 
 const archive = (fields) => settingsOf({ archive: fields }).archive;
@@ -67,7 +66,7 @@ describe("a cell", () => {
     fc.assert(
       fc.property(entries, (all) => {
         const fields = { frontMaxSize: 100, epsilon: 0 };
-        expect(finishAtOnce(Grid.of(archive(fields), all)).elites()).toEqual(gridAfter(fields, ...all).elites());
+        expect(Grid.of(archive(fields), all).elites()).toEqual(gridAfter(fields, ...all).elites());
       }),
       { seed: 1 },
     );
@@ -87,11 +86,7 @@ describe("a cell", () => {
   test("that overflows keeps both ends and the most isolated point", () => {
     const line = [0, 1, 2, 50, 98, 99, 100].map((x) => entry(`x${x}`, [x, -x]));
     expect(commitsOf(gridAfter({ frontMaxSize: 3 }, ...line).elites())).toEqual(["x0", "x100", "x50"]);
-    expect(commitsOf(finishAtOnce(Grid.of(archive({ frontMaxSize: 3 }), line)).elites())).toEqual([
-      "x0",
-      "x100",
-      "x50",
-    ]);
+    expect(commitsOf(Grid.of(archive({ frontMaxSize: 3 }), line).elites())).toEqual(["x0", "x100", "x50"]);
   });
 });
 

@@ -1,5 +1,4 @@
 import { createStrategy } from "../../../src/search/create-strategy";
-import { finishAtOnce } from "../../../src/search/steps";
 import { settingsOf as parsedSettings } from "../../support/search-run";
 
 export const ONE_OBJECTIVE = [{ name: "a", direction: "max" }];
@@ -40,7 +39,7 @@ export class StoredSearch {
   /** The next plan with its ordinal, or "wait" or "done". */
   ask(finishing = false) {
     const ordinal = this.history.trials.length;
-    const plan = finishAtOnce(this.strategy.ask({ ordinal, finishing }));
+    const plan = this.strategy.ask({ ordinal, finishing });
     return typeof plan === "string" ? plan : this.store(ordinal, plan);
   }
 
@@ -60,7 +59,7 @@ export class StoredSearch {
   tell({ ordinal, variation }, scores, rest = {}) {
     const candidate = candidateOf(ordinal, scores, { genome: variation.genome ?? [], ...rest });
     const outcome = scores ? { valid: true, candidate } : FAILED;
-    const told = finishAtOnce(this.strategy.tell(ordinal, outcome));
+    const told = this.strategy.tell(ordinal, outcome);
     this.history.trials[ordinal].outcome = outcome;
     this.history.saved = this.strategy.save();
     for (const change of told.changes) this.apply(change);

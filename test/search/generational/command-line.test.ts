@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Originals, toHistory } from "../../../src/experiment/history";
 import { readPopulation } from "../../../src/search/generational/population";
 import { folderDisk } from "../../../src/store/disk";
+import { Originals, toHistory } from "../../../src/store/history";
 import { StoreReader } from "../../../src/store/reader";
 import { makeRepository, until } from "../../support/repository";
 

@@ -5,7 +5,6 @@ import { genomeKey } from "../../../src/search/genes/encode";
 import { GeneVariation } from "../../../src/search/map-elites/gene-variation";
 import { nonDominated } from "../../../src/search/pareto";
 import { Random } from "../../../src/search/random";
-import { finishAtOnce } from "../../../src/search/steps";
 
 const UNIT = { type: "float", min: 0, max: 1 };
 
@@ -35,7 +34,7 @@ function searchOver(genes, rootGenome, score) {
   };
   const ask = (operator, base?) => {
     const asked = request(operator, base);
-    const genome = finishAtOnce(variation.vary(asked));
+    const genome = variation.vary(asked);
     if (genome) plan(asked.base, { kind: "genes", genome });
     return genome;
   };
@@ -121,9 +120,7 @@ test("one restored in job order proposes the same as one told out of order", () 
         restored.notePlanned(index, plan);
         if (outcome) restored.noteOutcome(index, outcome);
       });
-      expect(finishAtOnce(restored.vary(search.request("surrogate")))).toEqual(
-        finishAtOnce(search.variation.vary(search.request("surrogate"))),
-      );
+      expect(restored.vary(search.request("surrogate"))).toEqual(search.variation.vary(search.request("surrogate")));
     }
     search.ask("surrogate");
     if (open.push(ordinal) === 6) search.tell(open.splice(random.int(0, 5), 1)[0]);

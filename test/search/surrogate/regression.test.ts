@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { inverse, Matrix } from "ml-matrix";
 import { expect, test } from "vitest";
 import { Random } from "../../../src/search/random";
-import { finishAtOnce } from "../../../src/search/steps";
 import { factorise, invert } from "../../../src/search/surrogate/cholesky";
 import { fitKernel } from "../../../src/search/surrogate/fit-kernel";
 import { GaussianProcess } from "../../../src/search/surrogate/gaussian-process";
@@ -14,7 +13,7 @@ const somePoints = (count) => Array.from({ length: count }, () => Float64Array.f
 const truth = ([x, y]) => Math.sin(4 * x) + x * y;
 const [points, probes] = [somePoints(50), somePoints(10)];
 const values = points.map(truth);
-const { kernel } = finishAtOnce(fitKernel(3, points, values, false));
+const { kernel } = fitKernel(3, points, values, false);
 
 test("the inverse agrees with ml-matrix", () => {
   const property = fc.property(fc.integer({ min: 1, max: 12 }), fc.nat(), (size, seed) => {
@@ -55,14 +54,14 @@ test("a job in flight takes away the doubt at its point, and leaves the mean", (
 
 test("noise is measured, not followed", () => {
   const noisy = values.map((value) => value + 0.2 * random.normal());
-  const { noise } = new GaussianProcess(points, noisy, finishAtOnce(fitKernel(3, points, noisy, false)).kernel);
+  const { noise } = new GaussianProcess(points, noisy, fitKernel(3, points, noisy, false).kernel);
   expect(noise).toBeGreaterThan(0.1);
   expect(noise).toBeLessThan(0.3);
 });
 
 test("an output that spans orders of magnitude is warped to about its logarithm", () => {
   const costs = values.map((value) => -Math.exp(6 * value));
-  const { width } = finishAtOnce(fitKernel(3, points, costs, false));
+  const { width } = fitKernel(3, points, costs, false);
   expect(width).toBeLessThan(-Math.min(...costs) / 100);
   const warp = new Warp(costs, width);
   for (const cost of costs) expect(warp.undo(warp.apply(cost)) / cost).toBeCloseTo(1, 6);

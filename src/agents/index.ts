@@ -1,0 +1,11 @@
+// Drives a coding agent through one pass over a worktree: its prompt, what it may change, and each kind of agent.
+
+export { addUsage, type Pass, type PassResult, priceUsage, type Workplace } from "./agent";
+export { describeChange } from "./change-vector";
+export { createAgent } from "./create-agent";
+export type { Fault } from "./fault";
+export { checkAgents, findInstalledAgents } from "./installed";
+export { agentKeyNames, maskKeys, maskOf } from "./keys";
+export { editPrompt, planPrompt, repairPrompt, type Situation } from "./prompt";
+export { createScope, pathMatcher } from "./scope";
+export { cleanSummary, headlineOf } from "./summary";

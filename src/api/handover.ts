@@ -1,0 +1,128 @@
+// Looking at a candidate, and taking it.
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { UserError } from "../contract";
+import {
+  addBranch,
+  addWorktree,
+  applyPatch,
+  type ChangedFile,
+  changedFiles,
+  findCommit,
+  isAncestor,
+  listLocalEdits,
+  patchBetween,
+  readFileAt,
+  replayOnto,
+  requireStarted,
+} from "../git";
+import { namePaths, shortHash } from "../present";
+import type { ExperimentWatch } from "../views";
+
+function rootOf({ experiment, state }: ExperimentWatch): string {
+  return requireStarted(experiment, state.facts.experiment).root;
+}
+
+/** `revision` is "best", or anything that git takes for a commit. */
+export async function resolveCandidate(watch: ExperimentWatch, revision: string): Promise<string> {
+  rootOf(watch);
+  const commit =
+    revision === "best" ? watch.status().best?.commit : await findCommit(watch.experiment.workspace.top, revision);
+  if (commit) return commit;
+  if (revision === "best")
+    throw new UserError("No candidate is valid yet.", "`loreley jobs` shows why each failed.", "no-gain");
+  throw new UserError(
+    `"${revision}" names no commit.`,
+    'Pass "best", or a hash that `loreley front` or `loreley jobs` lists.',
+    "bad-call",
+  );
+}
+
+export function candidatePatch(watch: ExperimentWatch, commit: string): Promise<Buffer> {
+  return patchBetween(watch.experiment.workspace.top, rootOf(watch), commit);
+}
+
+export function filesChanged({ experiment }: ExperimentWatch, from: string, to: string): Promise<ChangedFile[]> {
+  return changedFiles(experiment.workspace.top, from, to);
+}
+
+/** `path` is from `top`, the top of the checkout. Empty where the commit holds no such file. */
+export function fileAtCommit(top: string, commit: string, path: string): Promise<Buffer> {
+  return readFileAt(top, commit, path);
+}
+
+export function defaultBranchName({ experiment }: ExperimentWatch, commit: string): string {
+  return `loreley/${experiment.config.name}-${shortHash(commit)}`;
+}
+
+export interface NewBranch {
+  readonly branch: string;
+  readonly commit: string;
+  /** HEAD had moved on from the root, so `commit` is the candidate's change on top of it. */
+  readonly isReplayed: boolean;
+}
+
+export async function createBranch(
+  watch: ExperimentWatch,
+  candidate: string,
+  { name, asIs = false }: { readonly name?: string | undefined; readonly asIs?: boolean | undefined } = {},
+): Promise<NewBranch> {
+  const { top } = watch.experiment.workspace;
+  const head = await findCommit(top, "HEAD");
+  const isReplayed =
+    !asIs && head !== null && !(await isAncestor(top, head, candidate)) && (await isAncestor(top, rootOf(watch), head));
+  const commit = isReplayed ? await onHead(watch, candidate, head) : candidate;
+  const branch = name ?? defaultBranchName(watch, candidate);
+  await addBranch(top, branch, commit);
+  return { branch, commit, isReplayed };
+}
+
+/** Writes the candidate's change from the root into the working tree. Gives the paths that it changed. */
+export async function applyCandidate(
+  watch: ExperimentWatch,
+  candidate: string,
+): Promise<{ readonly files: readonly string[] }> {
+  const { top } = watch.experiment.workspace;
+  const head = await findCommit(top, "HEAD");
+  if (!head)
+    throw new UserError(
+      "HEAD has no commit to apply the change to.",
+      "Check out a branch that has commits.",
+      "git-failed",
+    );
+  const commit = head === rootOf(watch) ? candidate : await onHead(watch, candidate, head);
+  const files = [
+    ...new Set(
+      (await changedFiles(top, head, commit)).flatMap(({ before, after }) => [before ?? [], after ?? []].flat()),
+    ),
+  ];
+  const edited = new Set((await listLocalEdits(top)).map(({ path }) => path));
+  const endangered = files.filter((file) => edited.has(file));
+  if (endangered.length > 0) {
+    throw new UserError(
+      `Your local edits to ${namePaths(endangered)} would be overwritten, so nothing was changed.`,
+      "Commit or stash them first, or make a branch instead.",
+      "local-edits",
+    );
+  }
+  if (files.length > 0) await applyPatch(top, await patchBetween(top, head, commit));
+  return { files };
+}
+
+/** Checks the candidate out beside the user's checkout, unless that was done before. Gives the config's folder there. */
+export async function openAsWorktree({ experiment }: ExperimentWatch, commit: string): Promise<string> {
+  const { top, prefix } = experiment.workspace;
+  const dir = join(dirname(top), `${basename(top)}-${shortHash(commit)}`);
+  if (!existsSync(dir)) await addWorktree(top, dir, commit);
+  return join(dir, prefix);
+}
+
+async function onHead(watch: ExperimentWatch, commit: string, head: string): Promise<string> {
+  const replayed = await replayOnto(watch.experiment.workspace.top, { root: rootOf(watch), commit, head });
+  if ("commit" in replayed) return replayed.commit;
+  throw new UserError(
+    `HEAD has moved on from the root, and its changes conflict with the candidate's in ${namePaths(replayed.conflicts)}. Nothing was changed.`,
+    `Make a branch of the candidate itself with \`loreley branch ${shortHash(commit)} --as-is\`, then merge it and settle the conflict.`,
+    "head-conflict",
+  );
+}

@@ -1,0 +1,80 @@
+// The only door for front ends: open an experiment, act on it, watch it. The files here join the folders below into
+// whole operations; the rest is passed on.
+
+export { findGeneAt } from "../gene-files";
+export type { ChangedFile } from "../git";
+export {
+  experimentOfDecision,
+  type Individual,
+  loadWorkspace,
+  readIndividuals,
+  ServedExperiment,
+  type ServeOptions,
+  toConfiguration,
+} from "../live";
+export { DEFAULT_MAX_EVALUATIONS, MAX_ROUNDS, shrinkCommit, verifyCommits } from "../proof";
+export {
+  at,
+  DEFAULT_MAX_ROUNDS,
+  type Gene,
+  type Metrics,
+  mean,
+  metricOf,
+  type Objective,
+  ROOT_ORDINAL,
+  sum,
+  toScores,
+} from "../search";
+export {
+  type Answers,
+  addGene,
+  createExample,
+  createTemplate,
+  DEFAULT_DOCTOR_ROUNDS,
+  type FoundMetric,
+  guessDirection,
+  isVacant,
+  leftToFillIn,
+  listExamples,
+  listTemplates,
+  migrateEnvFile,
+  newConfigPath,
+  proposeGene,
+  proposeProtected,
+  refuseExistingConfig,
+  renderConfig,
+  runDoctor,
+  runTrial,
+  type Suggestions,
+  setBudget,
+  suggestSetup,
+  writeNewConfig,
+} from "../setup";
+export { isRunning, submitRequest, waitForEnd } from "../store";
+export {
+  ExperimentWatch,
+  findConfig,
+  jobLog,
+  jobsToCsv,
+  loadExperiment,
+  Progress,
+  readExperiment,
+  readJobLog,
+  type WatchChange,
+  writeReport,
+} from "../views";
+export { addCommit, chooseIsland } from "./additions";
+export { cleanExperiment } from "./clean";
+export {
+  applyCandidate,
+  candidatePatch,
+  createBranch,
+  defaultBranchName,
+  fileAtCommit,
+  filesChanged,
+  openAsWorktree,
+  resolveCandidate,
+} from "./handover";
+export { startWorker } from "./queue-worker";
+export { rebuildExperiment } from "./rebuild";
+export { MAX_PROCESSES, type Run, type RunOptions, startRun } from "./run";

@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { type Experiment, type JobReport, UserError } from "../contract";
+import { createLocalFleet } from "../fleet";
+import { Keeper } from "../git";
+import { defaultProcesses } from "../host";
+import { baselineJob, pinRoot } from "../scheduler";
+import { preflight } from "../setup";
+import { assertQueueable, createStateFolder } from "../store";
+
+export interface WorkerOptions {
+  readonly packageDir: string;
+  readonly queue: string;
+  readonly processes?: number | undefined;
+  inform(message: string): void;
+  finished(report: JobReport): void;
+}
+
+export interface RunningWorker {
+  readonly done: Promise<void>;
+  stop(how: { readonly now: boolean }): void;
+}
+
+/** Lends this machine to the experiment's scheduler. It writes no database, and runs only its own config's commands. */
+export async function startWorker(experiment: Experiment, options: WorkerOptions): Promise<RunningWorker> {
+  const { config, workspace } = experiment;
+  const { packageDir, queue, inform, finished, processes = defaultProcesses(config) } = options;
+  assertQueueable(config);
+  const { QueueWorker } = await import("../fleet/redis/queue-worker");
+  let keeper: Keeper | undefined;
+  createStateFolder(workspace.stateDir);
+  const worker = await QueueWorker.start({
+    url: queue,
+    experiment,
+    processes,
+    fleet: createLocalFleet({
+      experiment,
+      processes,
+      workerScript: join(packageDir, "dist", "worker.js"),
+      env: { LORELEY_QUEUE: undefined },
+    }),
+    async checkSetUp(root, run) {
+      for (const warning of await preflight(experiment, root, {
+        processes,
+        env: {},
+        hasEditorModel: false,
+        usesAgents: true,
+      })) {
+        inform(`warning: ${warning}`);
+      }
+      keeper ??= await Keeper.open(experiment, root, `worker-${process.pid}`);
+      inform("Measuring the root on this host…");
+      const report = await run({ ...baselineJob(config, root), token: "set-up" });
+      if (report?.setback?.kind === "fatal")
+        throw new UserError(report.setback.problem, report.setback.remedy, "worker-failed");
+      if (report) pinRoot(config, root, report.result);
+      return report;
+    },
+    keep: async (commit) => keeper?.keep(commit),
+    finished,
+    inform,
+  });
+  return { done: worker.done.finally(() => keeper?.close({ release: true })), stop: (how) => worker.stop(how) };
+}

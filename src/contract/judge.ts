@@ -1,0 +1,60 @@
+import { type Metrics, metricOf, type Objective, type SearchSettings, violation } from "../search";
+import type { Failure, Measurement } from "./job";
+
+/** A result this many times better than the best before it more often skips the work than speeds it up. */
+const IMPLAUSIBLE_FACTOR = 10;
+
+/** Holds a measurement against the objective contract, the measures and the constraints. */
+export function judgeMeasurement(settings: SearchSettings, measurement: Measurement): Failure | null {
+  const { metrics, nonFinite, directions } = measurement;
+  for (const { name } of [...settings.objectives, ...settings.constraints, ...(settings.measures ?? [])]) {
+    if (nonFinite.includes(name))
+      return { reason: "non-finite-metric", detail: `The metric "${name}" is not a finite number.` };
+    if (metricOf(metrics, name) === undefined) {
+      const reported = Object.keys(metrics).slice(0, 20).join(", ");
+      return {
+        reason: "missing-metric",
+        detail: `The evaluator reported no metric "${name}". It reported: ${reported}.`,
+      };
+    }
+  }
+  for (const { name, direction } of settings.objectives) {
+    if (Object.hasOwn(directions, name) && directions[name] !== direction) {
+      const detail = `The objective "${name}" has the direction ${direction}, but the evaluator's higher_is_better says ${directions[name]}.`;
+      return { reason: "direction-conflict", detail };
+    }
+  }
+  for (const constraint of settings.constraints) {
+    const value = metricOf(metrics, constraint.name) ?? Number.NaN;
+    if (violation(constraint, value) > 0) {
+      const limit =
+        value > (constraint.max ?? Infinity)
+          ? `above its limit of ${constraint.max}`
+          : `below its limit of ${constraint.min}`;
+      return { reason: "constraint", detail: `"${constraint.name}" is ${value}, ${limit}.` };
+    }
+  }
+  return null;
+}
+
+/** Says why `metrics` look too good beside the best values so far, or gives null. */
+export function findImplausibleJump(objectives: readonly Objective[], best: Metrics, metrics: Metrics): string | null {
+  for (const { name, direction } of objectives) {
+    const before = metricOf(best, name) ?? Number.NaN;
+    const value = metricOf(metrics, name) ?? Number.NaN;
+    const factor = direction === "max" ? value / before : before / value;
+    // A ratio means something only for a quantity that starts above zero.
+    if (before > 0 && value >= 0 && factor >= IMPLAUSIBLE_FACTOR) {
+      return `"${name}" went from a best of ${before} to ${value} in one step. Check that the evaluator still measures the real work.`;
+    }
+  }
+  return null;
+}
+
+/** Whether the root's repeated measurements differ in an objective. */
+export function isNoisy({ objectives, archive }: SearchSettings, { rounds = [] }: Measurement): boolean {
+  return objectives.some(({ name }) => {
+    const values = rounds.flatMap((round) => metricOf(round, name) ?? []);
+    return Math.max(...values) - Math.min(...values) > archive.epsilon;
+  });
+}

@@ -1,0 +1,171 @@
+import { join, resolve } from "node:path";
+import { codeOf, type Experiment, type Failure, UserError } from "../../contract";
+import { TreeGenes } from "../../gene-files";
+import { type GitObjects, readCommit, type TrackedFolder, WorkTree } from "../../git";
+import { createScratchDir, type ScratchDir, tidyEvaluatorLock, type Variables } from "../../host";
+import { measureFromRecords } from "../../records";
+import { type CommandContext, type Measured, runCheck, runMeasurement, runSetup, type StepOptions } from "../evaluator";
+import { secretMask, withheldVariables } from "../secrets";
+import { copyFromWorkspace } from "./copy";
+import { lockfileFingerprint } from "./lockfiles";
+import { UntrackedFiles } from "./untracked";
+
+export interface CheckoutOptions {
+  /** LORELEY_WORKER; 0 by default. */
+  readonly worker?: number;
+  /** Laid over this process's environment. */
+  readonly env?: Variables;
+}
+
+/** A scratch checkout outside the workspace, in which the evaluator runs on one commit after another. */
+export class Checkout {
+  readonly top: string;
+  /** The config's folder in this checkout, where commands run. */
+  readonly dir: string;
+  /** The user's repository. */
+  readonly objects: GitObjects;
+  /** Replaces the values of keys by their names. */
+  readonly mask: (text: string) => string;
+
+  private readonly untracked: UntrackedFiles;
+  private tracked: TrackedFolder | null = null;
+  /** The lockfiles for which the set-up is in place. */
+  private setUpFor: string | null = null;
+  private killSetupBackground: (() => Promise<void>) | null = null;
+  private undoAgent: (() => boolean) | null = null;
+
+  private constructor(
+    private readonly experiment: Experiment,
+    private readonly options: CheckoutOptions,
+    private readonly scratch: ScratchDir,
+    private readonly workTree: WorkTree,
+  ) {
+    const { config, workspace } = experiment;
+    this.top = workTree.top;
+    this.dir = resolve(this.top, workspace.prefix);
+    this.objects = workTree.objects;
+    this.mask = secretMask(config, { ...process.env, ...options.env });
+    this.untracked = new UntrackedFiles(this.top, workspace.prefix, config.evaluator.keep);
+  }
+
+  /** It is empty until `moveTo`, and must be closed. */
+  static async open(experiment: Experiment, options: CheckoutOptions = {}): Promise<Checkout> {
+    const scratch = createScratchDir();
+    try {
+      const [top, indexFile] = [join(scratch.path, "worktree"), join(scratch.path, "index")];
+      return new Checkout(experiment, options, scratch, await WorkTree.open(experiment.workspace.top, top, indexFile));
+    } catch (error) {
+      scratch.remove();
+      throw error;
+    }
+  }
+
+  /** Makes a git command work on this checkout's files and index, and on the user's objects. */
+  get gitCall(): WorkTree["gitCall"] {
+    return this.workTree.gitCall;
+  }
+
+  /** Whether `setup`, `copy` or `keep` accounts for an untracked path, given from the top. */
+  owns(path: string): boolean {
+    return this.untracked.owns(path);
+  }
+
+  /** Leaves exactly the commit's files, the set-up's and the kept caches. Gives the failure of `setup`, if any. */
+  async moveTo(commit: string, occasion: StepOptions = {}): Promise<Failure | null> {
+    occasion.signal?.throwIfAborted();
+    occasion.onStage?.("checkout");
+    const tracked = await this.workTree.list(commit);
+    const { setup, copy } = this.experiment.config.evaluator;
+    const lockfiles = setup ? lockfileFingerprint(tracked) : "";
+    await this.recycle(tracked, lockfiles);
+    if (this.setUpFor !== null || (!setup && copy.length === 0)) return null;
+
+    if (copy.length > 0) {
+      const count = await copyFromWorkspace(this.experiment.workspace, copy, this.top);
+      occasion.log?.(`Files copied from the workspace: ${count}`);
+    }
+    const failure = await runSetup(this.site(), occasion, (kill) => {
+      this.killSetupBackground = kill;
+    });
+    if (failure) return failure;
+    // What is evaluated is the commit, even where the set-up rewrote one of its files.
+    await this.workTree.write(tracked);
+    this.untracked.adopt(tracked);
+    this.setUpFor = lockfiles;
+    return null;
+  }
+
+  /** Call before an agent works here. The next `moveTo` then trusts nothing that the agent has touched. */
+  lendToAgent(): void {
+    if (this.tracked) this.undoAgent ??= this.untracked.watch(this.tracked);
+  }
+
+  /** Null when `evaluator.check` passes, or there is none. */
+  check(occasion: StepOptions = {}): Promise<Failure | null> {
+    return runCheck(this.site(), occasion);
+  }
+
+  /** By default, the medians of `evaluator.repeats` runs of `evaluator.command`, or what the records say. */
+  async measure(
+    occasion: StepOptions = {},
+    instead: { command?: string | undefined; repeats?: number } = {},
+  ): Promise<Measured> {
+    const { evaluator } = this.experiment.config;
+    const { command = evaluator.command, repeats = evaluator.repeats } = instead;
+    if (command !== undefined) return runMeasurement(this.site(), occasion, command, repeats);
+    const { tree } = await readCommit(this.objects, this.tracked?.repository?.commit ?? "");
+    return measureFromRecords(this.experiment, await new TreeGenes(this.objects, this.experiment).read(tree));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.forgetSetup(), this.workTree.close()]);
+    this.scratch.remove();
+    tidyEvaluatorLock();
+  }
+
+  private async recycle(tracked: TrackedFolder, lockfiles: string): Promise<void> {
+    const { undoAgent, tracked: previous } = this;
+    this.undoAgent = null;
+    this.tracked = tracked;
+    try {
+      if (undoAgent) this.workTree.distrustRepository();
+      const isSetupUntouched = undoAgent?.() ?? true;
+      if (!isSetupUntouched || this.setUpFor !== lockfiles) await this.forgetSetup();
+      await this.reset(tracked);
+      if (this.untracked.isSetupComplete()) return;
+    } catch (error) {
+      // A command may leave anything behind, such as a folder that cannot be read. A fault of git itself recurs below.
+      if (!previous || !(error instanceof UserError || codeOf(error))) throw error;
+      this.workTree.wipe();
+    }
+    await this.forgetSetup();
+    await this.reset(tracked);
+  }
+
+  /** Cleaning comes first, so git restores a file that the system spells differently, and sees no stray attributes. */
+  private async reset(tracked: TrackedFolder): Promise<void> {
+    this.untracked.clean(tracked);
+    await this.workTree.write(tracked);
+  }
+
+  private async forgetSetup(): Promise<void> {
+    if (this.setUpFor !== null) this.untracked.disown();
+    this.setUpFor = null;
+    await this.killSetupBackground?.();
+    this.killSetupBackground = null;
+  }
+
+  private site(): CommandContext {
+    const { config, workspace } = this.experiment;
+    const resultFile = join(this.scratch.path, "result.json");
+    const env = {
+      ...this.options.env,
+      ...withheldVariables(config),
+      LORELEY_COMMIT: this.tracked?.repository?.commit,
+      LORELEY_WORKER: `${this.options.worker ?? 0}`,
+      LORELEY_WORKSPACE: workspace.dir,
+      LORELEY_RESULT: resultFile,
+    };
+    return { config: config.evaluator, cwd: this.dir, env, resultFile, mask: this.mask };
+  }
+}

@@ -1,0 +1,16 @@
+import type { Measurement } from "../contract";
+import { at, median, metricOf } from "../search";
+
+/** The medians of several runs. A metric that any run lacks, or gave as non-finite, has no median. */
+export function combineMeasurements(runs: readonly Measurement[]): Measurement {
+  const last = at(runs, runs.length - 1);
+  const medians = Object.keys(last.metrics).flatMap((name) => {
+    const values = runs.flatMap(({ metrics }) => metricOf(metrics, name) ?? []);
+    return values.length === runs.length ? [[name, median(values)] as const] : [];
+  });
+  return {
+    ...last,
+    metrics: Object.fromEntries(medians),
+    nonFinite: [...new Set(runs.flatMap(({ nonFinite }) => nonFinite))],
+  };
+}

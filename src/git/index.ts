@@ -1,0 +1,27 @@
+// Every git call: reading and writing objects, scratch work trees, keeping commits, and handing one over to the user.
+
+export { createBundle, MAX_BUNDLE_BYTES, unbundle } from "./bundle";
+export { type Capture, GITLINK_MODE, SYMLINK_MODE, watchWorktree } from "./capture";
+export { checkRepository } from "./check-repository";
+export {
+  briefPatch,
+  type ChangedFile,
+  changedFiles,
+  changesBetween,
+  diffStat,
+  patchBetween,
+  readFileAt,
+  type TreeChange,
+} from "./diff";
+export { addBranch, addWorktree, applyPatch, replayOnto } from "./handover";
+export { applyHunks, type Hunk, splitIntoHunks } from "./hunks";
+export { Keeper, keepSingle, removeRefs } from "./keeping/keeper";
+export { COMMIT_AUTHOR, readCommit, subjectOf, writeCommit } from "./objects/commits";
+export { editTree, type FileEntry, listFiles } from "./objects/edit-tree";
+export { GitObjects } from "./objects/objects";
+export { changedPaths, findEntry, fromRaw, replaceBlob, toRaw } from "./objects/trees";
+export { replayStep } from "./replay";
+export { findCheckout, findCommit, isAncestor, listLocalEdits } from "./repository";
+export { requireStarted, resolveRoot } from "./root";
+export { type GitCall, git, gitFields, tryGit } from "./run";
+export { type TrackedFolder, WorkTree } from "./work-tree";

@@ -1,0 +1,127 @@
+import { createHash } from "node:crypto";
+import { rmSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import type { Experiment } from "../../contract";
+import { BatchProcess } from "../objects/batch-process";
+import { writeCommit } from "../objects/commits";
+import { GitObjects } from "../objects/objects";
+import { findCommit } from "../repository";
+import { git } from "../run";
+import { Packer } from "./packer";
+
+/** Git starts a gc of its own at 6,700 loose objects, and a job leaves about four. */
+const COMMITS_PER_PACK = 1000;
+/** A short run leaves its objects loose rather than add one more small pack. */
+const MIN_COMMITS_IN_LAST_PACK = 200;
+const MAX_PARENTS = 500;
+
+/**
+ * Keeps commits from git's garbage collection. One ref points at a chain of empty commits whose further parents are
+ * the kept ones, because a ref for each would slow every fetch and decorated log.
+ */
+export class Keeper {
+  private readonly objects: GitObjects;
+  private readonly refs: BatchProcess;
+  private readonly kept = new Map<string, Promise<void>>();
+  private batch: { readonly commits: string[]; readonly done: Promise<void> } | null = null;
+  private lastBatch: Promise<unknown> = Promise.resolve();
+  private emptyTree: string | undefined;
+  private packedTip: string | null;
+  private looseCommits = 0;
+
+  private constructor(
+    private readonly top: string,
+    private readonly ref: string,
+    private readonly root: string,
+    private tip: string | null,
+    private readonly packer: Packer,
+  ) {
+    this.objects = new GitObjects(top);
+    const settings = ["-c", "core.logAllRefUpdates=false", "-c", "core.fsync=reference"];
+    this.refs = new BatchProcess([...settings, "update-ref", "--stdin"], { cwd: top });
+    this.packedTip = tip;
+  }
+
+  /** Nobody else may write the ref of this name. The default is for the holder of the experiment's lock. */
+  static async open(experiment: Experiment, root: string, name = "candidates"): Promise<Keeper> {
+    const { top } = experiment.workspace;
+    const ref = (await refPrefix(experiment)) + name;
+    // A run that was killed while it moved the ref has left git's lock behind.
+    rmSync(`${await gitPath(top, ref)}.lock`, { force: true });
+    const packer = new Packer(top, await gitPath(top, "objects/pack"));
+    return new Keeper(top, ref, root, await findCommit(top, ref), packer);
+  }
+
+  /** True when the ref did not exist. */
+  get isEmpty(): boolean {
+    return this.tip === null;
+  }
+
+  keep(commit: string): Promise<void> {
+    const known = this.kept.get(commit);
+    if (known) return known;
+    if (!this.batch || this.batch.commits.length === MAX_PARENTS) {
+      const commits: string[] = [];
+      const done = this.lastBatch.then(() => this.link(commits));
+      this.batch = { commits, done };
+      // Those who wait for `done` get its error; the next batch tries afresh.
+      this.lastBatch = done.catch(() => {});
+    }
+    this.batch.commits.push(commit);
+    this.kept.set(commit, this.batch.done);
+    return this.batch.done;
+  }
+
+  /** With `release`, the commits are no longer kept. */
+  async close({ release = false }: { readonly release?: boolean } = {}): Promise<void> {
+    await this.lastBatch;
+    await Promise.all([this.objects.close(), this.refs.close()]);
+    if (this.looseCommits >= MIN_COMMITS_IN_LAST_PACK) this.pack();
+    await this.packer.close();
+    if (release) await git(["update-ref", "-d", this.ref], { cwd: this.top });
+  }
+
+  private async link(commits: readonly string[]): Promise<void> {
+    if (this.batch?.commits === commits) this.batch = null;
+    this.emptyTree ??= await this.objects.write("tree", "");
+    const tip = await writeCommit(this.objects, {
+      tree: this.emptyTree,
+      parents: this.tip ? [this.tip, ...commits] : commits,
+      seconds: Math.floor(Date.now() / 1000),
+      message: "Keep Loreley's candidates from garbage collection",
+    });
+    await this.refs.ask(`start\nupdate ${this.ref} ${tip}\ncommit\n`, () => "commit: ok\n".length);
+    this.tip = tip;
+    this.looseCommits += commits.length;
+    if (this.looseCommits >= COMMITS_PER_PACK) this.pack();
+  }
+
+  private pack(): void {
+    if (this.tip) this.packer.pack([this.tip, `^${this.root}`, ...(this.packedTip ? [`^${this.packedTip}`] : [])]);
+    this.packedTip = this.tip;
+    this.looseCommits = 0;
+  }
+}
+
+/** Keeps one commit under a ref of its own. Any process may do so, with or without the lock. */
+export async function keepSingle(experiment: Experiment, commit: string): Promise<void> {
+  await git(["update-ref", `${await refPrefix(experiment)}kept/${commit}`, commit], { cwd: experiment.workspace.top });
+}
+
+export async function removeRefs(experiment: Experiment): Promise<void> {
+  const cwd = experiment.workspace.top;
+  const input = await git(["for-each-ref", "--format=delete %(refname)", await refPrefix(experiment)], { cwd });
+  if (input !== "") await git(["update-ref", "--stdin"], { cwd, input: `${input}\n` });
+}
+
+/** Linked worktrees and a monorepo's folders share their refs, and each may hold an experiment of the same name. */
+async function refPrefix({ config, workspace: { top, prefix } }: Experiment): Promise<string> {
+  const output = await git(["rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir"], { cwd: top });
+  const [commonDir = "", gitDir = ""] = output.split("\n");
+  const place = `${relative(commonDir, gitDir).replaceAll("\\", "/")}:${prefix}`;
+  return `refs/loreley/${config.name}/${place === ":" ? "top" : createHash("sha256").update(place).digest("hex").slice(0, 12)}/`;
+}
+
+async function gitPath(top: string, path: string): Promise<string> {
+  return resolve(top, await git(["rev-parse", "--git-path", path], { cwd: top }));
+}

@@ -1,0 +1,60 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { git } from "../run";
+
+const FLAGS = ["--local", "--non-empty", "--delta-base-offset", "--threads=1", "--quiet"];
+
+/** Packs a run's loose objects in the background, so that they neither slow git down nor set off its gc. */
+export class Packer {
+  /** Of the packs that this has written, without their extensions. */
+  private readonly names: string[] = [];
+  private work: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly top: string,
+    private readonly packDir: string,
+  ) {}
+
+  /** Packs the loose objects of these revisions, as `git rev-list` takes them. */
+  pack(revisions: readonly string[]): void {
+    this.enqueue(async () => {
+      this.names.push(...(await this.write(["--revs", "--incremental"], revisions)));
+      await git(["prune-packed", "--quiet"], { cwd: this.top });
+    });
+  }
+
+  /** Leaves one pack, since every git command pays a little for each. */
+  close(): Promise<void> {
+    this.enqueue(() => this.merge());
+    return this.work;
+  }
+
+  private async merge(): Promise<void> {
+    const has = (file: string): boolean => existsSync(join(this.packDir, file));
+    // The user's own gc may have taken some, and packs that a multi-pack index lists are not ours to remove.
+    const parts = this.names.filter((name) => has(`${name}.pack`) && !has(`${name}.keep`));
+    if (parts.length < 2 || has("multi-pack-index") || has("multi-pack-index.d")) return;
+    const merged = await this.write(
+      ["--stdin-packs", "--window=0"],
+      parts.map((name) => `${name}.pack`),
+    );
+    if (merged.length === 0) return;
+    for (const name of parts) {
+      if (merged.includes(name)) continue;
+      for (const extension of ["idx", "pack", "rev"])
+        rmSync(join(this.packDir, `${name}.${extension}`), { force: true });
+    }
+  }
+
+  /** Gives the new packs' names. `pack.packSizeLimit` can make several. */
+  private async write(flags: readonly string[], lines: readonly string[]): Promise<string[]> {
+    const call = { cwd: this.top, input: `${lines.join("\n")}\n` };
+    const hashes = await git(["pack-objects", ...flags, ...FLAGS, join(this.packDir, "pack")], call);
+    return hashes.match(/\w+/g)?.map((hash) => `pack-${hash}`) ?? [];
+  }
+
+  private enqueue(task: () => Promise<void>): void {
+    // Packing only saves time and space. Objects that it could not move stay where they are, whole.
+    this.work = this.work.then(task).catch(() => {});
+  }
+}

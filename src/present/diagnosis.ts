@@ -1,0 +1,42 @@
+import type { Diagnosis, Noise, RunEstimate } from "../contract";
+import { countOf, formatDuration, formatValue } from "./format";
+
+const LABEL_WIDTH = 9;
+
+export function diagnosisText({ ok, findings, passed, noise, estimate }: Diagnosis): string {
+  const facts = [
+    ...passed.map((text) => labelled("ok", text)),
+    ...Object.entries(noise).map(([name, ofObjective]) => labelled("noise", noiseText(name, ofObjective))),
+    ...(estimate ? [labelled("time", estimateText(estimate))] : []),
+  ];
+  const errors = findings.filter(({ level }) => level === "error").length;
+  const counts = `${countOf(errors, "error")}, ${countOf(findings.length - errors, "warning")}`;
+  return [
+    facts.join("\n"),
+    ...findings.map(({ level, problem, remedy }) => `${labelled(level, problem)}\n${labelled("remedy", remedy)}`),
+    `${ok ? "Ready to run" : "Not ready to run"}: ${counts}.`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function labelled(label: string, text: string): string {
+  return label.padEnd(LABEL_WIDTH) + text.replaceAll("\n", `\n${" ".repeat(LABEL_WIDTH)}`);
+}
+
+function noiseText(name: string, noise: Noise): string {
+  const value = `${name} is ${formatValue(noise.median)}`;
+  if (noise.deviation === 0) return `${value} every time, so any gain can be detected.`;
+  const gain = shareText(noise.detectableGain, noise);
+  return `${value} ± ${shareText(noise.deviation, noise)}; the smallest gain that verify can detect is about ${gain}.`;
+}
+
+function estimateText({ jobs, processes, evaluationMs, totalMs, hasAgents }: RunEstimate): string {
+  const run = `${countOf(jobs, "job")}, ${processes} at a time, take about ${formatDuration(totalMs)}`;
+  return `One evaluation takes ${formatDuration(evaluationMs)}. ${run}${hasAgents ? ", plus the agents' own time" : ""}.`;
+}
+
+/** An amount as a share of the median, such as "2.1%"; the plain amount when the median is 0. */
+export function shareText(amount: number, { median }: Noise): string {
+  return median === 0 ? formatValue(amount) : `${Number(((100 * amount) / Math.abs(median)).toPrecision(2))}%`;
+}

@@ -1,0 +1,60 @@
+// How the command line and the editor print numbers and names.
+import { type Metrics, metricOf, type Objective } from "../search";
+
+const MAX_PATHS_NAMED = 10;
+
+export function shortHash(commit: string): string {
+  return commit.slice(0, 8);
+}
+
+/** Five significant digits, and all of a whole number's. */
+export function formatValue(value: number): string {
+  const size = Math.abs(value);
+  if (size >= 1e12 || (size < 1e-4 && size > 0)) return value.toExponential(3);
+  return String(size >= 1e5 ? Math.round(value) : Number(value.toPrecision(5)));
+}
+
+/** Such as "+4.2%". From a baseline of 0, the plain difference. */
+export function formatChange(value: number, baseline: number): string {
+  if (value === baseline) return "±0%";
+  const sign = value > baseline ? "+" : "-";
+  const difference = Math.abs(value - baseline);
+  if (baseline === 0) return sign + formatValue(difference);
+  const percent = (100 * difference) / Math.abs(baseline);
+  return `${sign}${percent >= 100 ? formatValue(Math.round(percent)) : percent >= 1 ? percent.toFixed(1) : Number(percent.toPrecision(2))}%`;
+}
+
+/** Such as "throughput 130 (+4.2%)". */
+export function formatObjective({ name }: Objective, metrics: Metrics, baseline: Metrics): string {
+  const value = metricOf(metrics, name);
+  const before = metricOf(baseline, name);
+  if (value === undefined) return `${name} –`;
+  return `${name} ${formatValue(value)}${before === undefined ? "" : ` (${formatChange(value, before)})`}`;
+}
+
+export function formatDuration(durationMs: number): string {
+  if (durationMs < 1000) return `${Math.round(durationMs)} ms`;
+  const seconds = Math.round(durationMs / 1000);
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export function formatUsd(usd: number): string {
+  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+}
+
+/** Such as "1 job" and "2 jobs". */
+export function countOf(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function namePaths(paths: readonly string[]): string {
+  const more = paths.length - MAX_PATHS_NAMED;
+  return paths.slice(0, MAX_PATHS_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+/** At most `maxChars` characters, the last of which then shows the cut. */
+export function clip(text: string, maxChars: number): string {
+  return text.length <= maxChars ? text : `${text.slice(0, maxChars - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
+}

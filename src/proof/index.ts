@@ -1,0 +1,6 @@
+// What comes between a search and a merge: verifying that a gain is real, and shrinking its patch.
+
+export { shrunkFrom } from "./shrink/message";
+export { changedGenes } from "./shrink/parts";
+export { DEFAULT_MAX_EVALUATIONS, shrinkCommit } from "./shrink/shrink";
+export { MAX_ROUNDS, verifyCommits } from "./verify";

@@ -1,0 +1,158 @@
+import { createHash } from "node:crypto";
+import {
+  type Budget,
+  type Config,
+  type Experiment,
+  type JobResult,
+  type RecordsConfig,
+  type StoredJob,
+  type Suggestion,
+  UserError,
+} from "../contract";
+import { withGenomeReader } from "../gene-files";
+import type { Variables } from "../host";
+import {
+  bestRecorded,
+  createScorer,
+  type Evidence,
+  type Gathered,
+  gatherRecords,
+  RECORDS_FILE,
+  type Scorer,
+} from "../records";
+import { at, type Genome, genomeKey } from "../search";
+import { type Change, evolutionBudget, folderDisk, replaceFile, type Store, spendOf } from "../store";
+import { type Results, rebuildFrom } from "./rebuild-from";
+
+const MAX_SUGGESTIONS = 8;
+
+export interface RecordsOptions {
+  readonly root: string;
+  /** Laid over this process's environment. */
+  readonly env: Variables;
+  /** A total that the user named, which no evolution raises. */
+  readonly maxJobs?: number | undefined;
+  /** What to store in place of the experiment's results, even if the records are the same. */
+  readonly rebuilding?: Results;
+}
+
+/**
+ * Takes the snapshot of the records that a run will see, under the lock and before the first job. When it is a new one,
+ * every stored result is scored again and a new evolution begins. Gives the budget that the run must keep.
+ */
+export async function prepareRecords(
+  experiment: Experiment,
+  store: Store,
+  { root, env, maxJobs, rebuilding }: RecordsOptions,
+): Promise<{ budget: Budget; warnings: string[] }> {
+  const { config, workspace } = experiment;
+  if (!config.evaluator.records) return { budget: config.budget, warnings: [] };
+  const { layout, snapshot, score, rootGenome, warnings } = await readRecords(
+    experiment,
+    config.evaluator.records,
+    root,
+    env,
+  );
+  const { state } = store;
+  const before = state.facts.evolution;
+  const fingerprint = fingerprintOf({ layout, snapshot });
+
+  if (fingerprint !== before?.fingerprint || rebuilding) {
+    const stored = state.facts.experiment;
+    const evolution = {
+      fingerprint,
+      number: (stored && before ? before.number : 0) + 1,
+      jobsBefore: state.jobs.length,
+      minutesBefore: spendOf(state).minutes,
+    };
+    const results = rebuilding ?? (stored && { baseline: stored.baseline, jobs: state.jobs });
+    const jobsLeft = maxJobs === undefined ? config.budget.jobs : maxJobs - state.jobs.length;
+    const additions = [
+      ...state.facts.additions.filter((addition) => "commit" in addition),
+      ...suggest(
+        config,
+        bestRecorded(config.search, snapshot, score),
+        [rootGenome, ...genomesOf(results?.jobs ?? [])],
+        jobsLeft,
+      ),
+    ];
+    const changes: Change[] = [{ kind: "facts", facts: { evolution, additions } }, { kind: "verifications-cleared" }];
+    if (results) rebuildFrom(store, experiment, await scoreAgain(results, score), changes);
+    else store.commit(...changes);
+  }
+  await replaceFile(folderDisk(workspace.stateDir), RECORDS_FILE, Buffer.from(JSON.stringify({ layout, snapshot })));
+  const budget = evolutionBudget(config.budget, state.facts.evolution);
+  return { budget: { ...budget, jobs: maxJobs ?? budget.jobs }, warnings };
+}
+
+/** Reads the records and scores the root as a run would, but writes nothing. */
+export async function checkRecords(
+  experiment: Experiment,
+  root: string,
+  env: Variables,
+): Promise<{ summary: string; warnings: string[] }> {
+  const { records } = experiment.config.evaluator;
+  if (!records) throw new RangeError("The experiment has no records");
+  const { summary, warnings } = await readRecords(experiment, records, root, env);
+  return { summary, warnings };
+}
+
+async function readRecords(
+  experiment: Experiment,
+  settings: RecordsConfig,
+  root: string,
+  env: Variables,
+): Promise<Gathered & { score: Scorer; rootGenome: Genome }> {
+  const gathered = await gatherRecords(experiment, settings, env);
+  const score = createScorer(gathered.layout, gathered.snapshot);
+  const rootGenome = await withGenomeReader(experiment, (read) => read(root));
+  const { failure } = score(rootGenome);
+  if (!failure) return { ...gathered, score, rootGenome };
+  const looser = settings.maxAgeDays === undefined ? '"radius"' : '"radius" or "maxAgeDays"';
+  throw new UserError(
+    `The records say too little about the root's configuration (no-evidence). ${failure.detail} Read: ${gathered.summary}.`,
+    `Add records of it, raise ${looser} or lower "minSupport" in "evaluator.records", or start from a commit with a configuration that has run.`,
+    "records-unavailable",
+  );
+}
+
+/** The first jobs of an evolution: those of the best recorded configurations that are not stored yet. */
+function suggest(
+  { search }: Config,
+  best: readonly Genome[],
+  stored: readonly Genome[],
+  jobsLeft: number,
+): Suggestion[] {
+  const known = new Set(stored.map(genomeKey));
+  return best
+    .slice(0, MAX_SUGGESTIONS)
+    .filter((genome) => !known.has(genomeKey(genome)))
+    .slice(0, Math.max(0, jobsLeft))
+    .map((genome, index) => ({ genome, island: at(search.islands, index % search.islands.length) }));
+}
+
+function genomesOf(jobs: readonly StoredJob[]): Genome[] {
+  return jobs.flatMap(({ plan: { variation } }) => (variation.kind === "genes" ? [variation.genome] : []));
+}
+
+/** Where the records came from does not change a score. */
+function fingerprintOf({ layout, snapshot }: Evidence): string {
+  const { metrics, diversity, weights, radius, neighbors, minSupport } = layout.settings;
+  const parts = [layout.genes, layout.metrics, metrics, diversity, weights, radius, neighbors, minSupport, snapshot];
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+}
+
+async function scoreAgain({ baseline, jobs }: Results, score: Scorer): Promise<Results> {
+  const again = (result: JobResult): JobResult => {
+    // What failed its check, or left the measuring to its twin, never met the records.
+    const wasScored = result.measurement !== null || result.failure?.reason === "no-evidence";
+    return wasScored && result.candidate ? { ...result, ...score(result.candidate.genome) } : result;
+  };
+  const rescored: StoredJob[] = [];
+  for (const job of jobs) {
+    rescored.push({ ...job, result: job.result && again(job.result) });
+    // The editor runs this in the process that answers the user.
+    await new Promise(setImmediate);
+  }
+  return { baseline: again(baseline), jobs: rescored };
+}

@@ -1,0 +1,267 @@
+import {
+  type Budget,
+  type JobResult,
+  messageOf,
+  type Request,
+  type Setback,
+  type StoredJob,
+  type StoredRun,
+  UserError,
+  type Verdict,
+} from "../contract";
+import type { RemoteListener } from "../fleet";
+import { clamp, ROOT_ORDINAL } from "../search";
+import { assertResumable, drainInbox, isStored, type Steering, toChange } from "../store";
+import { AgentHealth } from "./agent-health";
+import { baselineJob, pinRoot } from "./baseline";
+import { findDisagreement } from "./host-baselines";
+import { JobFlow } from "./job-flow";
+import { Leases } from "./leases";
+import type { SchedulerParts } from "./parts";
+import { RunLog } from "./run-log";
+import { SearchDriver } from "./search-driver";
+
+const TICK_MS = 200;
+/** A longer gap between ticks is a sleeping laptop or a clock that was set: it costs no lease and no budget. */
+const LONGEST_TICK_MS = 2000;
+/** Steps follow each other without a break for this long at most. */
+const LONGEST_TURN_MS = 10;
+
+/** One run of an experiment, from its start or resume to its end. */
+export class Scheduler {
+  private readonly log: RunLog;
+  private readonly leases: Leases;
+  private readonly agents = new AgentHealth();
+  private search: { readonly driver: SearchDriver; readonly flow: JobFlow } | null = null;
+  private budget: Budget;
+  private stop: "after-running-jobs" | "now" | null = null;
+  private isPausedByUser = false;
+  private failure: { readonly error: unknown } | null = null;
+  private isOver = false;
+  private unspentMs = 0;
+  private wake: () => void = () => {};
+
+  constructor(private readonly parts: SchedulerParts) {
+    assertResumable(parts.store.state, parts.config);
+    this.budget = parts.config.budget;
+    this.log = new RunLog(parts);
+    this.leases = new Leases(parts, {
+      isKnownTree: (tree) => this.search?.driver.isKnownTree(tree) ?? false,
+      reported: (ordinal, result) => this.storeResult(ordinal, result),
+      setBack: (setback, result) => this.setBack(setback, result),
+    });
+  }
+
+  /** Resolves when the run has stopped or finished and its fleet is gone; rejects when it failed. */
+  async run(): Promise<void> {
+    const { fleet, store } = this.parts;
+    const before = this.log.record;
+    const stopTicking = this.startTicking();
+    try {
+      this.log.update({ state: "running", note: null, budget: this.budget, warnings: [] });
+      for (const lease of [...store.state.leases.values()])
+        store.commit({ kind: "leased", lease: { ...lease, activity: null } });
+      await this.readInbox();
+      const { experiment } = store.state.facts;
+      if (experiment) this.startSearch(SearchDriver.start(store, { ...experiment, config: this.parts.config }));
+      await fleet.start(this.listener());
+      await this.work();
+    } catch (error) {
+      this.failure ??= { error };
+    }
+    stopTicking();
+    this.attempt(() => this.recordEnd(before));
+    this.isOver = true;
+    await fleet.close();
+    if (this.failure) throw this.failure.error;
+    await store.durable();
+  }
+
+  request(request: Request): void {
+    const { store } = this.parts;
+    this.attempt(() => (isStored(request) ? store.commit(toChange(store.state, request)) : this.steer(request)));
+  }
+
+  warn(message: string): void {
+    this.attempt(() => this.log.warn(message));
+  }
+
+  private async work(): Promise<void> {
+    const { clock } = this.parts;
+    for (let turnStart = clock.now(); !this.failure && this.stop !== "now"; ) {
+      const woken = new Promise<void>((resolve) => {
+        this.wake = resolve;
+      });
+      if (this.unspentMs > 0) await this.passTime();
+      if (this.step()) {
+        if (Math.abs(clock.now() - turnStart) < LONGEST_TURN_MS) continue;
+        await clock.yieldToEvents();
+      } else if (this.leases.count === 0 && !this.leases.isReceiving && this.hasEnded()) {
+        return;
+      } else {
+        await woken;
+      }
+      turnStart = clock.now();
+    }
+  }
+
+  private step(): boolean {
+    const { config, root, fleet } = this.parts;
+    const mayStart = !this.failure && !this.stop && !this.isPaused();
+    if (this.search) return this.search.flow.step(mayStart);
+    if (!mayStart || this.leases.count > 0 || fleet.freeSlots() === 0) return false;
+    this.leases.dispatch(baselineJob(config, root));
+    return true;
+  }
+
+  private hasEnded(): boolean {
+    if (this.stop) return true;
+    if (!this.search) return false;
+    const { flow } = this.search;
+    return this.parts.onlyAdditions ? !flow.hasJobToStart() : flow.ending() !== null;
+  }
+
+  private isPaused(): boolean {
+    return this.isPausedByUser || this.agents.isBackingOff;
+  }
+
+  private startSearch(driver: SearchDriver): void {
+    const events = { ingested: (job: StoredJob, verdict: Verdict) => this.afterIngestion(job, verdict) };
+    this.search = { driver, flow: new JobFlow(this.parts, driver, this.leases, this.log, events, this.budget) };
+  }
+
+  private storeResult(ordinal: number, result: JobResult): void {
+    const { store, config, root } = this.parts;
+    if (ordinal === ROOT_ORDINAL) {
+      this.leases.release(ordinal, { expired: false });
+      this.startSearch(SearchDriver.start(store, pinRoot(config, root, result)));
+    } else {
+      store.commit({ kind: "reported", ordinal, result });
+    }
+  }
+
+  private afterIngestion({ ordinal, plan, result }: StoredJob, { failure, suspicion }: Verdict): void {
+    this.parts.notify({ kind: "ingested", ordinal });
+    if (suspicion) this.log.warn(`Job ${ordinal} looks too good: ${suspicion}`);
+    if (plan.variation.kind !== "agent") return;
+    if (failure?.reason !== "agent-failed" && (result?.usage?.usd ?? null) === null) {
+      const budget = this.budget.usd === null ? "" : ', so "budget.usd" cannot limit it';
+      this.log.warn(
+        `The agent "${plan.variation.agent}" reports no cost and no "price" applies: its spend is unknown${budget}.`,
+      );
+    }
+    this.agents.noteCall(failure);
+  }
+
+  private setBack(setback: Setback, { usage }: JobResult): void {
+    if (usage?.usd) this.log.update({ setbackUsd: this.log.record.setbackUsd + usage.usd });
+    if (setback.kind === "fatal") throw new UserError(setback.problem, setback.remedy, "worker-failed");
+    const waitMs = this.agents.backOff(setback.message, setback.retryAfterMs);
+    const note = `The agent met a rate limit; trying again in ${Math.round(waitMs / 1000)} s. ${setback.message}`;
+    this.log.update({ state: "paused", note });
+    this.parts.notify({ kind: "info", message: note });
+  }
+
+  private steer(request: Steering): void {
+    if (request.kind === "budget") {
+      this.budget = request.budget;
+      this.search?.flow.setBudget(request.budget);
+      this.log.update({ budget: request.budget });
+    } else if (request.kind === "stop") {
+      this.stop = request.now ? "now" : (this.stop ?? "after-running-jobs");
+      this.log.update({ note: "Stopping once the running jobs have finished." });
+    } else {
+      this.isPausedByUser = request.kind === "pause";
+      if (request.kind === "resume") this.agents.age(Infinity);
+      this.log.update({ state: this.isPaused() ? "paused" : "running", note: null });
+    }
+  }
+
+  private startTicking(): () => void {
+    const { clock } = this.parts;
+    let lastTick = clock.now();
+    return clock.every(TICK_MS, () => {
+      const now = clock.now();
+      this.unspentMs += clamp(now - lastTick, 1, LONGEST_TICK_MS);
+      lastTick = now;
+      this.wake();
+    });
+  }
+
+  private async passTime(): Promise<void> {
+    const elapsedMs = Math.min(this.unspentMs, LONGEST_TICK_MS);
+    this.unspentMs = 0;
+    this.leases.age(elapsedMs);
+    if (this.stop || this.isPaused() || this.search?.flow.isOutOfTime()) this.leases.withdraw("queued");
+    if (!this.isPausedByUser || this.leases.count > 0) this.log.countTime(elapsedMs);
+    this.agents.age(elapsedMs);
+    if (this.log.record.state === "paused" && !this.isPaused()) this.log.update({ state: "running", note: null });
+    await this.readInbox();
+  }
+
+  private readInbox(): Promise<void> {
+    const { inbox, store, runId } = this.parts;
+    return drainInbox(inbox, store, (request, { to }) => {
+      if (to.includes(runId)) this.steer(request);
+    });
+  }
+
+  private recordEnd(before: StoredRun): void {
+    const wasCutShort = this.leases.count > 0 || this.stop === "now";
+    this.leases.withdraw("all");
+    const ending = wasCutShort ? null : this.search?.flow.ending();
+    if (this.failure) this.log.update({ state: "failed", note: messageOf(this.failure.error) });
+    else if (this.parts.onlyAdditions && before.state === "finished") this.log.update({ ...before });
+    else this.log.update(ending ? { state: "finished", note: ending } : { state: "stopped", note: null });
+  }
+
+  private listener(): RemoteListener {
+    const { keep, store, fleet, notify } = this.parts;
+    return {
+      isCurrent: (lease) => this.leases.isCurrent(lease),
+      heartbeat: (heartbeat) => this.attempt(() => this.leases.heartbeat(heartbeat)),
+      claim: async (lease, tree, commit) => {
+        // It must survive a gc while it is evaluated. The job's report waits for this, and meets any error then.
+        if (!this.isOver && !fleet.isRemote) keep(commit).catch(() => {});
+        return this.leases.claim(lease, tree);
+      },
+      report: async (report) => {
+        try {
+          if (!this.isOver) await this.leases.report(report);
+          this.wake();
+          // Also for a report that comes twice: its sender forgets it now, and the first may not be synced yet.
+          await store.durable();
+        } catch (error) {
+          this.fail(error);
+        }
+      },
+      freed: () => this.wake(),
+      baseline: (host, rounds) => {
+        const { experiment } = store.state.facts;
+        const disagreement = experiment && findDisagreement(experiment, host, rounds);
+        if (disagreement) this.warn(disagreement);
+      },
+      inform: (message) => notify({ kind: "info", message }),
+      warn: (message) => this.warn(message),
+      fail: (error, lost) => {
+        this.fail(error);
+        if (lost) this.attempt(() => this.leases.lose(lost));
+      },
+    };
+  }
+
+  /** Runs what an event asks for. An error there ends the run, not the event's sender. */
+  private attempt(action: () => void): void {
+    try {
+      if (!this.isOver) action();
+    } catch (error) {
+      this.fail(error);
+    }
+    this.wake();
+  }
+
+  private fail(error: unknown): void {
+    if (!this.isOver) this.failure ??= { error };
+    this.wake();
+  }
+}

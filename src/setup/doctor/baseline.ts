@@ -1,0 +1,89 @@
+// What repeated measurements of the root say: whether it is valid, how noisy it is, and how long a run will take.
+import {
+  type Config,
+  type Finding,
+  judgeMeasurement,
+  type Measurement,
+  type Noise,
+  type RunEstimate,
+  warning,
+} from "../../contract";
+import { CommitFailed, combineMeasurements, type Rig } from "../../evaluation";
+import { formatDuration, shareText } from "../../present";
+import { DEFAULT_MAX_ROUNDS, detectableGain, deviationOf, median, metricOf, planLooks } from "../../search";
+
+/** Noise that hides a gain of this share of the root's value earns a warning. */
+const LOUD_SHARE = 0.05;
+
+export interface Baseline {
+  readonly noise: Readonly<Record<string, Noise>>;
+  readonly findings: readonly Finding[];
+  readonly setupMs: number;
+  readonly checkMs: number;
+  readonly measureMs: number;
+}
+
+export async function measureBaseline(
+  { search }: Config,
+  rig: Rig,
+  { root, rounds, say }: { root: string; rounds: number; say: (message: string) => void },
+): Promise<Baseline> {
+  say("Setting up and checking the root");
+  const setupMs = await timed(() => rig.load(root));
+  const checkMs = await timed(() => rig.check());
+  const taken: Measurement[] = [];
+  const durationsMs: number[] = [];
+  while (taken.length < rounds) {
+    say(`Measuring the root, round ${taken.length + 1} of ${rounds}`);
+    durationsMs.push(await timed(async () => taken.push(await rig.measure())));
+  }
+  const failure = judgeMeasurement(search, combineMeasurements(taken));
+  if (failure && failure.reason !== "constraint") throw new CommitFailed(root, failure);
+
+  const design = planLooks(search.objectives.length, DEFAULT_MAX_ROUNDS);
+  const noise = search.objectives.map(({ name }): [string, Noise] => {
+    const values = taken.flatMap(({ metrics }) => metricOf(metrics, name) ?? []);
+    const deviation = deviationOf(values, search.archive.epsilon);
+    return [name, { median: median(values), deviation, detectableGain: detectableGain(deviation, design) }];
+  });
+  const findings = noise.flatMap(([name, ofObjective]) => checkNoise(name, ofObjective));
+  if (failure) {
+    const remedy = 'Only candidates that mend this will count. If that is not your aim, loosen "constraints".';
+    findings.push(warning("evaluator", `The root breaks a constraint: ${failure.detail}`, remedy));
+  }
+  return { noise: Object.fromEntries(noise), findings, setupMs, checkMs, measureMs: median(durationsMs) };
+}
+
+export function estimateRun(config: Config, baseline: Baseline, processes: number, jobsDone: number): RunEstimate {
+  const { budget, search, evaluator, agents } = config;
+  const { setupMs, checkMs, measureMs } = baseline;
+  const allJobs = search.genes.length > 0 ? budget.jobs : Math.min(budget.jobs, budget.agentCalls ?? budget.jobs);
+  const jobs = Math.max(0, allJobs - jobsDone);
+  const atOnce = Math.min(processes, config.maxUnfinishedJobs);
+  const jobMs = checkMs / atOnce + measureMs / (evaluator.exclusive ? 1 : atOnce);
+  const totalMs = Math.round(setupMs + jobs * jobMs);
+  return { jobs, processes, evaluationMs: Math.round(checkMs + measureMs), totalMs, hasAgents: agents.length > 0 };
+}
+
+export function checkTime({ budget }: Config, { jobs, totalMs }: RunEstimate): Finding[] {
+  if (budget.minutes === null || totalMs <= budget.minutes * 60_000) return [];
+  const problem = `Evaluating ${jobs} jobs takes about ${formatDuration(totalMs)}, so "budget.minutes" will end the run first.`;
+  return [warning("time", problem, 'Raise "budget.minutes", use more processes, or shorten the evaluator.')];
+}
+
+function checkNoise(name: string, noise: Noise): Finding[] {
+  if (noise.detectableGain <= LOUD_SHARE * Math.abs(noise.median)) return [];
+  return [
+    warning(
+      "noise",
+      `"${name}" is so noisy that a gain below ${shareText(noise.detectableGain, noise)} may not be told from luck.`,
+      'Raise "evaluator.repeats", set "evaluator.exclusive" to true, lengthen the benchmark, or count work in place of time.',
+    ),
+  ];
+}
+
+async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}

@@ -1,0 +1,123 @@
+import {
+  type Diagnosis,
+  type Experiment,
+  type Finding,
+  type ProofOptions,
+  type Topic,
+  UserError,
+  warning,
+} from "../../contract";
+import { type Rig, withRig } from "../../evaluation";
+import { resolveRoot } from "../../git";
+import { defaultProcesses } from "../../host";
+import { checkRecords } from "../../scheduler";
+import { assertResumable } from "../../store";
+import { readExperiment } from "../../views";
+import { type Check, quickChecks } from "../preflight";
+import { checkTime, estimateRun, measureBaseline } from "./baseline";
+import { type ChangeableFiles, checkEditable, checkJudges, findChangeableFiles, nameFiles } from "./files";
+import { checkBreakageIsNoticed, type Sabotage } from "./sabotage";
+
+export const DEFAULT_DOCTOR_ROUNDS = 5;
+
+export interface DoctorOptions extends ProofOptions {
+  readonly hasEditorModel?: boolean | undefined;
+  /** Those of the run whose time is estimated. */
+  readonly processes?: number | undefined;
+  /** How often the root is measured. */
+  readonly rounds?: number | undefined;
+}
+
+/** A diagnosis while it is made. */
+interface Notes {
+  readonly findings: Finding[];
+  readonly passed: string[];
+  noise: Diagnosis["noise"];
+  estimate: Diagnosis["estimate"];
+}
+
+/** Checks an experiment's set-up, before or after its first run. It calls no agent and stores nothing. */
+export async function runDoctor(experiment: Experiment, options: DoctorOptions = {}): Promise<Diagnosis> {
+  const notes: Notes = { findings: [], passed: [], noise: {}, estimate: null };
+  await noteErrors(notes, "config", () => examine(experiment, options, notes));
+  options.signal?.throwIfAborted();
+  return { ok: notes.findings.every(({ level }) => level !== "error"), ...notes };
+}
+
+async function examine(experiment: Experiment, options: DoctorOptions, notes: Notes): Promise<void> {
+  const { config } = experiment;
+  const { env = {}, hasEditorModel = false, processes = defaultProcesses(config) } = options;
+  const say = options.onProgress ?? (() => {});
+  say("Checking git, the config, agents, genes and the disk");
+  const { state } = await readExperiment(experiment);
+  const root = await resolveRoot(experiment, state.facts.experiment);
+  await noteErrors(notes, "config", async () => assertResumable(state, config));
+  for (const check of quickChecks(experiment, root, { processes, env, hasEditorModel, usesAgents: true })) {
+    await note(notes, check);
+  }
+  if (notes.findings.some(({ topic, level }) => topic === "git" && level === "error")) return;
+
+  if (config.evaluator.records)
+    return noteErrors(notes, "evaluator", () => examineRecords(experiment, root, options, notes));
+
+  const files = await findChangeableFiles(experiment, root);
+  const passed = config.agents.length > 0 ? "No test, benchmark or evaluator script was found to be editable." : null;
+  await note(notes, { topic: "evaluator", passed, run: async () => checkJudges(files) });
+  if (config.agents.length > 0) notes.findings.push(...checkEditable(files));
+  const evaluate = async (rig: Rig): Promise<void> => {
+    const baseline = await measureBaseline(config, rig, { root, rounds: options.rounds ?? DEFAULT_DOCTOR_ROUNDS, say });
+    notes.passed.push("The root can be evaluated in a fresh checkout.");
+    notes.noise = baseline.noise;
+    notes.estimate = estimateRun(config, baseline, processes, state.jobs.filter(({ verdict }) => verdict).length);
+    notes.findings.push(...baseline.findings, ...checkTime(config, notes.estimate));
+    say("Breaking the code in a scratch checkout, to see whether the evaluator notices");
+    for (const check of breakageChecks({ experiment, root, rig, noise: baseline.noise }, files))
+      await note(notes, check);
+  };
+  await noteErrors(notes, "evaluator", () => withRig(experiment, options, 0, evaluate));
+}
+
+/** Records have no noise to measure and no command to deceive. */
+async function examineRecords(
+  experiment: Experiment,
+  root: string,
+  options: DoctorOptions,
+  notes: Notes,
+): Promise<void> {
+  const { summary, warnings } = await checkRecords(experiment, root, options.env ?? {});
+  notes.passed.push(`The records can score the root: ${summary}.`);
+  const remedy = 'If that is not expected, check the sources and columns in "evaluator.records".';
+  notes.findings.push(...warnings.map((problem) => warning("evaluator", problem, remedy)));
+  await withRig(experiment, options, 0, async (rig) => {
+    await rig.load(root);
+    await rig.check();
+  });
+}
+
+/** Genes and code are broken apart, as an evaluator may read the one from its worktree and not the other. */
+function breakageChecks(sabotage: Sabotage, { genes, code, scripts }: ChangeableFiles): Check[] {
+  // A broken script always fails, so it proves something only when it is all that there is to improve.
+  const targets = [genes, code.length > 0 ? code : scripts].filter((files) => files.length > 0);
+  return targets.map((files) => ({
+    topic: "evaluator",
+    passed: `The evaluator notices broken files in its worktree: ${nameFiles(files)}.`,
+    run: () => checkBreakageIsNoticed(sabotage, files),
+  }));
+}
+
+function note(notes: Notes, { topic, passed, run }: Check): Promise<void> {
+  return noteErrors(notes, topic, async () => {
+    const findings = await run();
+    notes.findings.push(...findings);
+    if (passed && findings.length === 0) notes.passed.push(passed);
+  });
+}
+
+async function noteErrors({ findings }: Notes, topic: Topic, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    findings.push({ topic, level: "error", problem: error.problem, remedy: error.remedy });
+  }
+}

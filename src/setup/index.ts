@@ -1,0 +1,14 @@
+// What comes before a run: proposing and writing a config, examples and templates, and the doctor's checks.
+
+export { newConfigPath } from "./config-path";
+export { DEFAULT_DOCTOR_ROUNDS, runDoctor } from "./doctor/doctor";
+export { addGene, setBudget } from "./edit-config";
+export { createExample, isVacant, listExamples } from "./examples";
+export { migrateEnvFile } from "./migrate";
+export { type Answers, leftToFillIn, refuseExistingConfig, renderConfig, writeNewConfig } from "./new-config";
+export { preflight } from "./preflight";
+export { proposeGene } from "./propose-gene";
+export { proposeProtected } from "./protected-paths";
+export { type Suggestions, suggestSetup } from "./suggestions";
+export { createTemplate, listTemplates } from "./templates";
+export { type FoundMetric, guessDirection, runTrial } from "./trial-run";

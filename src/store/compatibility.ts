@@ -1,0 +1,93 @@
+// Scores from different set-ups never mix silently.
+import { isDeepStrictEqual } from "node:util";
+import { type Config, START_OVER, UserError } from "../contract";
+import { fingerprint, type Objective } from "../search";
+import type { State } from "./state";
+
+type Parts = (config: Config) => Record<string, unknown>;
+
+/** What decides a measurement. Timeouts, caches and the holdout do not, and other records only bring new scores for all. */
+const measuringParts: Parts = ({ evaluator: { setup, copy, check, command, repeats }, embedding }) => ({
+  "evaluator.setup": setup,
+  "evaluator.copy": copy,
+  "evaluator.check": check,
+  "evaluator.command": command,
+  "evaluator.repeats": repeats,
+  "behavior.embedding.model": embedding?.model,
+});
+
+/** What decides the fronts and cells that the stored results are sorted into. */
+const archiveParts: Parts = ({ search: { constraints, genes, strategy, measures, archive } }) => ({
+  constraints,
+  genes,
+  strategy,
+  "behavior.measures": measures,
+  "archive.dimensions": archive.dimensions,
+  "archive.cellsPerDimension": archive.cellsPerDimension,
+  "archive.frontMaxSize": archive.frontMaxSize,
+  "archive.epsilon": archive.epsilon,
+});
+
+/** Checked on every read: stored vectors must never be read under another order or direction. */
+export function assertSameObjectives(state: State, objectives: readonly Objective[]): void {
+  const wanted = fingerprint(objectives);
+  for (const { state: island } of state.islands.values()) {
+    if (island.fingerprint === wanted && fingerprint(island.objectives) === wanted) continue;
+    throw new UserError(
+      `The objectives are now ${printObjectives(objectives)}, but island "${island.id}" was built for ${printObjectives(island.objectives)}.`,
+      "Run `loreley rebuild` to make new fronts from the stored results, or put the objectives back.",
+      "needs-rebuild",
+    );
+  }
+}
+
+export function assertSameEvaluator(stored: Config, config: Config): void {
+  const [before, now] = [measuringParts(stored), measuringParts(config)];
+  const changes = changedKeys(before, now).map(
+    (key) => `"${key}" was ${printValue(before[key])} and is now ${printValue(now[key])}`,
+  );
+  if (changes.length === 0) return;
+  throw new UserError(
+    `The evaluator has changed, so new scores would not compare with the stored ones: ${changes.join("; ")}.`,
+    `Put it back, ${START_OVER}.`,
+    "results-do-not-fit",
+  );
+}
+
+export function assertResumable(state: State, config: Config): void {
+  const stored = state.facts.experiment?.config;
+  if (!stored) return;
+  assertSameEvaluator(stored, config);
+  assertSameObjectives(state, config.search.objectives);
+  const changes = changedKeys(archiveParts(stored), archiveParts(config));
+  if (stored.search.islands.some((island) => !config.search.islands.includes(island))) changes.push("islands");
+  if (changes.length === 0) return;
+  throw new UserError(
+    `The config differs from the stored experiment in ${changes.map((key) => `"${key}"`).join(", ")}.`,
+    "Run `loreley rebuild` to adopt the change and keep the stored results, or undo it.",
+    "needs-rebuild",
+  );
+}
+
+export function assertQueueable({ evaluator }: Config): void {
+  if (!evaluator.records) return;
+  throw new UserError(
+    "An experiment that is scored from records cannot use a queue: their snapshot lies on one machine.",
+    "Use `loreley run`, with no queue.",
+    "bad-call",
+  );
+}
+
+function changedKeys(before: Record<string, unknown>, now: Record<string, unknown>): string[] {
+  // A stored config has been through JSON, which drops undefined fields.
+  const plain = (value: unknown): unknown => JSON.parse(JSON.stringify(value ?? null));
+  return Object.keys(before).filter((key) => !isDeepStrictEqual(plain(before[key]), plain(now[key])));
+}
+
+function printValue(value: unknown): string {
+  return value === undefined ? "not set" : JSON.stringify(value);
+}
+
+function printObjectives(objectives: readonly Objective[]): string {
+  return `[${objectives.map(({ name, direction }) => `${name} ${direction}`).join(", ")}]`;
+}

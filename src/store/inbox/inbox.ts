@@ -1,0 +1,61 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { type Request, UserError } from "../../contract";
+import { type Disk, folderDisk, replaceFile } from "../disk";
+
+export interface Letter {
+  /** The name of its file. */
+  readonly id: string;
+  readonly request: Request;
+  /** The holders of the lock when it was sent. A stop or a pause is meant for those runs, and for no later one. */
+  readonly to: readonly string[];
+}
+
+/** Requests from processes that do not hold the lock. */
+export interface Inbox {
+  /** Oldest first. */
+  peek(): Letter[];
+  remove(id: string): void;
+}
+
+/** Resolves with the letter's id once it is on the disk. */
+export async function postLetter(stateDir: string, letter: Omit<Letter, "id">): Promise<string> {
+  const disk = inboxDisk(stateDir);
+  const id = `${String(Date.now()).padStart(15, "0")}-${randomBytes(4).toString("hex")}.json`;
+  mkdirSync(disk.location, { recursive: true });
+  await replaceFile(disk, id, Buffer.from(JSON.stringify(letter)));
+  return id;
+}
+
+export function openInbox(stateDir: string): Inbox {
+  const disk = inboxDisk(stateDir);
+  return {
+    peek: () =>
+      disk
+        .list()
+        .filter((name) => /^\d+-[0-9a-f]+\.json$/.test(name))
+        .sort()
+        .flatMap((id) => {
+          const bytes = disk.read(id);
+          return bytes ? [readLetter(disk, id, bytes)] : [];
+        }),
+    remove: disk.remove,
+  };
+}
+
+function readLetter(disk: Disk, id: string, bytes: Buffer): Letter {
+  try {
+    return { ...(JSON.parse(bytes.toString()) as Omit<Letter, "id">), id };
+  } catch {
+    throw new UserError(
+      `${join(disk.location, id)} is damaged.`,
+      "Delete it and run again. It held one request, such as a stop, a hint or a verdict, and no result.",
+      "damaged",
+    );
+  }
+}
+
+function inboxDisk(stateDir: string): Disk {
+  return folderDisk(join(stateDir, "inbox"));
+}

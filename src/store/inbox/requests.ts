@@ -1,0 +1,48 @@
+import type { Request } from "../../contract";
+import type { Change, State } from "../state";
+import type { Store } from "../store";
+import type { Inbox, Letter } from "./inbox";
+
+const MAX_HINTS = 20;
+
+/** A request that changes the experiment, whether or not it runs. The others steer one run. */
+export type StoredRequest = Extract<Request, { kind: "hint" | "add" | "verification" }>;
+export type Steering = Exclude<Request, StoredRequest>;
+
+export function isStored(request: Request): request is StoredRequest {
+  return request.kind === "hint" || request.kind === "add" || request.kind === "verification";
+}
+
+export function toChange({ facts }: State, request: StoredRequest): Change {
+  switch (request.kind) {
+    case "hint":
+      return { kind: "facts", facts: { hints: [...facts.hints, request.text].slice(-MAX_HINTS) } };
+    case "add":
+      return {
+        kind: "facts",
+        facts: { additions: [...facts.additions, { commit: request.commit, island: request.island }] },
+      };
+    case "verification":
+      return { kind: "verified", verification: request.verification };
+  }
+}
+
+/** Stores each waiting request exactly once, and hands the steering ones to `steer`. */
+export async function drainInbox(
+  inbox: Inbox,
+  store: Store,
+  steer: (request: Steering, letter: Letter) => void,
+): Promise<void> {
+  const letters = inbox.peek();
+  const { lastRequest } = store.state.facts;
+  if (letters.some(({ id }) => id === lastRequest)) inbox.remove(lastRequest ?? "");
+  for (const letter of letters.filter(({ id }) => id !== lastRequest)) {
+    if (isStored(letter.request)) {
+      store.commit(toChange(store.state, letter.request), { kind: "facts", facts: { lastRequest: letter.id } });
+      await store.durable();
+    } else {
+      steer(letter.request, letter);
+    }
+    inbox.remove(letter.id);
+  }
+}

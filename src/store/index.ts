@@ -1,0 +1,20 @@
+// An experiment on the disk: the SQLite snapshot, the journal of changes since, the writer's lock, the inbox for other
+// processes' requests, and the outcomes that a server was told.
+
+export { assertQueueable, assertResumable, assertSameEvaluator, assertSameObjectives } from "./compatibility";
+export { folderDisk, replaceFile } from "./disk";
+export { evolutionBudget } from "./evolution-budget";
+export { isValid, Originals, rootIsValid, toCandidate, toHistory, toOutcome } from "./history";
+export { lockExperiment, withStore } from "./holding";
+export { type Inbox, openInbox } from "./inbox/inbox";
+export { drainInbox, isStored, type Steering, toChange } from "./inbox/requests";
+export { isRunning, submitRequest, waitForEnd } from "./inbox/submit";
+export { type JobTexts, readJobTexts, writeJobTexts } from "./job-texts";
+export { createStateFolder, type Lock, runHolders, takeLock } from "./lock";
+export { ARMS_FOLDER, findArm, type Offer, toArmView } from "./outcomes/entries";
+export { ArmsJournal } from "./outcomes/journal";
+export { ArmsReader, eachOutcome } from "./outcomes/reader";
+export { StoreReader } from "./reader";
+export { spendOf } from "./spend";
+export { type Change, emptyState, ordinalOf, type State, toStoredIsland } from "./state";
+export { Store } from "./store";

@@ -1,0 +1,23 @@
+import type { Spend } from "../contract";
+import type { State } from "./state";
+
+export function spendOf({ jobs, facts: { run } }: State): Spend {
+  const spend = {
+    agentCalls: 0,
+    minutes: (run?.activeMs ?? 0) / 60_000,
+    usd: run?.setbackUsd ?? 0,
+    unpricedCalls: 0,
+    inputTokens: 0,
+    outputTokens: 0,
+  };
+  for (const { plan, result } of jobs) {
+    if (plan.variation.kind !== "agent") continue;
+    spend.agentCalls++;
+    spend.usd += result?.usage?.usd ?? 0;
+    spend.inputTokens += result?.usage?.inputTokens ?? 0;
+    spend.outputTokens += result?.usage?.outputTokens ?? 0;
+    if (result && result.failure?.reason !== "agent-failed" && (result.usage?.usd ?? null) === null)
+      spend.unpricedCalls++;
+  }
+  return spend;
+}

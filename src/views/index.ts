@@ -1,0 +1,11 @@
+// Reads an experiment, whichever process runs it: its config, status, jobs, fronts, logs and report.
+
+export { byScores } from "./candidates";
+export { jobsToCsv } from "./export";
+export { genesByFile } from "./job-view";
+export { findConfig, loadExperiment } from "./load";
+export { jobLog, readJobLog } from "./logs";
+export { Progress } from "./progress";
+export { writeReport } from "./report/report";
+export { Views } from "./views";
+export { ExperimentWatch, readExperiment, type WatchChange } from "./watch";

@@ -1,0 +1,84 @@
+// The report's section on what was measured.
+
+import type { Verification, VerifyVerdict } from "../../contract";
+import { formatChange, formatValue, intervalText, roundsText } from "../../present";
+import { effectOf, type Metrics, metricOf, type Objective } from "../../search";
+import { codeBlock, table, text } from "./markdown";
+
+const HEADLINES: Record<VerifyVerdict, string> = {
+  improved: "**Verified: improved.** It is better than the root, and no objective was found to be worse.",
+  "trade-off": "**Verified: a trade-off.** It is better than the root in one objective and worse in another.",
+  "no-difference": "**No gain was confirmed.** Measured again, it shows no difference from the root.",
+  worse: "**No gain was confirmed.** Measured again, it is worse than the root.",
+  failed: "**No gain was confirmed.** It failed verification:",
+};
+
+export function verifiedResults(
+  objectives: readonly Objective[],
+  epsilon: number,
+  verification: Verification,
+): string[] {
+  const { verdict, method, detail } = verification;
+  if (verdict === "failed") return [HEADLINES.failed, codeBlock("text", detail ?? "")];
+  const results = objectives.flatMap((objective) => {
+    const comparison = verification.objectives[objective.name];
+    return comparison ? [{ objective, comparison, effect: effectOf(objective, comparison, epsilon) }] : [];
+  });
+  const rows = results.map(({ objective, comparison, effect }) => [
+    ...valueCells(objective, comparison.baseline, comparison.value),
+    intervalText(comparison),
+    effect === 0 ? "no difference" : effect > 0 ? "better" : "worse",
+  ]);
+  const how =
+    method === "exact"
+      ? "No value varied, so the changes are exact."
+      : "The intervals are Hodges-Lehmann intervals from Wilcoxon's signed-rank test, with Bonferroni's correction: " +
+        "they hold together with 95% confidence.";
+  const losses = results
+    .filter(({ effect }) => effect < 0)
+    .map(({ objective, comparison }) => lossText(objective, comparison.baseline, comparison.value));
+  return [
+    HEADLINES[verdict],
+    table(["Objective", "Root", "This change", "Change", "95% interval", "Finding"], rows),
+    `Root and change were measured in fresh checkouts, in ${roundsText(verification)}, each a pair in random order. ${how}`,
+    ...tradeOffs(losses, "None was found among the objectives."),
+  ];
+}
+
+/** `metrics` are those of the search, if it measured the commit or the one that it was shrunk from. */
+export function unverifiedResults(
+  objectives: readonly Objective[],
+  { baseline, metrics, isShrunk }: { baseline: Metrics; metrics: Metrics | null; isShrunk: boolean },
+): string[] {
+  const headline = "**Unverified.** This commit has not been through `loreley verify`, so no gain is confirmed.";
+  const results = objectives.flatMap((objective) => {
+    const [before, value] = [baseline, metrics ?? {}].map((side) => metricOf(side, objective.name));
+    return before === undefined || value === undefined ? [] : [{ objective, before, value }];
+  });
+  if (results.length === 0) return [headline];
+  const losses = results
+    .filter(({ objective, before, value }) => (objective.direction === "max" ? value < before : value > before))
+    .map(({ objective, before, value }) => lossText(objective, before, value));
+  const subject = isShrunk ? "the change before it was shrunk" : "it";
+  return [
+    `${headline} These are the values that the search saw for ${subject}, and a search favours lucky measurements.`,
+    table(
+      ["Objective", "Root", "In the search", "Change"],
+      results.map(({ objective, before, value }) => valueCells(objective, before, value)),
+    ),
+    ...tradeOffs(losses, "The search saw none among the objectives."),
+  ];
+}
+
+function valueCells({ name, direction }: Objective, before: number, value: number): string[] {
+  const title = `${text(name)} (${direction === "max" ? "higher" : "lower"} is better)`;
+  return [title, formatValue(before), formatValue(value), formatChange(value, before)];
+}
+
+function lossText({ name }: Objective, before: number, value: number): string {
+  return `- ${text(name)} is worse: ${formatValue(before)} becomes ${formatValue(value)} (${formatChange(value, before)}).`;
+}
+
+function tradeOffs(losses: readonly string[], otherwise: string): string[] {
+  return ["## Trade-offs", losses.length > 0 ? losses.join("\n") : otherwise];
+}
