@@ -1,7 +1,7 @@
-import * as z from "zod";
+import { createDocument, type ZodOpenApiOperationObject } from "zod-openapi";
 import { version } from "../../package.json";
 import type { Route } from "./route";
-import { errorResponse, type Schema } from "./schemas";
+import { errorResponse } from "./schemas";
 
 const COMMON_STATUSES = {
   400: "The request is not valid.",
@@ -13,41 +13,28 @@ const COMMON_STATUSES = {
 };
 
 export function openApiDocument(routes: readonly Route[]): object {
-  return {
+  return createDocument({
     openapi: "3.1.0",
     info: { title: "Loreley", version, description: "Evolves configurations, and serves the elites as arms." },
     // The token is needed only where the server was given one.
     security: [{}, { token: [] }],
     paths: Object.fromEntries(routes.map((route) => [route.path, { [route.method.toLowerCase()]: operation(route) }])),
-    components: {
-      schemas: { Error: jsonSchema(errorResponse, "output") },
-      securitySchemes: { token: { type: "http", scheme: "bearer" } },
-    },
-  };
+    components: { schemas: { Error: errorResponse }, securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+  });
 }
 
-function operation({ method, path, summary, request, response, statuses }: Route): object {
-  const input = jsonSchema(request, "input");
-  const parameters = Object.entries(input.properties ?? {}).map(([name, schema]) => ({ name, in: "query", schema }));
-  const responses = Object.entries({ ...COMMON_STATUSES, ...statuses }).map(([status, description]) => {
-    const schema = Number(status) < 400 ? jsonSchema(response, "output") : { $ref: "#/components/schemas/Error" };
-    return [status, { description, content: asJson(schema) }];
-  });
+function operation({ method, path, summary, request, response, statuses }: Route): ZodOpenApiOperationObject {
+  const responses = Object.entries({ ...COMMON_STATUSES, ...statuses }).map(([status, description]) => [
+    status,
+    { description, content: { "application/json": { schema: Number(status) < 400 ? response : errorResponse } } },
+  ]);
+  const required = !request.safeParse({}).success;
   return {
     operationId: path.slice(1).replaceAll("/", "_"),
     summary,
     ...(method === "GET"
-      ? { parameters }
-      : { requestBody: { required: input.required !== undefined, content: asJson(input) } }),
+      ? { requestParams: { query: request } }
+      : { requestBody: { required, content: { "application/json": { schema: request } } } }),
     responses: Object.fromEntries(responses),
   };
-}
-
-function jsonSchema(schema: Schema<unknown>, io: "input" | "output"): z.core.JSONSchema.JSONSchema {
-  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io });
-  return rest;
-}
-
-function asJson(schema: object): object {
-  return { "application/json": { schema } };
 }

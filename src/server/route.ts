@@ -1,7 +1,7 @@
+import type { ZodType } from "zod";
 import type { ServedExperiment } from "../api";
 import { messageOf } from "../contract";
 import { type ErrorStatus, Refusal } from "./refusal";
-import type { Schema } from "./schemas";
 
 export type Experiments = ReadonlyMap<string, ServedExperiment>;
 
@@ -10,8 +10,8 @@ interface Description<Input, Output> {
   readonly path: string;
   readonly summary: string;
   /** The query's parameters, together with a POST's body. */
-  readonly request: Schema<Input>;
-  readonly response: Schema<Output>;
+  readonly request: ZodType<Input, Record<string, unknown>>;
+  readonly response: ZodType<Output>;
   /** What each status means, besides those that every route may give. */
   readonly statuses: Partial<Record<200 | 202 | ErrorStatus, string>>;
 }

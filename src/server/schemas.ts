@@ -1,8 +1,6 @@
 // The bodies of requests and responses. They check what comes in, type what goes out, and make the OpenAPI document.
 import * as z from "zod";
 
-export type Schema<T> = z.ZodType<T>;
-
 const MAX_METRICS = 32;
 
 const experiment = z.string().max(64).optional().describe("The experiment's name. Not needed when only one is served.");
@@ -11,21 +9,15 @@ const metrics = z.record(z.string(), z.number());
 const configuration = z.record(z.string(), z.unknown()).describe("Each gene's value under its key.");
 const commit = z.string().describe("The commit that holds this configuration.");
 
-export interface Choice {
-  readonly experiment?: string | undefined;
-}
+export const choice = z.strictObject({ experiment });
 
-export const choice: Schema<Choice> = z.strictObject({ experiment });
-
-export const evolveRequest: Schema<Choice & { wait: boolean; max_jobs?: number | undefined }> = z.strictObject({
+export const evolveRequest = z.strictObject({
   experiment,
   wait: z.boolean().default(false).describe("Answer when the evolution has ended and its elites are arms."),
   max_jobs: count.optional().describe("The total budget of jobs, as --max-jobs of loreley run."),
 });
 
-export const outcomeRequest: Schema<
-  Choice & { decision_id: string; success: boolean; metrics: Record<string, number> }
-> = z.strictObject({
+export const outcomeRequest = z.strictObject({
   experiment: z.string().max(64).optional().describe("Not needed: the decision's id names it."),
   decision_id: z.string().max(200).describe("From POST /arms/select."),
   success: z.boolean().describe('Updates the arm\'s posterior, and is the metric "success" of the record.'),
@@ -35,20 +27,6 @@ export const outcomeRequest: Schema<
     .default({})
     .describe("What was measured, under the names that the config uses."),
 });
-
-export interface Optimizer {
-  readonly current_generation: number | null;
-  readonly best_fitness: number | null;
-  readonly fitness_history: (number | null)[];
-  readonly converged: boolean;
-  readonly improvement_rate: number | null;
-  readonly population_diversity: number | null;
-  readonly elite_count: number;
-  readonly evolution: number | null;
-  readonly evolving: boolean;
-  readonly jobs: number;
-  readonly error: string | null;
-}
 
 const optimizer = z.object({
   current_generation: count.nullable().describe("From 0 in each evolution. Null unless the strategy is generational."),
@@ -64,23 +42,16 @@ const optimizer = z.object({
   error: z.string().nullable().describe("Why the last evolution failed, or why the results cannot be read."),
 });
 
-export const evolveResponse: Schema<Optimizer & { experiment: string }> = optimizer.extend({ experiment: z.string() });
+export type Optimizer = z.infer<typeof optimizer>;
 
-export const convergenceResponse: Schema<{ optimizers: Record<string, Optimizer>; timestamp: string }> = z.object({
+export const evolveResponse = optimizer.extend({ experiment: z.string() });
+
+export const convergenceResponse = z.object({
   optimizers: z.record(z.string(), optimizer),
   timestamp: z.iso.datetime(),
 });
 
-export interface Chromosome {
-  readonly commit: string | null;
-  readonly configuration: Record<string, unknown>;
-  readonly fitness: number | null;
-  readonly metrics: Record<string, number> | null;
-  readonly generation: number | null;
-  readonly parent_ids: string[];
-}
-
-const chromosome: Schema<Chromosome> = z.object({
+const chromosome = z.object({
   commit: commit.nullable(),
   configuration,
   fitness: z.number().nullable().describe("The first objective. Null until it is evaluated, and when it failed."),
@@ -89,14 +60,9 @@ const chromosome: Schema<Chromosome> = z.object({
   parent_ids: z.array(z.string()),
 });
 
-export const fitnessResponse: Schema<{
-  experiment: string;
-  objectives: { name: string; direction: "max" | "min" }[];
-  baseline: Record<string, number>;
-  best: Chromosome | null;
-  front: Chromosome[];
-  population: Chromosome[];
-}> = z.object({
+export type Chromosome = z.infer<typeof chromosome>;
+
+export const fitnessResponse = z.object({
   experiment: z.string(),
   objectives: z.array(z.object({ name: z.string(), direction: z.enum(["max", "min"]) })),
   baseline: metrics.describe("The root's metrics."),
@@ -105,15 +71,7 @@ export const fitnessResponse: Schema<{
   population: z.array(chromosome).describe("The current generation; under map-elites, the elites."),
 });
 
-interface Arm {
-  readonly id: string;
-  readonly commit: string;
-  readonly configuration: Record<string, unknown>;
-}
-
-type Counts = Record<"successes" | "failures" | "selections" | "alpha" | "beta" | "mean", number>;
-
-export const armsResponse: Schema<{ experiment: string; arms: (Arm & Counts)[] }> = z.object({
+export const armsResponse = z.object({
   experiment: z.string(),
   arms: z.array(
     z.object({
@@ -130,7 +88,7 @@ export const armsResponse: Schema<{ experiment: string; arms: (Arm & Counts)[] }
   ),
 });
 
-export const selectResponse: Schema<Omit<Arm, "id"> & Record<"experiment" | "decision_id" | "arm", string>> = z.object({
+export const selectResponse = z.object({
   experiment: z.string(),
   decision_id: z.string().describe("Send it with the outcome. It stays valid across restarts."),
   arm: z.string(),
@@ -138,12 +96,12 @@ export const selectResponse: Schema<Omit<Arm, "id"> & Record<"experiment" | "dec
   configuration,
 });
 
-export const outcomeResponse: Schema<{ recorded: boolean; duplicate: boolean }> = z.object({
+export const outcomeResponse = z.object({
   recorded: z.boolean().describe("This request's outcome was counted."),
   duplicate: z.boolean().describe("The decision had an outcome already, which stands."),
 });
 
-export const errorResponse: Schema<{ error: string; remedy: string }> = z.object({
+export const errorResponse = z.object({
   error: z.string(),
   remedy: z.string(),
 });

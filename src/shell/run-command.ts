@@ -1,7 +1,8 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync } from "node:fs";
 import { constants } from "node:os";
+import spawnProgram from "cross-spawn";
 import { codeOf, messageOf } from "../contract";
 import {
   guardGroup,
@@ -12,7 +13,6 @@ import {
   withoutRepositoryVariables,
   withVariables,
 } from "../host";
-import { type Command, invocationOf } from "./invocation";
 import { OutputTail } from "./output-tail";
 import { endGroup, hasSurvivors } from "./process-tree";
 import { openStandardStreams } from "./standard-streams";
@@ -30,6 +30,9 @@ const HOST_VARIABLES: Variables = {
   NODE_CHANNEL_SERIALIZATION_MODE: undefined,
   NODE_UNIQUE_ID: undefined,
 };
+
+/** A line for the system's shell, or a program with arguments that no shell interprets. */
+export type Command = string | { readonly file: string; readonly args: readonly string[] };
 
 export interface CommandCall {
   readonly command: Command;
@@ -117,19 +120,22 @@ async function start(
   call: CommandCall,
   mark: string,
 ): Promise<{ child: ChildProcess; outputs: Pick<ChildProcess, "stdout" | "stderr">; startedMs: number }> {
-  const env = environmentOf(call, mark);
-  const { file, args, verbatim } = invocationOf(call.command, call.cwd, env);
+  const { command } = call;
   const streams = await openStandardStreams(call.input);
   try {
-    const startedMs = performance.now();
-    const child = spawn(file, args, {
+    const options: SpawnOptions = {
       cwd: call.cwd,
-      env,
+      env: environmentOf(call, mark),
       stdio: streams ? [...streams.descriptors] : [call.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
       detached: process.platform !== "win32",
       windowsHide: true,
-      windowsVerbatimArguments: verbatim,
-    });
+    };
+    const startedMs = performance.now();
+    // On Windows npm installs programs as .cmd files, which Node's own `spawn` refuses to start.
+    const child =
+      typeof command === "string"
+        ? spawn(command, { ...options, shell: true })
+        : spawnProgram(command.file, command.args, options);
     // A command need not read its input.
     child.stdin?.on("error", () => {}).end(call.input);
     return { child, outputs: streams ?? child, startedMs };

@@ -1,8 +1,18 @@
+import { type Options, stringify } from "csv-stringify/sync";
 import type { JobView } from "../contract";
 import { metricOf } from "../search";
 
 type Cell = string | number | boolean | null | undefined;
 type Column = readonly [title: string, read: (job: JobView) => Cell];
+
+/** A spreadsheet would run such text; an apostrophe keeps it text. The library's own guard misses leading spaces. */
+const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
+
+const CSV_OPTIONS: Options = {
+  cast: { boolean: String, string: (text) => (FORMULA.test(text) ? `'${text}` : text) },
+  // Spreadsheets in many countries split at these too.
+  quoted_match: /[;\t]/,
+};
 
 const FIELDS = [
   "ordinal",
@@ -41,12 +51,5 @@ export function jobsToCsv(jobs: readonly JobView[]): string {
     ),
   ];
   const rows = [columns.map(([title]) => title), ...jobs.map((job) => columns.map(([, read]) => read(job)))];
-  return rows.map((row) => `${row.map(toCsvField).join(",")}\n`).join("");
-}
-
-function toCsvField(cell: Cell): string {
-  if (typeof cell !== "string") return String(cell ?? "");
-  // A spreadsheet would run text that starts like a formula; the apostrophe keeps it text.
-  const text = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/.test(cell) ? `'${cell}` : cell;
-  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  return stringify(rows, CSV_OPTIONS);
 }

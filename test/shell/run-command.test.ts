@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { windowsInvocation } from "../../src/shell/invocation";
+
 import { OutputTail } from "../../src/shell/output-tail";
 import { runCommand } from "../../src/shell/run-command";
 import { isRunning } from "../fleet/harness";
@@ -104,17 +104,4 @@ test("a tail is the end of its stream, cut at an even offset", () => {
     }),
     { seed: 1 },
   );
-});
-
-test("on Windows an executable is started directly, and a .cmd file through cmd.exe with escaped arguments", () => {
-  const files = new Set(["C:\\bin\\tool.exe", "C:\\my npm\\agent.cmd"]);
-  const invoke = (command) =>
-    windowsInvocation(command, "C:\\w", { Path: "C:\\bin;C:\\my npm" }, (path) => files.has(path));
-  expect(invoke({ file: "tool", args: ["a&b"] })).toEqual({
-    file: "C:\\bin\\tool.exe",
-    args: ["a&b"],
-    verbatim: false,
-  });
-  expect(invoke({ file: "agent", args: ["a&b\\"] }).args.at(-1)).toBe('"C:\\my^ npm\\agent.cmd ^^^"a^^^&b\\\\^^^""');
-  expect(invoke("npm test")).toEqual({ file: "cmd.exe", args: ["/d", "/s", "/c", '"npm test"'], verbatim: true });
 });
