@@ -17,6 +17,7 @@ export {
   FITNESS,
   type PostgresSource,
   type RecordsConfig,
+  recordsSchema,
   SUPPORT,
   TOKEN_VARIABLE,
 } from "./config/records";

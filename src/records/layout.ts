@@ -87,7 +87,7 @@ export function leavesOf(genes: readonly GeneColumn[], genome: Genome): Leaf[] {
   });
 }
 
-function geneColumns(space: GeneSpace): GeneColumn[] {
+export function geneColumns(space: GeneSpace): GeneColumn[] {
   return space.flatMap((place, slot): GeneColumn[] => {
     const { gene } = place;
     const name = geneName(space, place);

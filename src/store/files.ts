@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { messageOf, UserError } from "../contract";
+import { codeOf, messageOf, UserError } from "../contract";
 import type { Disk } from "./disk";
 import type { Change } from "./state";
 
 export const SNAPSHOT_FILE = "experiment.db";
 
 /** Changes that happen together or not at all. */
-export interface JournalRecord {
+export interface JournalEntry {
   readonly sequence: number;
   readonly changes: readonly Change[];
 }
@@ -39,5 +39,14 @@ export function damageError(disk: Disk, file: string, cause: unknown): UserError
     `${join(disk.location, file)} is damaged: ${messageOf(cause)}. Nothing was changed.`,
     "Restore that folder from a backup, or start again with `loreley clean`.",
     "damaged",
+  );
+}
+
+export function writeError(location: string, cause: unknown): UserError {
+  const isFull = codeOf(cause) === "ENOSPC" || codeOf(cause) === "EDQUOT";
+  return new UserError(
+    `Cannot write to ${location}: ${isFull ? "the disk is full" : messageOf(cause)}.`,
+    `${isFull ? "Free some space" : "Make that folder writable"}, then run again. Every reported result is kept.`,
+    "cannot-write",
   );
 }

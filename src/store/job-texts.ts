@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { folderDisk } from "./disk";
-import { writeError } from "./store";
+import { writeError } from "./files";
 
 /** What is too long for the database. */
 export interface JobTexts {

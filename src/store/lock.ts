@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../contract";
 import { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim } from "../host";
-import { writeError } from "./store";
+import { writeError } from "./files";
 
 /** A run holds the lock for hours; an edit for a moment, so others wait for it. */
 export type LockPurpose = "run" | "edit";

@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { ExperimentDatabase } from "./database/database";
 import type { Disk } from "./disk";
-import { damageError, type JournalRecord, listSegments, SNAPSHOT_FILE } from "./files";
-import { decodeRecords } from "./journal";
+import { damageError, type JournalEntry, listSegments, SNAPSHOT_FILE } from "./files";
+import { readEntries } from "./journal";
 import { applyChange, type Change, emptyState, type State } from "./state";
 
-const RECORDS_PER_TURN = 1000;
+const ENTRIES_PER_TURN = 1000;
 
 /** How far a journal has been read. */
 interface Position {
@@ -32,7 +32,7 @@ export async function loadSnapshot(disk: Disk): Promise<Snapshot> {
   }
 }
 
-/** Applies the journal's records that `state` lacks. A torn last record is left out; any other gap is damage. */
+/** Applies the journal's entries that `state` lacks. A torn last entry is left out; any other gap is damage. */
 export async function replayJournal(
   disk: Disk,
   state: State,
@@ -44,23 +44,21 @@ export async function replayJournal(
   for (const [index, { name, firstSequence }] of segments.entries()) {
     const isCovered = (segments[index + 1]?.firstSequence ?? Infinity) <= state.sequence + 1;
     if (isCovered) continue;
-    if (firstSequence > state.sequence + 1) throw damageError(disk, name, "records before it are missing");
+    if (firstSequence > state.sequence + 1) throw damageError(disk, name, "entries before it are missing");
     const offset = from?.segment === name ? from.offset : 0;
-    const { records, damaged } = decodeRecords(disk.read(name, offset) ?? Buffer.alloc(0));
-    if (damaged) throw damageError(disk, name, "a record in its middle fails its checksum");
-    for (const { json } of records) {
-      const record = JSON.parse(json) as JournalRecord;
-      if (record.sequence <= state.sequence) continue;
-      if (record.sequence !== state.sequence + 1)
-        throw damageError(disk, name, `record ${state.sequence + 1} is missing`);
-      for (const change of record.changes) {
+    const { entries, end } = readEntries(disk, name, offset) ?? { entries: [], end: offset };
+    for (const entry of entries as JournalEntry[]) {
+      if (entry.sequence <= state.sequence) continue;
+      if (entry.sequence !== state.sequence + 1)
+        throw damageError(disk, name, `entry ${state.sequence + 1} is missing`);
+      for (const change of entry.changes) {
         applyChange(state, change);
         applied(change);
       }
-      state.sequence = record.sequence;
-      if (record.sequence % RECORDS_PER_TURN === 0) await yieldToEvents();
+      state.sequence = entry.sequence;
+      if (entry.sequence % ENTRIES_PER_TURN === 0) await yieldToEvents();
     }
-    position = { segment: name, offset: offset + (records.at(-1)?.end ?? 0) };
+    position = { segment: name, offset: end };
   }
   return position;
 }
@@ -76,7 +74,7 @@ export class StoreReader {
   /** The changes since the last call, or "reloaded" when `state` is a new object. */
   async refresh(): Promise<Change[] | "reloaded"> {
     const changes: Change[] = [];
-    // A snapshot that lands meanwhile takes segments away, which hides the latest records or looks like damage.
+    // A snapshot that lands meanwhile takes segments away, which hides the latest entries or looks like damage.
     if (this.isCurrent()) {
       const stamp = this.disk.stamp(SNAPSHOT_FILE);
       try {

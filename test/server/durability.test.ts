@@ -60,17 +60,24 @@ test("an outcome is acknowledged only after its sync, which many share, and so i
   await arms.offer([offer("a")]);
   const [syncs, receipts] = [[], []];
   disk.sync = () => new Promise((resolve) => syncs.push(resolve));
-  const [first, second] = [arms.select().decision, arms.select().decision];
-  const all = Promise.all([first, first, second].map(async (id) => receipts.push(await arms.record(id, true, {}, 0))));
+  const [first, ...others] = Array.from({ length: 3 }, () => arms.select().decision);
+  const all = Promise.all(
+    [first, first, ...others].map(async (id) => receipts.push(await arms.record(id, true, {}, 0))),
+  );
   await until(() => syncs.length > 0);
   expect(receipts).toEqual([]);
   syncs[0]();
+  // The other outcomes came while the first one's sync was under way.
+  await until(() => syncs.length > 1);
+  expect(receipts).toHaveLength(2);
+  syncs[1]();
   await all;
-  expect(receipts.sort()).toEqual(["duplicate", "recorded", "recorded"]);
-  expect(arms.list()).toMatchObject([{ successes: 2 }]);
+  expect(syncs).toHaveLength(2);
+  expect(receipts.sort()).toEqual(["duplicate", "recorded", "recorded", "recorded"]);
+  expect(arms.list()).toMatchObject([{ successes: 3 }]);
 });
 
-test("a full disk acknowledges nothing, and its torn record is dropped", async () => {
+test("a full disk acknowledges nothing, and its torn entry is dropped", async () => {
   const { disk, open } = armsFolder();
   const faulty = {};
   const arms = await open(faulty);

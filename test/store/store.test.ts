@@ -5,7 +5,7 @@ import initSqlJs from "sql.js";
 import { describe, expect, test } from "vitest";
 import { folderDisk } from "../../src/store/disk";
 import { openInbox, postLetter } from "../../src/store/inbox/inbox";
-import { decodeRecords, encodeRecord } from "../../src/store/journal";
+import { encodeEntry, readEntries } from "../../src/store/journal";
 import { runHolders, takeLock } from "../../src/store/lock";
 import { StoreReader } from "../../src/store/reader";
 import { Store } from "../../src/store/store";
@@ -60,24 +60,29 @@ async function openSql(dir) {
 }
 
 describe("the journal", () => {
-  test("any cut gives the whole records before it, and any changed byte is noticed", () => {
+  test("any cut gives the whole entries before it, and any changed byte is noticed", () => {
     const values = fc.array(fc.jsonValue({ maxDepth: 2, stringUnit: "binary" }), { minLength: 1, maxLength: 5 });
     fc.assert(
       fc.property(values, fc.nat(), fc.integer({ min: 1, max: 255 }), (items, place, mask) => {
-        const bytes = Buffer.concat(items.map(encodeRecord));
-        const whole = decodeRecords(bytes).records;
-        expect(whole.map(({ json }) => json)).toEqual(items.map((item) => JSON.stringify(item)));
+        const lines = items.map(encodeEntry);
+        const bytes = Buffer.concat(lines);
+        const entriesOf = (content) => readEntries({ location: "", read: () => content }, "journal").entries;
+        const whole = JSON.parse(JSON.stringify(items));
+        expect(entriesOf(bytes)).toEqual(whole);
         const offset = place % bytes.length;
-        const before = whole.filter(({ end }) => end <= offset);
-        expect(decodeRecords(bytes.subarray(0, offset))).toEqual({ records: before, damaged: false });
+        const before = whole.filter((_, index) => Buffer.concat(lines.slice(0, index + 1)).length <= offset);
+        expect(entriesOf(bytes.subarray(0, offset))).toEqual(before);
         bytes[offset] ^= mask;
-        expect(decodeRecords(bytes).records).toEqual(before);
+        // A changed line end joins two entries into one broken entry.
+        const broken = offset === Buffer.concat(lines.slice(0, before.length + 1)).length - 1 ? 2 : 1;
+        if (before.length + broken < items.length) expect(() => entriesOf(bytes)).toThrow(/is damaged/);
+        else expect(entriesOf(bytes)).toEqual(before);
       }),
       { seed: 1, numRuns: 500 },
     );
   });
 
-  test("a torn last record is dropped, and writing goes on", async () => {
+  test("a torn last entry is dropped, and writing goes on", async () => {
     const dir = await crashedStore(3);
     writeFileSync(journalOf(dir), readFileSync(journalOf(dir)).subarray(0, -5));
     expect((await read(dir)).jobs).toHaveLength(2);
@@ -94,13 +99,13 @@ describe("files that cannot be read are reported and left as they are", () => {
   };
   test.for([
     [
-      "a record in the journal's middle",
-      /damaged: a record in its middle/,
+      "an entry in the journal's middle",
+      /damaged: an entry in its middle/,
       (dir) => writeFileSync(journalOf(dir), readFileSync(journalOf(dir), "utf8").replace("test", "tent")),
     ],
     [
-      "a lost record",
-      /damaged: record 2 is missing/,
+      "a lost entry",
+      /damaged: entry 2 is missing/,
       (dir) => writeFileSync(journalOf(dir), readFileSync(journalOf(dir), "utf8").replace(/\n.*\n/, "\n")),
     ],
     [

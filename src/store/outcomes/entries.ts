@@ -1,9 +1,11 @@
-// The arms' journal is a series of segments. Each begins with the whole pool, so the last alone gives the present.
+// The outcome journal. Each segment begins with the whole pool of arms, so the last alone gives the present.
+
+import * as z from "zod";
 import type { ArmView } from "../../contract";
-import type { Metrics } from "../../search";
+import type { GeneValue, Metrics } from "../../search";
 import type { Disk } from "../disk";
 import { damageError } from "../files";
-import { decodeRecords } from "../journal";
+import { readEntries } from "../journal";
 
 /** In the experiment's state folder. */
 export const ARMS_FOLDER = "arms";
@@ -40,12 +42,50 @@ export interface OutcomeEntry {
   readonly timeMs: number;
 }
 
-/** Their shapes are part of the format. */
 export type Entry =
   | OutcomeEntry
   | { readonly kind: "offered"; readonly arms: readonly Offer[] }
   | { readonly kind: "selected"; readonly counts: Readonly<Record<string, number>> }
   | { readonly kind: "reserved"; readonly serials: number };
+
+const offerSchema = z.object({
+  id: z.string(),
+  commit: z.string(),
+  genes: z.record(
+    z.string(),
+    z.record(
+      z.string(),
+      z.custom<GeneValue>((value) => value !== null),
+    ),
+  ),
+});
+const armSchema = offerSchema.extend({ successes: z.number(), failures: z.number(), selections: z.number() });
+
+/** The first line of a segment. */
+const poolSchema: z.ZodType<Pool> = z.object({
+  key: z.string(),
+  reservedSerials: z.number(),
+  forgottenSerials: z.number(),
+  active: z.array(armSchema),
+  retired: z.array(armSchema),
+});
+
+/** Every other line. */
+const entriesSchema: z.ZodType<Entry[]> = z.array(
+  z.discriminatedUnion("kind", [
+    z.object({
+      kind: z.literal("outcome"),
+      serial: z.number(),
+      arm: z.string(),
+      success: z.boolean(),
+      metrics: z.record(z.string(), z.number()),
+      timeMs: z.number(),
+    }),
+    z.object({ kind: z.literal("offered"), arms: z.array(offerSchema) }),
+    z.object({ kind: z.literal("selected"), counts: z.record(z.string(), z.number()) }),
+    z.object({ kind: z.literal("reserved"), serials: z.number() }),
+  ]),
+);
 
 /** A segment as far as it has been read. */
 export interface Segment {
@@ -96,31 +136,29 @@ export function applyEntry(pool: Pool, entry: Entry): void {
   }
 }
 
-/** Reads a segment, or what was added since `known`. Null when it has gone. A torn last record is left out. */
+/** Reads a segment, or what was added since `known`. Null when it has gone. A torn last entry is left out. */
 export function readSegment(
   disk: Disk,
   name: string,
   known: Segment | null,
   onOutcome?: (outcome: OutcomeEntry, pool: Pool) => void,
 ): Segment | null {
-  const offset = known?.bytes ?? 0;
-  const bytes = disk.read(name, offset);
-  if (!bytes) return null;
-  const { records, damaged } = decodeRecords(bytes);
-  if (damaged) throw damageError(disk, name, "a record in its middle fails its checksum");
-  let pool = known?.pool;
-  for (const { json } of records) {
-    if (!pool) {
-      pool = JSON.parse(json) as Pool;
-      continue;
-    }
-    for (const entry of JSON.parse(json) as Entry[]) {
+  const content = readEntries(disk, name, known?.bytes);
+  if (!content) return null;
+  const parse = <T>(schema: z.ZodType<T>, line: unknown): T => {
+    const { data, error } = schema.safeParse(line);
+    if (error) throw damageError(disk, name, `an entry is not of a known form (${z.prettifyError(error)})`);
+    return data;
+  };
+  if (!known && content.entries.length === 0) throw damageError(disk, name, "its first entry is not whole");
+  const pool = known?.pool ?? parse(poolSchema, content.entries[0]);
+  for (const line of content.entries.slice(known ? 0 : 1)) {
+    for (const entry of parse(entriesSchema, line)) {
       applyEntry(pool, entry);
       if (entry.kind === "outcome") onOutcome?.(entry, pool);
     }
   }
-  if (!pool) throw damageError(disk, name, "its first record is not whole");
-  return { name, pool, bytes: offset + (records.at(-1)?.end ?? 0) };
+  return { name, pool, bytes: content.end };
 }
 
 export function toArmView(arm: StoredArm): ArmView {
