@@ -20,7 +20,7 @@ export async function addCommit(
   { island, ...options }: RunOptions & { readonly island?: string | undefined },
 ): Promise<{ readonly commit: string; readonly run: Run | null }> {
   const { experiment, state } = watch;
-  const { root } = requireStarted(experiment, state.facts.experiment);
+  const { root } = requireStarted(experiment, state.header.experiment);
   assertResumable(state, experiment.config);
   const commit = await findCommit(experiment.workspace.top, revision);
   if (!commit) throw new UserError(`"${revision}" names no commit.`, "Pass a hash, a branch or HEAD.", "bad-call");

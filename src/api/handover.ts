@@ -20,7 +20,7 @@ import { namePaths, shortHash } from "../present";
 import type { ExperimentWatch } from "../views";
 
 function rootOf({ experiment, state }: ExperimentWatch): string {
-  return requireStarted(experiment, state.facts.experiment).root;
+  return requireStarted(experiment, state.header.experiment).root;
 }
 
 /** `revision` is "best", or anything that git takes for a commit. */

@@ -8,7 +8,7 @@ import { assertSameEvaluator, withStore } from "../store";
 /** Sorts every stored result anew under the config's objectives, constraints, genes, islands and archive settings. */
 export function rebuildExperiment(experiment: Experiment): Promise<void> {
   return withStore(experiment, "edit", async (store) => {
-    const stored = requireStarted(experiment, store.state.facts.experiment);
+    const stored = requireStarted(experiment, store.state.header.experiment);
     assertSameEvaluator(stored.config, experiment.config);
     const root = await resolveRoot(experiment, stored);
     const results = await withNewGenes(experiment, stored.config.search.genes, stored.baseline, store.state.jobs);

@@ -79,7 +79,7 @@ async function conduct(
   const processes = options.processes ?? defaultProcesses(config);
   if (queue) assertQueueable(config);
   assertResumable(store.state, config);
-  const root = await resolveRoot(experiment, store.state.facts.experiment);
+  const root = await resolveRoot(experiment, store.state.header.experiment);
   const warnings = await preflight(experiment, root, {
     processes,
     env,

@@ -9,6 +9,7 @@ export {
   isConfigFileName,
   WALL_MS,
 } from "./config/config";
+export { evaluatorSchema } from "./config/evaluator";
 export { identifier } from "./config/fields";
 export { checkConfig, MAX_CONFIG_BYTES, parseConfig } from "./config/parse";
 export {
@@ -63,13 +64,11 @@ export {
   type JobReport,
   type JobResult,
   type Lease,
-  type Measurement,
   outcomeOf,
   type Setback,
   type Stage,
   type Usage,
 } from "./job";
-export { findImplausibleJump, isNoisy, judgeMeasurement } from "./judge";
 export type {
   AskModel,
   ModelAnswer,

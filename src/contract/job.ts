@@ -1,4 +1,4 @@
-import type { Direction, Genome, Metrics, Plan } from "../search";
+import type { Genome, Measurement, Metrics, Plan } from "../search";
 
 export const FAILURE_REASONS = [
   "no-change",
@@ -72,22 +72,6 @@ export interface Job extends Lease {
   readonly remeasureAgainst: readonly (readonly number[])[] | null;
   /** Evaluate without asking whether the tree is new. */
   readonly skipClaim: boolean;
-}
-
-/** What the evaluator said of a tree. */
-export interface Measurement {
-  /** Finite values only: the medians of the runs that count. */
-  readonly metrics: Metrics;
-  /** The metrics that were reported as NaN, infinite or not a number. */
-  readonly nonFinite: readonly string[];
-  /** For the metrics that declared `higher_is_better`. */
-  readonly directions: Readonly<Record<string, Direction>>;
-  readonly units: Readonly<Record<string, string>>;
-  readonly summary: string | null;
-  /** Each round's metrics, when the job asked for several. */
-  readonly rounds?: readonly Metrics[];
-  /** The first values, when the candidate was measured afresh. */
-  readonly discarded?: Metrics;
 }
 
 export interface Usage {

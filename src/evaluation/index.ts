@@ -2,8 +2,7 @@
 
 export { Checkout } from "./checkout/checkout";
 export { isLockfile } from "./checkout/lockfiles";
-export { combineMeasurements } from "./combine";
-export type { Measured, StepOptions } from "./evaluator";
-export { MAX_RESULT_BYTES, readMetrics } from "./readers/metrics";
-export { CommitFailed, type Rig, withRig } from "./rig";
+export { type Measured, runMeasurement, type StepOptions } from "./commands";
+export { prepareCommit } from "./pipeline";
 export { Transcript } from "./transcript";
+export { CommitFailed, type TrialCheckout, withTrialCheckout } from "./trial-checkout";

@@ -17,7 +17,7 @@ export function toOffer(space: GeneSpace, { commit, genome }: { commit: string; 
  * themselves, at first the root. An arm that now breaks a constraint leaves. Asking again gives the same pool.
  */
 export function nextPool(state: State, front: readonly string[], arms: readonly ArmView[], size: number): Offer[] {
-  const { experiment } = state.facts;
+  const { experiment } = state.header;
   if (!experiment) return [...arms];
   const { search } = experiment.config;
   const root = rootIsValid(search, experiment) ? [toCandidate(search, ROOT_ORDINAL, experiment.baseline)] : [];

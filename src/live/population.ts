@@ -26,7 +26,7 @@ export function toConfiguration(genes: JobView["genes"]): Configuration {
 /** The front, and the islands' current generations or, where the strategy has none, their elites. */
 export function readIndividuals(watch: ExperimentWatch): { front: Individual[]; population: Individual[] } {
   const { state } = watch;
-  const { experiment } = state.facts;
+  const { experiment } = state.header;
   if (!experiment) return { front: [], population: [] };
   const { search } = experiment.config;
   const originals = new Originals(search, experiment, state.jobs);

@@ -118,7 +118,7 @@ export class ServedExperiment {
     await watch.refresh();
     const { state, experiment } = watch;
     if (state.sequence === this.adoptedSequence || wasRunning || this.isRunning) return;
-    if (state.facts.experiment) {
+    if (state.header.experiment) {
       const front = watch.front().map(({ commit }) => commit);
       await arms.offer(nextPool(state, front, arms.list(), this.options.maxArms));
     } else if (experiment.config.evaluator.records) {

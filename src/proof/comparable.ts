@@ -11,7 +11,7 @@ export interface ReadExperiment {
 
 /** The stored experiment. Throws unless what is measured now can be compared with its results. */
 export async function requireComparable({ experiment, state }: ReadExperiment): Promise<StoredExperiment> {
-  const stored = requireStarted(experiment, state.facts.experiment);
+  const stored = requireStarted(experiment, state.header.experiment);
   assertSameEvaluator(stored.config, experiment.config);
   await checkRepository(experiment.workspace, await resolveRoot(experiment, stored));
   return stored;

@@ -1,20 +1,15 @@
-import {
-  type Experiment,
-  judgeMeasurement,
-  type Measurement,
-  type ProofOptions,
-  type StoredExperiment,
-  UserError,
-  type Verification,
-} from "../contract";
-import { CommitFailed, combineMeasurements, type Rig, withRig } from "../evaluation";
+import { type Experiment, type ProofOptions, type StoredExperiment, UserError, type Verification } from "../contract";
+import { CommitFailed, type TrialCheckout, withTrialCheckout } from "../evaluation";
 import { countOf, shortHash } from "../present";
 import {
   at,
+  combineMeasurements,
   compareInPairs,
   DEFAULT_MAX_ROUNDS,
   type Design,
   fewestRounds,
+  judgeMeasurement,
+  type Measurement,
   metricOf,
   planLooks,
   Random,
@@ -38,7 +33,7 @@ interface Session {
   readonly experiment: Experiment;
   readonly stored: StoredExperiment;
   readonly design: Design;
-  readonly rootRig: Rig;
+  readonly rootCheckout: TrialCheckout;
 }
 
 /** Measures each commit against the root, and stores each verdict as it is reached. No commits means the front's. */
@@ -59,15 +54,14 @@ export async function verifyCommits(
   const chosen = commits.length > 0 ? [...new Set(commits)] : defaultCandidates(source);
   const design = designFor(chosen.length * experiment.config.search.objectives.length, options);
   options.onProgress?.(`Preparing the root ${shortHash(stored.root)}`);
-  return withRig(experiment, options, 0, async (rootRig) => {
-    await rootRig.load(stored.root);
-    await rootRig.check();
+  return withTrialCheckout(experiment, options, 0, async (rootCheckout) => {
+    await rootCheckout.prepare(stored.root);
     const verifications: Verification[] = [];
     for (const [index, commit] of chosen.entries()) {
       const say = (text: string): void =>
         options.onProgress?.(`${shortHash(commit)} (${index + 1} of ${chosen.length}): ${text}`);
-      const verification = await withRig(experiment, options, 1, (rig) =>
-        verifyOne({ experiment, stored, design, rootRig }, rig, commit, say),
+      const verification = await withTrialCheckout(experiment, options, 1, (checkout) =>
+        verifyOne({ experiment, stored, design, rootCheckout }, checkout, commit, say),
       );
       // Ctrl-C reaches git and the evaluator too, and what it breaks is no verdict.
       options.signal?.throwIfAborted();
@@ -106,34 +100,36 @@ function designFor(comparisons: number, { rounds, maxRounds = DEFAULT_MAX_ROUNDS
 }
 
 async function verifyOne(
-  { experiment: { config }, stored, design, rootRig }: Session,
-  rig: Rig,
+  { experiment: { config }, stored, design, rootCheckout }: Session,
+  checkout: TrialCheckout,
   commit: string,
   say: (text: string) => void,
 ): Promise<Verification> {
   const { objectives, archive, seed } = config.search;
   const holdout = config.evaluator.holdout !== undefined;
   const taken: Measurement[] = [];
-  const measure = async (side: Rig): Promise<number[]> => {
+  const measure = async (side: TrialCheckout): Promise<number[]> => {
     const measurement = await side.measure(config.evaluator.holdout);
-    if (side === rig) taken.push(measurement);
+    if (side === checkout) taken.push(measurement);
     return objectives.map(({ name }) => metricOf(measurement.metrics, name) ?? Number.NaN);
   };
   try {
     say("setting up and checking");
-    await rig.load(commit);
-    await rig.check();
+    await checkout.prepare(commit);
     const { verdict, intervals, rounds, isExact } = await compareInPairs({
       objectives,
       epsilon: archive.epsilon,
       design,
       exactRounds: stored.noisy ? null : EXACT_ROUNDS[holdout ? "holdout" : "command"],
       random: new Random(seed, "verify", commit),
-      reference: () => measure(rootRig),
-      candidate: () => measure(rig),
+      reference: () => measure(rootCheckout),
+      candidate: () => measure(checkout),
       onRound: (round) => say(`round ${round} of at most ${design.looks.at(-1)}`),
     });
-    const failure = judgeMeasurement({ ...config.search, measures: null }, await withConstraints(config, rig, taken));
+    const failure = judgeMeasurement(
+      { ...config.search, measures: null },
+      await withConstraints(config, checkout, taken),
+    );
     if (failure) throw new CommitFailed(commit, failure);
     const compared = Object.fromEntries(objectives.map(({ name }, index) => [name, at(intervals, index)]));
     const method = isExact ? "exact" : "signed-rank";
@@ -149,11 +145,11 @@ async function verifyOne(
 /** The medians of the rounds. A constrained metric that the holdout does not report comes from `evaluator.command`. */
 async function withConstraints(
   { search, evaluator }: Experiment["config"],
-  rig: Rig,
+  checkout: TrialCheckout,
   taken: readonly Measurement[],
 ): Promise<Measurement> {
   const medians = combineMeasurements(taken);
   const isComplete = search.constraints.every(({ name }) => metricOf(medians.metrics, name) !== undefined);
   if (isComplete || evaluator.holdout === undefined) return medians;
-  return { ...medians, metrics: { ...(await rig.measure()).metrics, ...medians.metrics } };
+  return { ...medians, metrics: { ...(await checkout.measure()).metrics, ...medians.metrics } };
 }

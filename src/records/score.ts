@@ -1,6 +1,6 @@
-import { type DiversityMetric, type Failure, FITNESS, type Measurement, SUPPORT } from "../contract";
+import { type DiversityMetric, type Failure, FITNESS, SUPPORT } from "../contract";
 import { countOf, formatValue } from "../present";
-import { asList, at, clamp, type Genome, type Leaf, sum } from "../search";
+import { asList, at, clamp, type Genome, type Leaf, type Measurement, sum } from "../search";
 import { difference, positionOf } from "./difference";
 import { type Layout, leavesOf } from "./layout";
 import { type Neighbor, Neighborhoods, SAME_DISTANCE } from "./neighborhood";

@@ -1,14 +1,6 @@
-import {
-  type Config,
-  isNoisy,
-  type Job,
-  type JobResult,
-  judgeMeasurement,
-  type StoredExperiment,
-  UserError,
-} from "../contract";
+import { type Config, type Job, type JobResult, type StoredExperiment, UserError } from "../contract";
 import { shortHash } from "../present";
-import { deriveSeed, ROOT_ORDINAL } from "../search";
+import { deriveSeed, isNoisy, judgeMeasurement, ROOT_ORDINAL } from "../search";
 
 /** Equal objectives in this many rounds make the evaluator count as deterministic. */
 const BASELINE_ROUNDS = 3;

@@ -30,6 +30,6 @@ export function brief(plan: Plan, experiment: StoredExperiment, state: State, or
     base: describe(plan.base),
     inspirations: plan.inspirations.map(describe),
     attempts,
-    hints: state.facts.hints,
+    hints: state.header.hints,
   };
 }

@@ -58,7 +58,7 @@ export class JobFlow {
   }
 
   hasJobToStart(): boolean {
-    return this.nextToDispatch() !== null || this.parts.store.state.facts.additions.length > 0;
+    return this.nextToDispatch() !== null || this.parts.store.state.header.additions.length > 0;
   }
 
   private get jobs(): readonly StoredJob[] {
@@ -79,7 +79,7 @@ export class JobFlow {
 
   private plan(): boolean {
     const { config, store, onlyAdditions } = this.parts;
-    const [addition] = store.state.facts.additions;
+    const [addition] = store.state.header.additions;
     if (addition) {
       this.driver.planAddition(addition);
       return true;

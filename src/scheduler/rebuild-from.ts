@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  type Experiment,
-  isNoisy,
-  type JobResult,
-  judgeMeasurement,
-  START_OVER,
-  type StoredJob,
-  UserError,
-} from "../contract";
+import { type Experiment, type JobResult, START_OVER, type StoredJob, UserError } from "../contract";
 import { requireStarted } from "../git";
-import { at, createStrategy, fingerprint, rebuildIslands, type SearchSettings } from "../search";
+import {
+  at,
+  createStrategy,
+  fingerprint,
+  isNoisy,
+  judgeMeasurement,
+  rebuildIslands,
+  type SearchSettings,
+} from "../search";
 import { type Change, Originals, type Store, toHistory } from "../store";
 
 export interface Results {
@@ -26,7 +26,7 @@ export function rebuildFrom(
 ): void {
   const { config } = experiment;
   const { search } = config;
-  const stored = requireStarted(experiment, store.state.facts.experiment);
+  const stored = requireStarted(experiment, store.state.header.experiment);
   const failure = baseline.measurement && judgeMeasurement(search, baseline.measurement);
   if (failure && failure.reason !== "constraint") {
     throw new UserError(

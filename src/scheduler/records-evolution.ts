@@ -54,11 +54,11 @@ export async function prepareRecords(
     env,
   );
   const { state } = store;
-  const before = state.facts.evolution;
+  const before = state.header.evolution;
   const fingerprint = fingerprintOf({ layout, snapshot });
 
   if (fingerprint !== before?.fingerprint || rebuilding) {
-    const stored = state.facts.experiment;
+    const stored = state.header.experiment;
     const evolution = {
       fingerprint,
       number: (stored && before ? before.number : 0) + 1,
@@ -68,7 +68,7 @@ export async function prepareRecords(
     const results = rebuilding ?? (stored && { baseline: stored.baseline, jobs: state.jobs });
     const jobsLeft = maxJobs === undefined ? config.budget.jobs : maxJobs - state.jobs.length;
     const additions = [
-      ...state.facts.additions.filter((addition) => "commit" in addition),
+      ...state.header.additions.filter((addition) => "commit" in addition),
       ...suggest(
         config,
         bestRecorded(config.search, snapshot, score),
@@ -81,7 +81,7 @@ export async function prepareRecords(
     else store.commit(...changes);
   }
   await replaceFile(folderDisk(workspace.stateDir), RECORDS_FILE, Buffer.from(JSON.stringify({ layout, snapshot })));
-  const budget = evolutionBudget(config.budget, state.facts.evolution);
+  const budget = evolutionBudget(config.budget, state.header.evolution);
   return { budget: { ...budget, jobs: maxJobs ?? budget.jobs }, warnings };
 }
 

@@ -14,7 +14,7 @@ export class RunLog {
   get record(): StoredRun {
     const { store, config } = this.parts;
     return (
-      store.state.facts.run ?? {
+      store.state.header.run ?? {
         state: "stopped",
         note: null,
         budget: config.budget,

@@ -62,7 +62,7 @@ export class Scheduler {
       for (const lease of [...store.state.leases.values()])
         store.commit({ kind: "leased", lease: { ...lease, activity: null } });
       await this.readInbox();
-      const { experiment } = store.state.facts;
+      const { experiment } = store.state.header;
       if (experiment) this.startSearch(SearchDriver.start(store, { ...experiment, config: this.parts.config }));
       await fleet.start(this.listener());
       await this.work();
@@ -237,7 +237,7 @@ export class Scheduler {
       },
       freed: () => this.wake(),
       baseline: (host, rounds) => {
-        const { experiment } = store.state.facts;
+        const { experiment } = store.state.header;
         const disagreement = experiment && findDisagreement(experiment, host, rounds);
         if (disagreement) this.warn(disagreement);
       },

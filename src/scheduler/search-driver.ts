@@ -1,21 +1,12 @@
-import {
-  type Addition,
-  type Failure,
-  findImplausibleJump,
-  type Job,
-  type JobResult,
-  judgeMeasurement,
-  type StoredExperiment,
-  type StoredJob,
-  type Suggestion,
-  type Verdict,
-} from "../contract";
+import type { Addition, Failure, Job, JobResult, StoredExperiment, StoredJob, Suggestion, Verdict } from "../contract";
 import {
   type Answer,
   type ArchiveChange,
   at,
   createStrategy,
   deriveSeed,
+  findImplausibleJump,
+  judgeMeasurement,
   type Plan,
   ROOT_ORDINAL,
   rebuildIslands,
@@ -86,7 +77,7 @@ export class SearchDriver {
       variation: isCommit ? { kind: "commit", commit: addition.commit } : { kind: "genes", genome: addition.genome },
     };
     this.strategy.adopt(this.state.jobs.length, plan);
-    this.storePlan(plan, { kind: "facts", facts: { additions: this.state.facts.additions.slice(1) } });
+    this.storePlan(plan, { kind: "facts", facts: { additions: this.state.header.additions.slice(1) } });
   }
 
   toJob(ordinal: number): Omit<Job, "token" | "skipClaim"> {

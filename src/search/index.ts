@@ -42,6 +42,8 @@ export {
 export { compareCommits, covers, crowdingDistances, dominates, nonDominated, type Scores } from "./pareto";
 export { deriveSeed, Random } from "./random";
 export type { ArchiveSettings, GenerationalSettings, Measure, SearchSettings } from "./settings";
+export { combineMeasurements } from "./standings/combine";
+export { findImplausibleJump, isNoisy, judgeMeasurement, type Measurement } from "./standings/judge";
 export {
   compareInPairs,
   DEFAULT_MAX_ROUNDS,

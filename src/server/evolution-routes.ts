@@ -118,7 +118,7 @@ function describeOptimizer(served: ServedExperiment, readError: string | null): 
     improvement_rate: latest.length > 0 ? Math.max(...latest.map(({ improvementRate }) => improvementRate)) : null,
     population_diversity: latest.length > 0 ? mean(latest.map(({ diversity }) => diversity)) : null,
     elite_count: sum(isGenerational ? latest.map(({ eliteCount }) => eliteCount) : islands.map(({ elites }) => elites)),
-    evolution: served.watch.state.facts.evolution?.number ?? null,
+    evolution: served.watch.state.header.evolution?.number ?? null,
     evolving: served.isEvolving,
     jobs: jobs.total,
     error: readError ?? served.evolutionError ?? (state === "failed" && !served.isEvolving ? note : null),

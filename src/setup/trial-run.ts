@@ -1,17 +1,12 @@
-import { createReadStream, statSync } from "node:fs";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
-import { stripVTControlCharacters } from "node:util";
 import { agentKeyNames } from "../agents";
-import { UserError, WALL_MS } from "../contract";
-import { MAX_RESULT_BYTES, readMetrics } from "../evaluation";
+import { evaluatorSchema, UserError, WALL_MS } from "../contract";
+import { runMeasurement } from "../evaluation";
 import { tryGit } from "../git";
 import { createScratchDir } from "../host";
 import type { Objective } from "../search";
-import { runCommand } from "../shell";
 
-const TIMEOUT_MINUTES = 15;
-const MAX_OUTPUT_SHOWN = 2000;
+const TIMEOUT_SECONDS = 900;
 
 const RATE = /\b(?:per (?:s|sec|second|ms|min|minute)|ops|[rqft]ps|[kmg]bps|hz|throughput|speed|speedup)\b/;
 const COST =
@@ -36,41 +31,21 @@ export async function runTrial({ dir, command, signal, onOutput }: TrialCall): P
   const head = await tryGit(["rev-parse", "--verify", "--quiet", "HEAD"], { cwd: dir });
   const scratch = createScratchDir();
   try {
-    const resultPath = join(scratch.path, "result.json");
     const env = {
       ...Object.fromEntries(agentKeyNames({ agents: [], embedding: null }).map((name) => [name, undefined])),
-      LORELEY_JOB: "-1",
       LORELEY_COMMIT: head.stdout.toString().trim(),
       LORELEY_WORKER: "0",
       LORELEY_WORKSPACE: dir,
-      LORELEY_RESULT: resultPath,
     };
-    const result = await runCommand({ command, cwd: dir, env, timeoutMs: TIMEOUT_MINUTES * 60_000, signal, onOutput });
-    if (result.timedOut) {
-      throw new UserError(
-        `"${command}" ran for more than ${TIMEOUT_MINUTES} minutes.`,
-        "Name a shorter benchmark.",
-        "evaluation-failed",
-      );
-    }
-    if (result.exitCode !== 0) {
-      const output = stripVTControlCharacters(`${result.stdout}${result.stderr}`.slice(-MAX_OUTPUT_SHOWN)).trimEnd();
-      throw new UserError(
-        `"${command}" exited with ${result.exitCode}.\n${output}`.trimEnd(),
-        "Make it succeed, or name another command.",
-        "evaluation-failed",
-      );
-    }
-    const resultFile = statSync(resultPath, { throwIfNoEntry: false })?.isFile()
-      ? await buffer(createReadStream(resultPath, { end: MAX_RESULT_BYTES }))
-      : null;
-    const measurement = readMetrics({ resultFile, stdout: result.stdout });
-    if ("problem" in measurement)
-      throw new UserError(measurement.problem, `Mend what "${command}" reports.`, "evaluation-failed");
+    const config = { ...evaluatorSchema.parse({ command, timeoutSeconds: TIMEOUT_SECONDS }), exclusive: false };
+    const context = { config, cwd: dir, env, resultFile: join(scratch.path, "result.json"), mask: String };
+    const { measurement, failure } = await runMeasurement(context, { signal, onOutput }, command, 1);
+    if (failure) throw new UserError(failure.detail, "Make it succeed, or name another command.", "evaluation-failed");
+
     const directions = new Map(Object.entries(measurement.directions));
     const units = new Map(Object.entries(measurement.units));
-    const wallMs = measurement.metrics[WALL_MS] ?? Math.round(result.wallMs);
-    return Object.entries({ ...measurement.metrics, [WALL_MS]: wallMs }).map(([name, value]) => {
+    const { [WALL_MS]: wallMs = 0, ...reported } = measurement.metrics;
+    return Object.entries({ ...reported, [WALL_MS]: wallMs }).map(([name, value]) => {
       const unit = units.get(name) ?? null;
       return { name, value, unit, direction: directions.get(name) ?? guessDirection(`${name} ${unit ?? ""}`) };
     });

@@ -55,7 +55,7 @@ export function assertSameEvaluator(stored: Config, config: Config): void {
 }
 
 export function assertResumable(state: State, config: Config): void {
-  const stored = state.facts.experiment?.config;
+  const stored = state.header.experiment?.config;
   if (!stored) return;
   assertSameEvaluator(stored, config);
   assertSameObjectives(state, config.search.objectives);

@@ -1,7 +1,8 @@
 // Turns what the store holds into what the search is told.
-import { isSkip, type JobResult, judgeMeasurement, type StoredExperiment, type StoredJob } from "../contract";
+import { isSkip, type JobResult, type StoredExperiment, type StoredJob } from "../contract";
 import {
   type Candidate,
+  judgeMeasurement,
   type Outcome,
   ROOT_ORDINAL,
   type SearchHistory,

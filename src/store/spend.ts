@@ -1,7 +1,7 @@
 import type { Spend } from "../contract";
 import type { State } from "./state";
 
-export function spendOf({ jobs, facts: { run } }: State): Spend {
+export function spendOf({ jobs, header: { run } }: State): Spend {
   const spend = {
     agentCalls: 0,
     minutes: (run?.activeMs ?? 0) / 60_000,

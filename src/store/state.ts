@@ -13,7 +13,7 @@ import type {
 import { type ArchiveChange, at, type Elite, type IslandState, type Plan, type StoredIsland } from "../search";
 
 /** The values of which an experiment has one. */
-export interface Facts {
+export interface Header {
   /** Null until the root has been measured. */
   readonly experiment: StoredExperiment | null;
   readonly run: StoredRun | null;
@@ -27,7 +27,7 @@ export interface Facts {
 
 /** The journal stores these, so their shapes are part of the format. */
 export type Change =
-  | { readonly kind: "facts"; readonly facts: Partial<Facts> }
+  | { readonly kind: "facts"; readonly facts: Partial<Header> }
   | { readonly kind: "planned"; readonly ordinal: number; readonly plan: Plan }
   | { readonly kind: "leased"; readonly lease: StoredLease }
   /** Queues the job again, without its lease or result. */
@@ -51,7 +51,7 @@ export interface Island {
 export interface State {
   /** The number of the last journal record that it holds. */
   sequence: number;
-  facts: Facts;
+  header: Header;
   /** Indexed by ordinal. */
   readonly jobs: StoredJob[];
   readonly leases: Map<number, StoredLease>;
@@ -63,7 +63,7 @@ export interface State {
 export function emptyState(): State {
   return {
     sequence: 0,
-    facts: { experiment: null, run: null, evolution: null, hints: [], additions: [], lastRequest: null },
+    header: { experiment: null, run: null, evolution: null, hints: [], additions: [], lastRequest: null },
     jobs: [],
     leases: new Map(),
     islands: new Map(),
@@ -78,7 +78,7 @@ export function applyChange(state: State, change: Change): void {
   };
   switch (change.kind) {
     case "facts":
-      state.facts = { ...state.facts, ...change.facts };
+      state.header = { ...state.header, ...change.facts };
       break;
     case "planned":
       state.jobs[change.ordinal] = {

@@ -29,7 +29,7 @@ export function toJobView(state: State, job: StoredJob, activity: Activity | nul
     summary: result?.summary ?? null,
     evaluatorSummary: measurement?.summary ?? null,
     files: candidate?.files ?? [],
-    genes: genesByFile(state.facts.experiment?.config.search.genes ?? [], genome),
+    genes: genesByFile(state.header.experiment?.config.search.genes ?? [], genome),
     admitted: verdict?.admitted ?? false,
     improved: verdict?.improved ?? false,
     occupiedCells: verdict?.occupiedCells ?? null,

@@ -19,7 +19,7 @@ export function readJobLog(watch: ExperimentWatch, ordinal: number): JobLog {
 /** All that is known of a job, or of the baseline, as one text. */
 export function jobLog(watch: ExperimentWatch, ordinal: number): string {
   const { job, prompt, log } = readJobLog(watch, ordinal);
-  const hasEnded = job ? job.durationMs !== null : watch.state.facts.experiment !== null;
+  const hasEnded = job ? job.durationMs !== null : watch.state.header.experiment !== null;
   const sections: [string, string | null | undefined][] = [
     [job ? `Job ${ordinal}` : "Baseline", job && describe(job)],
     ["Failure", job?.detail],

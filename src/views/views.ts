@@ -33,7 +33,7 @@ export class Views {
 
   status(): Status {
     const { state, isLive } = this.source;
-    const { experiment, run } = state.facts;
+    const { experiment, run } = state.header;
     const measurement = experiment?.baseline.measurement;
     const isUnderway = run?.state === "running" || run?.state === "paused";
     const search = (experiment?.config ?? this.config).search;
@@ -52,7 +52,7 @@ export class Views {
       budget:
         run && (isLive || run.state === "finished")
           ? run.budget
-          : evolutionBudget(this.config.budget, state.facts.evolution),
+          : evolutionBudget(this.config.budget, state.header.evolution),
       spend: spendOf(state),
       best: best ? this.toMember(best) : null,
       islands: search.islands.map((id) => {
@@ -113,7 +113,7 @@ export class Views {
 
   private candidates(): CandidateIndex | null {
     const { state } = this.source;
-    const { experiment } = state.facts;
+    const { experiment } = state.header;
     // A reload, a resume and a rebuild each bring a new record.
     if (experiment !== this.index?.experiment) this.index = experiment && new CandidateIndex(state, experiment);
     return this.index;

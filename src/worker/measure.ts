@@ -1,8 +1,10 @@
-import type { Job, Measurement } from "../contract";
-import { combineMeasurements, type Measured, type StepOptions } from "../evaluation";
+import type { Job } from "../contract";
+import type { Measured, StepOptions } from "../evaluation";
 import {
+  combineMeasurements,
   covers,
   dominates,
+  type Measurement,
   type Metrics,
   metricOf,
   type Objective,
@@ -16,11 +18,11 @@ import type { Workbench } from "./workbench";
 export async function measureCandidate(
   { checkout, experiment }: Workbench,
   job: Job,
-  occasion: StepOptions,
+  step: StepOptions,
 ): Promise<Measured> {
   const rounds: Measurement[] = [];
   do {
-    const round = await checkout.measure(occasion);
+    const round = await checkout.measure(step);
     if (round.failure) return round;
     rounds.push(round.measurement);
   } while (rounds.length < job.rounds);
@@ -31,14 +33,14 @@ export async function measureCandidate(
   const front = job.remeasureAgainst;
   if (!front || !wouldEnter(front, first, search)) return { measurement: first, failure: null };
 
-  occasion.log?.("These values would enter the front and may be lucky, so they are measured afresh.");
-  const fresh = await checkout.measure(occasion);
+  step.log?.("These values would enter the front and may be lucky, so they are measured afresh.");
+  const fresh = await checkout.measure(step);
   if (fresh.failure) return fresh;
   let counted = fresh.measurement;
   // A lucky fresh run would hold the cell just as well, so one that the first does not bear out needs a witness.
   if (isLuckier(search, counted.metrics, first.metrics) && wouldEnter(front, counted, search)) {
-    occasion.log?.("The fresh values are better still, so they are measured once more and the worse ones count.");
-    const witness = await checkout.measure(occasion);
+    step.log?.("The fresh values are better still, so they are measured once more and the worse ones count.");
+    const witness = await checkout.measure(step);
     if (witness.failure) return witness;
     counted = {
       ...witness.measurement,

@@ -6,13 +6,13 @@ import {
   type Failure,
   type Job,
   type JobReport,
-  type Measurement,
   messageOf,
   type Setback,
   type Stage,
   UserError,
 } from "../contract";
-import { type StepOptions, Transcript } from "../evaluation";
+import { prepareCommit, type StepOptions, Transcript } from "../evaluation";
+import type { Measurement } from "../search";
 import type { AgentJob } from "./agent-job";
 import { type Committed, commitCandidate, describeCommit } from "./candidate";
 import { measureCandidate } from "./measure";
@@ -39,7 +39,7 @@ interface JobRun {
   readonly bench: Workbench;
   readonly job: Job;
   readonly link: JobLink;
-  readonly occasion: StepOptions & Required<Pick<StepOptions, "log">>;
+  readonly step: StepOptions & Required<Pick<StepOptions, "log">>;
 }
 
 /** Varies the base, commits, and evaluates. Whatever a candidate does, the result is a report. */
@@ -48,7 +48,7 @@ export async function runJob(bench: Workbench, job: Job, link: JobLink): Promise
   const { mask } = bench.checkout;
   const transcript = new Transcript(mask);
   const log = (entry: string): void => transcript.add(entry);
-  const run = { bench, job, link, occasion: { ordinal: job.ordinal, signal: link.signal, onStage: link.onStage, log } };
+  const run = { bench, job, link, step: { ordinal: job.ordinal, signal: link.signal, onStage: link.onStage, log } };
 
   let agent: AgentJob | undefined;
   const work = async (): Promise<Ending> => {
@@ -93,13 +93,13 @@ export async function runJob(bench: Workbench, job: Job, link: JobLink): Promise
 
 async function tryAgent(run: JobRun, agent: AgentJob): Promise<Ending> {
   const { checkout } = run.bench;
-  const failure = await checkout.moveTo(run.job.plan.base, run.occasion);
+  const failure = await checkout.moveTo(run.job.plan.base, run.step);
   if (failure) return { failure };
   const first = await tryProposal(run, await agent.edit());
   if (!first.candidate || first.failure?.reason !== "check-failed") return first;
 
   // What the check left behind must not be taken for the agent's work.
-  if (await checkout.moveTo(first.candidate.commit, run.occasion)) return first;
+  if (await checkout.moveTo(first.candidate.commit, run.step)) return first;
   const second = await tryProposal(run, await agent.repair(first.candidate.commit, first.failure.detail));
   return !second.candidate && second.failure?.reason === "check-failed" ? first : second;
 }
@@ -108,15 +108,15 @@ async function tryProposal(run: JobRun, proposal: Proposal): Promise<Ending> {
   return "tree" in proposal ? evaluate(run, await commitCandidate(run.bench, run.job, proposal)) : proposal;
 }
 
-async function evaluate({ bench, job, link, occasion }: JobRun, made: Committed): Promise<Ending> {
+async function evaluate({ bench, job, link, step }: JobRun, made: Committed): Promise<Ending> {
   if ("failure" in made) return made;
   const { candidate } = made;
   if (!job.skipClaim && !(await link.claim(candidate.tree, candidate.commit))) {
-    occasion.log("Another job has the same tree, so it is not evaluated again.");
+    step.log("Another job has the same tree, so it is not evaluated again.");
     return { candidate };
   }
-  const failure = (await bench.checkout.moveTo(candidate.commit, occasion)) ?? (await bench.checkout.check(occasion));
-  return { candidate, ...(failure ? { failure } : await measureCandidate(bench, job, occasion)) };
+  const { failure } = await prepareCommit(bench.checkout, candidate.commit, step);
+  return { candidate, ...(failure ? { failure } : await measureCandidate(bench, job, step)) };
 }
 
 /** Faults of git and of the system stop the run with a remedy. Anything else is a bug, and ends the worker. */

@@ -10,13 +10,13 @@ async function shrinkSimulated(worths, { seed, noise, maxEvaluations = 300 }) {
   const parts = worths.map((_, part) => part);
   const trueValue = (some) => 100 + sum(some.map((part) => worths[part]));
   let measured = 0;
-  const rig = () => {
+  const checkout = () => {
     let loaded = [];
     return {
-      load: async (commit) => {
+      prepare: async (commit) => {
         loaded = JSON.parse(commit);
       },
-      check: async () => {},
+
       async measure() {
         const speed = trueValue(loaded) + 0.05 * measured++ + noise * random.normal();
         return { metrics: { speed }, nonFinite: [], directions: {} };
@@ -29,8 +29,8 @@ async function shrinkSimulated(worths, { seed, noise, maxEvaluations = 300 }) {
     maxEvaluations,
     root: "[]",
     whole: JSON.stringify(parts),
-    wholeRig: rig(),
-    trialRig: rig(),
+    wholeCheckout: checkout(),
+    trialCheckout: checkout(),
   });
   const result = await minimize([parts], (some) => trials.isAsGood(JSON.stringify(some)));
   return { ...result, value: trueValue(result.kept), measured };

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
-import { findImplausibleJump } from "../../src/contract/judge";
 import { gatherRecords } from "../../src/records/gather";
 import { leavesOf } from "../../src/records/layout";
 import { createScorer } from "../../src/records/score";
+import { findImplausibleJump } from "../../src/search/standings/judge";
 import { createTemplate, listTemplates } from "../../src/setup/templates";
 import { loadExperiment } from "../../src/views/load";
 import { scratchFolder } from "../support/repository";

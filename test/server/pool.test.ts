@@ -21,7 +21,7 @@ function poolOf(qualities, arms, { size = 4, front = [] } = {}) {
     result: resultOf(ordinal + 1, quality ?? 99),
     verdict: { failure: quality === null ? { reason: "constraint" } : null },
   }));
-  const state = { facts: { experiment: { config, root: "commit-0", baseline: resultOf(0, 0) } }, jobs };
+  const state = { header: { experiment: { config, root: "commit-0", baseline: resultOf(0, 0) } }, jobs };
   return nextPool(
     state,
     front.map((x) => `commit-${x}`),

@@ -88,7 +88,7 @@ test("the questions lead to a valid config, past a failed trial and wrong answer
   const output = new PassThrough({ encoding: "utf8" });
   const input = Readable.from(`${typed.join("\n")}\n`);
   const answers = await interview(repo.dir, await suggestSetup(repo.dir, {}), { input, output });
-  expect(output.read()).toMatch(/exited with 3.*"p98" is not.*"many" is not/s);
+  expect(output.read()).toMatch(/exited with code 3.*"p98" is not.*"many" is not/s);
   const config = parseConfig(renderConfig(answers), "loreley.json");
   expect(config).toMatchObject({
     goal: 'Be "fast"',

@@ -4,7 +4,7 @@ import { TreeGenes } from "../../gene-files";
 import { type GitObjects, readCommit, type TrackedFolder, WorkTree } from "../../git";
 import { createScratchDir, type ScratchDir, tidyEvaluatorLock, type Variables } from "../../host";
 import { measureFromRecords } from "../../records";
-import { type CommandContext, type Measured, runCheck, runMeasurement, runSetup, type StepOptions } from "../evaluator";
+import { type CommandContext, type Measured, runCheck, runMeasurement, runSetup, type StepOptions } from "../commands";
 import { secretMask, withheldVariables } from "../secrets";
 import { copyFromWorkspace } from "./copy";
 import { lockfileFingerprint } from "./lockfiles";
@@ -35,7 +35,7 @@ export class Checkout {
   private undoAgent: (() => boolean) | null = null;
 
   private constructor(
-    private readonly experiment: Experiment,
+    readonly experiment: Experiment,
     private readonly options: CheckoutOptions,
     private readonly scratch: ScratchDir,
     private readonly workTree: WorkTree,
@@ -71,9 +71,9 @@ export class Checkout {
   }
 
   /** Leaves exactly the commit's files, the set-up's and the kept caches. Gives the failure of `setup`, if any. */
-  async moveTo(commit: string, occasion: StepOptions = {}): Promise<Failure | null> {
-    occasion.signal?.throwIfAborted();
-    occasion.onStage?.("checkout");
+  async moveTo(commit: string, step: StepOptions = {}): Promise<Failure | null> {
+    step.signal?.throwIfAborted();
+    step.onStage?.("checkout");
     const tracked = await this.workTree.list(commit);
     const { setup, copy } = this.experiment.config.evaluator;
     const lockfiles = setup ? lockfileFingerprint(tracked) : "";
@@ -82,9 +82,9 @@ export class Checkout {
 
     if (copy.length > 0) {
       const count = await copyFromWorkspace(this.experiment.workspace, copy, this.top);
-      occasion.log?.(`Files copied from the workspace: ${count}`);
+      step.log?.(`Files copied from the workspace: ${count}`);
     }
-    const failure = await runSetup(this.site(), occasion, (kill) => {
+    const failure = await runSetup(this.commandContext(), step, (kill) => {
       this.killSetupBackground = kill;
     });
     if (failure) return failure;
@@ -101,18 +101,18 @@ export class Checkout {
   }
 
   /** Null when `evaluator.check` passes, or there is none. */
-  check(occasion: StepOptions = {}): Promise<Failure | null> {
-    return runCheck(this.site(), occasion);
+  check(step: StepOptions = {}): Promise<Failure | null> {
+    return runCheck(this.commandContext(), step);
   }
 
   /** By default, the medians of `evaluator.repeats` runs of `evaluator.command`, or what the records say. */
   async measure(
-    occasion: StepOptions = {},
+    step: StepOptions = {},
     instead: { command?: string | undefined; repeats?: number } = {},
   ): Promise<Measured> {
     const { evaluator } = this.experiment.config;
     const { command = evaluator.command, repeats = evaluator.repeats } = instead;
-    if (command !== undefined) return runMeasurement(this.site(), occasion, command, repeats);
+    if (command !== undefined) return runMeasurement(this.commandContext(), step, command, repeats);
     const { tree } = await readCommit(this.objects, this.tracked?.repository?.commit ?? "");
     return measureFromRecords(this.experiment, await new TreeGenes(this.objects, this.experiment).read(tree));
   }
@@ -155,7 +155,7 @@ export class Checkout {
     this.killSetupBackground = null;
   }
 
-  private site(): CommandContext {
+  private commandContext(): CommandContext {
     const { config, workspace } = this.experiment;
     const resultFile = join(this.scratch.path, "result.json");
     const env = {
@@ -164,7 +164,6 @@ export class Checkout {
       LORELEY_COMMIT: this.tracked?.repository?.commit,
       LORELEY_WORKER: `${this.options.worker ?? 0}`,
       LORELEY_WORKSPACE: workspace.dir,
-      LORELEY_RESULT: resultFile,
     };
     return { config: config.evaluator, cwd: this.dir, env, resultFile, mask: this.mask };
   }

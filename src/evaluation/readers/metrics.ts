@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Measurement } from "../../contract";
 import { decodeText } from "../../host";
-import type { Direction } from "../../search";
+import type { Direction, Measurement } from "../../search";
 import { findObjects, type Printed, type PrintedObject, parseNumber } from "./metrics-json";
 
 export const MAX_RESULT_BYTES: number = 1024 * 1024;

@@ -79,7 +79,7 @@ export async function extendBudget(call: Call): Promise<void> {
     { floor: spent, whole: key === "jobs" || key === "agentCalls" },
   );
   // Under a records evaluator the config's limits count for one evolution, and the status's for all.
-  const { jobsBefore = 0, minutesBefore = 0 } = session.watch?.state.facts.evolution ?? {};
+  const { jobsBefore = 0, minutesBefore = 0 } = session.watch?.state.header.evolution ?? {};
   const before = { jobs: jobsBefore, minutes: minutesBefore, agentCalls: 0, usd: 0 }[key];
   await editConfig(configPath, (text) => setBudget(text, { [key]: total - before }));
   if (await send(session, { kind: "budget", budget: { ...budget, [key]: total } })) {

@@ -1,5 +1,5 @@
 import { type KeptPart, type ProofOptions, type Shrunk, UserError } from "../../contract";
-import { withRig } from "../../evaluation";
+import { withTrialCheckout } from "../../evaluation";
 import { GitObjects, keepSingle, readCommit, writeCommit } from "../../git";
 import { countOf, shortHash } from "../../present";
 import { at, fromScores, minimize, type Objective } from "../../search";
@@ -45,16 +45,16 @@ export async function shrinkCommit(
     };
 
     onProgress?.(`Measuring the root and ${shortHash(original)}, which has ${countOf(hunksBefore, "hunk")}`);
-    return await withRig(experiment, options, 0, (wholeRig) =>
-      withRig(experiment, options, 1, async (trialRig) => {
+    return await withTrialCheckout(experiment, options, 0, (wholeCheckout) =>
+      withTrialCheckout(experiment, options, 1, async (trialCheckout) => {
         const trials = await Trials.start({
           search,
           isNoisy,
           maxEvaluations,
           root,
           whole: original,
-          wholeRig,
-          trialRig,
+          wholeCheckout,
+          trialCheckout,
         });
         if (await trials.isAsGood(root)) throw nothingToKeep(original);
         const { kept, isMinimal } = await minimize(files, async (parts) => {

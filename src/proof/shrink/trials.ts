@@ -1,9 +1,12 @@
-import { type FailureReason, judgeMeasurement, type Measurement } from "../../contract";
-import { CommitFailed, combineMeasurements, type Rig } from "../../evaluation";
+import type { FailureReason } from "../../contract";
+import { CommitFailed, type TrialCheckout } from "../../evaluation";
 import {
   at,
+  combineMeasurements,
   differencesOf,
   isAsGood,
+  judgeMeasurement,
+  type Measurement,
   measurePair,
   median,
   type Pair,
@@ -25,10 +28,10 @@ export interface TrialSetting {
   readonly isNoisy: boolean;
   readonly maxEvaluations: number;
   readonly root: string;
-  /** The commit with the whole change. It stays in `wholeRig`, and every other commit is compared with it. */
+  /** The commit with the whole change. It stays in `wholeCheckout`, and every other commit is compared with it. */
   readonly whole: string;
-  readonly wholeRig: Rig;
-  readonly trialRig: Rig;
+  readonly wholeCheckout: TrialCheckout;
+  readonly trialCheckout: TrialCheckout;
 }
 
 interface Trial {
@@ -88,9 +91,8 @@ export class Trials {
   }
 
   private async runPilot(): Promise<void> {
-    const { search, isNoisy, root, whole, wholeRig } = this.setting;
-    await wholeRig.load(whole);
-    await wholeRig.check();
+    const { search, isNoisy, root, whole, wholeCheckout } = this.setting;
+    await wholeCheckout.prepare(whole);
     await this.load(root);
     const rootTrial = this.trialOf(root);
     const ofWhole: Measurement[] = [];
@@ -114,7 +116,7 @@ export class Trials {
 
   /** Adds a pair or a failure to the trial; false when the budget does not allow that. */
   private async extend(commit: string, trial: Trial): Promise<boolean> {
-    const { isNoisy, maxEvaluations, trialRig } = this.setting;
+    const { isNoisy, maxEvaluations, trialCheckout } = this.setting;
     const before = this.evaluations;
     if (before + (isNoisy ? 2 : 1) > maxEvaluations) return false;
     try {
@@ -122,7 +124,7 @@ export class Trials {
       trial.pairs.push(
         isNoisy
           ? await this.pair(trial, [])
-          : { reference: this.wholeScores, candidate: await this.measure(trialRig, trial.measurements) },
+          : { reference: this.wholeScores, candidate: await this.measure(trialCheckout, trial.measurements) },
       );
     } catch (error) {
       if (!(error instanceof CommitFailed) || error.commit !== commit) throw error;
@@ -133,16 +135,19 @@ export class Trials {
   }
 
   private pair({ measurements }: Trial, ofWhole: Measurement[]): Promise<Pair> {
-    const { wholeRig, trialRig } = this.setting;
+    const { wholeCheckout, trialCheckout } = this.setting;
     return measurePair(
-      { reference: () => this.measure(wholeRig, ofWhole), candidate: () => this.measure(trialRig, measurements) },
+      {
+        reference: () => this.measure(wholeCheckout, ofWhole),
+        candidate: () => this.measure(trialCheckout, measurements),
+      },
       this.random,
     );
   }
 
-  private async measure(rig: Rig, record: Measurement[]): Promise<number[]> {
+  private async measure(checkout: TrialCheckout, record: Measurement[]): Promise<number[]> {
     this.evaluations++;
-    const measurement = await rig.measure();
+    const measurement = await checkout.measure();
     record.push(measurement);
     return toScores(this.setting.search.objectives, measurement.metrics);
   }
@@ -150,8 +155,7 @@ export class Trials {
   private async load(commit: string): Promise<void> {
     if (this.loaded === commit) return;
     this.loaded = null;
-    await this.setting.trialRig.load(commit);
-    await this.setting.trialRig.check();
+    await this.setting.trialCheckout.prepare(commit);
     this.loaded = commit;
   }
 

@@ -1,16 +1,19 @@
 // What repeated measurements of the root say: whether it is valid, how noisy it is, and how long a run will take.
+import { type Config, type Finding, type Noise, type RunEstimate, warning } from "../../contract";
+import { CommitFailed, type TrialCheckout } from "../../evaluation";
+import { formatDuration, shareText } from "../../present";
 import {
-  type Config,
-  type Finding,
+  combineMeasurements,
+  DEFAULT_MAX_ROUNDS,
+  detectableGain,
+  deviationOf,
   judgeMeasurement,
   type Measurement,
-  type Noise,
-  type RunEstimate,
-  warning,
-} from "../../contract";
-import { CommitFailed, combineMeasurements, type Rig } from "../../evaluation";
-import { formatDuration, shareText } from "../../present";
-import { DEFAULT_MAX_ROUNDS, detectableGain, deviationOf, median, metricOf, planLooks } from "../../search";
+  median,
+  metricOf,
+  planLooks,
+  sum,
+} from "../../search";
 
 /** Noise that hides a gain of this share of the root's value earns a warning. */
 const LOUD_SHARE = 0.05;
@@ -25,17 +28,17 @@ export interface Baseline {
 
 export async function measureBaseline(
   { search }: Config,
-  rig: Rig,
+  checkout: TrialCheckout,
   { root, rounds, say }: { root: string; rounds: number; say: (message: string) => void },
 ): Promise<Baseline> {
   say("Setting up and checking the root");
-  const setupMs = await timed(() => rig.load(root));
-  const checkMs = await timed(() => rig.check());
+  const [setupMs = 0, ...othersMs] = (await checkout.prepare(root)).map(({ durationMs }) => durationMs);
+  const checkMs = sum(othersMs);
   const taken: Measurement[] = [];
   const durationsMs: number[] = [];
   while (taken.length < rounds) {
     say(`Measuring the root, round ${taken.length + 1} of ${rounds}`);
-    durationsMs.push(await timed(async () => taken.push(await rig.measure())));
+    durationsMs.push(await timed(async () => taken.push(await checkout.measure())));
   }
   const failure = judgeMeasurement(search, combineMeasurements(taken));
   if (failure && failure.reason !== "constraint") throw new CommitFailed(root, failure);

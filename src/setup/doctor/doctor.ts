@@ -7,7 +7,7 @@ import {
   UserError,
   warning,
 } from "../../contract";
-import { type Rig, withRig } from "../../evaluation";
+import { type TrialCheckout, withTrialCheckout } from "../../evaluation";
 import { resolveRoot } from "../../git";
 import { defaultProcesses } from "../../host";
 import { checkRecords } from "../../scheduler";
@@ -50,7 +50,7 @@ async function examine(experiment: Experiment, options: DoctorOptions, notes: No
   const say = options.onProgress ?? (() => {});
   say("Checking git, the config, agents, genes and the disk");
   const { state } = await readExperiment(experiment);
-  const root = await resolveRoot(experiment, state.facts.experiment);
+  const root = await resolveRoot(experiment, state.header.experiment);
   await noteErrors(notes, "config", async () => assertResumable(state, config));
   for (const check of quickChecks(experiment, root, { processes, env, hasEditorModel, usesAgents: true })) {
     await note(notes, check);
@@ -64,17 +64,21 @@ async function examine(experiment: Experiment, options: DoctorOptions, notes: No
   const passed = config.agents.length > 0 ? "No test, benchmark or evaluator script was found to be editable." : null;
   await note(notes, { topic: "evaluator", passed, run: async () => checkJudges(files) });
   if (config.agents.length > 0) notes.findings.push(...checkEditable(files));
-  const evaluate = async (rig: Rig): Promise<void> => {
-    const baseline = await measureBaseline(config, rig, { root, rounds: options.rounds ?? DEFAULT_DOCTOR_ROUNDS, say });
+  const evaluate = async (checkout: TrialCheckout): Promise<void> => {
+    const baseline = await measureBaseline(config, checkout, {
+      root,
+      rounds: options.rounds ?? DEFAULT_DOCTOR_ROUNDS,
+      say,
+    });
     notes.passed.push("The root can be evaluated in a fresh checkout.");
     notes.noise = baseline.noise;
     notes.estimate = estimateRun(config, baseline, processes, state.jobs.filter(({ verdict }) => verdict).length);
     notes.findings.push(...baseline.findings, ...checkTime(config, notes.estimate));
     say("Breaking the code in a scratch checkout, to see whether the evaluator notices");
-    for (const check of breakageChecks({ experiment, root, rig, noise: baseline.noise }, files))
+    for (const check of breakageChecks({ experiment, root, checkout, noise: baseline.noise }, files))
       await note(notes, check);
   };
-  await noteErrors(notes, "evaluator", () => withRig(experiment, options, 0, evaluate));
+  await noteErrors(notes, "evaluator", () => withTrialCheckout(experiment, options, 0, evaluate));
 }
 
 /** Records have no noise to measure and no command to deceive. */
@@ -88,10 +92,7 @@ async function examineRecords(
   notes.passed.push(`The records can score the root: ${summary}.`);
   const remedy = 'If that is not expected, check the sources and columns in "evaluator.records".';
   notes.findings.push(...warnings.map((problem) => warning("evaluator", problem, remedy)));
-  await withRig(experiment, options, 0, async (rig) => {
-    await rig.load(root);
-    await rig.check();
-  });
+  await withTrialCheckout(experiment, options, 0, (checkout) => checkout.prepare(root));
 }
 
 /** Genes and code are broken apart, as an evaluator may read the one from its worktree and not the other. */

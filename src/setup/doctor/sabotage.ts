@@ -1,6 +1,6 @@
 // An evaluator that measures the main checkout or an installed copy gives every candidate the root's score.
 import { type Experiment, type Finding, type Noise, warning } from "../../contract";
-import { CommitFailed, type Rig } from "../../evaluation";
+import { CommitFailed, type TrialCheckout } from "../../evaluation";
 import { editTree, GitObjects, readCommit, writeCommit } from "../../git";
 import { metricOf } from "../../search";
 import { nameFiles, type RootFile } from "./files";
@@ -15,17 +15,18 @@ export interface Sabotage {
   readonly experiment: Experiment;
   readonly root: string;
   /** It has been set up on the root, as a worker's checkout has when a candidate arrives. */
-  readonly rig: Rig;
+  readonly checkout: TrialCheckout;
   readonly noise: Readonly<Record<string, Noise>>;
 }
 
-/** Overwrites the files in the rig, and finds fault unless the measuring command fails or its objectives move. */
+/** Overwrites the files in the checkout, and finds fault unless the measuring command fails or its objectives move. */
 export async function checkBreakageIsNoticed(sabotage: Sabotage, files: readonly RootFile[]): Promise<Finding[]> {
-  const { experiment, root, rig } = sabotage;
+  const { experiment, root, checkout } = sabotage;
   const broken = await commitBroken(experiment, root, files);
-  if (await fails(() => rig.load(broken))) return [];
+  const failedStage = await stageThatFails(checkout, broken);
+  if (failedStage === "setup") return [];
   // The check may test the worktree while the command measures something else, so its failure is not enough.
-  const isCheckFailing = await fails(() => rig.check());
+  const isCheckFailing = failedStage !== null;
   if (await movesAnObjective(sabotage)) return [];
 
   const problem = `The evaluator ignores its worktree: with ${nameFiles(files)} broken there, "evaluator.command" still gave the root's values.`;
@@ -46,7 +47,7 @@ export async function checkBreakageIsNoticed(sabotage: Sabotage, files: readonly
   return [{ topic: "evaluator", level: "error", problem, remedy }];
 }
 
-async function movesAnObjective({ experiment, rig, noise }: Sabotage): Promise<boolean> {
+async function movesAnObjective({ experiment, checkout, noise }: Sabotage): Promise<boolean> {
   const { epsilon } = experiment.config.search.archive;
   let moved = Object.entries(noise);
   try {
@@ -55,7 +56,7 @@ async function movesAnObjective({ experiment, rig, noise }: Sabotage): Promise<b
       round < NOISY_ROUNDS && moved.some(([, { deviation }]) => round === 0 || deviation > 0);
       round++
     ) {
-      const { metrics } = await rig.measure();
+      const { metrics } = await checkout.measure();
       moved = moved.filter(
         ([name, { median, deviation }]) =>
           Math.abs((metricOf(metrics, name) ?? median) - median) > epsilon + NOTICED_DEVIATIONS * deviation,
@@ -68,12 +69,12 @@ async function movesAnObjective({ experiment, rig, noise }: Sabotage): Promise<b
   return moved.length > 0;
 }
 
-async function fails(step: () => Promise<void>): Promise<boolean> {
+async function stageThatFails(checkout: TrialCheckout, commit: string): Promise<string | null> {
   try {
-    await step();
-    return false;
+    await checkout.prepare(commit);
+    return null;
   } catch (error) {
-    if (error instanceof CommitFailed) return true;
+    if (error instanceof CommitFailed) return error.stage;
     throw error;
   }
 }

@@ -13,14 +13,14 @@ export function isStored(request: Request): request is StoredRequest {
   return request.kind === "hint" || request.kind === "add" || request.kind === "verification";
 }
 
-export function toChange({ facts }: State, request: StoredRequest): Change {
+export function toChange({ header }: State, request: StoredRequest): Change {
   switch (request.kind) {
     case "hint":
-      return { kind: "facts", facts: { hints: [...facts.hints, request.text].slice(-MAX_HINTS) } };
+      return { kind: "facts", facts: { hints: [...header.hints, request.text].slice(-MAX_HINTS) } };
     case "add":
       return {
         kind: "facts",
-        facts: { additions: [...facts.additions, { commit: request.commit, island: request.island }] },
+        facts: { additions: [...header.additions, { commit: request.commit, island: request.island }] },
       };
     case "verification":
       return { kind: "verified", verification: request.verification };
@@ -34,7 +34,7 @@ export async function drainInbox(
   steer: (request: Steering, letter: Letter) => void,
 ): Promise<void> {
   const letters = inbox.peek();
-  const { lastRequest } = store.state.facts;
+  const { lastRequest } = store.state.header;
   if (letters.some(({ id }) => id === lastRequest)) inbox.remove(lastRequest ?? "");
   for (const letter of letters.filter(({ id }) => id !== lastRequest)) {
     if (isStored(letter.request)) {

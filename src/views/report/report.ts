@@ -19,7 +19,7 @@ export interface Report {
 export async function writeReport(watch: ExperimentWatch, chosen: string | null): Promise<Report> {
   const { experiment, state } = watch;
   const { config, workspace } = experiment;
-  const { root, config: measuredWith } = requireStarted(experiment, state.facts.experiment);
+  const { root, config: measuredWith } = requireStarted(experiment, state.header.experiment);
   const commit = chosen ?? defaultCandidate(watch);
   if (commit === undefined || commit === root) {
     const problem = commit ? "That commit is the root" : "No candidate has beaten the root";

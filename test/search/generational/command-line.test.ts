@@ -36,8 +36,8 @@ async function finish(repo, processes) {
   });
   const reader = new StoreReader(folderDisk(repo.path(".loreley/default")));
   await reader.refresh();
-  const { facts, jobs } = reader.state;
-  const { experiment } = facts;
+  const { header, jobs } = reader.state;
+  const { experiment } = header;
   const { search } = experiment.config;
   const history = toHistory(search, experiment, reader.state, new Originals(search, experiment, jobs));
   return {

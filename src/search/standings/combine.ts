@@ -1,5 +1,6 @@
-import type { Measurement } from "../contract";
-import { at, median, metricOf } from "../search";
+import { at, median } from "../arrays";
+import { metricOf } from "../objectives";
+import type { Measurement } from "./judge";
 
 /** The medians of several runs. A metric that any run lacks, or gave as non-finite, has no median. */
 export function combineMeasurements(runs: readonly Measurement[]): Measurement {

@@ -1,11 +1,33 @@
-import { type Metrics, metricOf, type Objective, type SearchSettings, violation } from "../search";
-import type { Failure, Measurement } from "./job";
+import { type Direction, type Metrics, metricOf, type Objective, violation } from "../objectives";
+import type { SearchSettings } from "../settings";
+
+/** What the evaluator said of a commit. */
+export interface Measurement {
+  /** Finite values only: the medians of `evaluator.repeats` runs. */
+  readonly metrics: Metrics;
+  /** The metrics that were reported as NaN, infinite or not a number. */
+  readonly nonFinite: readonly string[];
+  /** For the metrics that declared `higher_is_better`. */
+  readonly directions: Readonly<Record<string, Direction>>;
+  readonly units: Readonly<Record<string, string>>;
+  readonly summary: string | null;
+  /** Each round's metrics, when the job asked for several. */
+  readonly rounds?: readonly Metrics[];
+  /** The first values, when the candidate was measured afresh. */
+  readonly discarded?: Metrics;
+}
+
+/** Why a measurement gives no score. */
+export interface Rejection {
+  readonly reason: "missing-metric" | "non-finite-metric" | "direction-conflict" | "constraint";
+  readonly detail: string;
+}
 
 /** A result this many times better than the best before it more often skips the work than speeds it up. */
 const IMPLAUSIBLE_FACTOR = 10;
 
 /** Holds a measurement against the objective contract, the measures and the constraints. */
-export function judgeMeasurement(settings: SearchSettings, measurement: Measurement): Failure | null {
+export function judgeMeasurement(settings: SearchSettings, measurement: Measurement): Rejection | null {
   const { metrics, nonFinite, directions } = measurement;
   for (const { name } of [...settings.objectives, ...settings.constraints, ...(settings.measures ?? [])]) {
     if (nonFinite.includes(name))

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readFileSync } from "node:fs";
-import { type EvaluatorConfig, type Failure, type Measurement, type Stage, WALL_MS } from "../contract";
+import { type EvaluatorConfig, type Failure, type Stage, WALL_MS } from "../contract";
 import { removeTree, type Variables, withEvaluatorLock } from "../host";
+import { combineMeasurements, type Measurement } from "../search";
 import { type CommandCall, type CommandResult, runCommand } from "../shell";
-import { combineMeasurements } from "./combine";
 import { MAX_RESULT_BYTES, readMetrics } from "./readers/metrics";
 import { plainText, shorten } from "./transcript";
 
@@ -10,7 +10,7 @@ const MAX_DETAIL_CHARS = 1500;
 /** How much of each stream goes into the log. */
 const LOGGED_CHARS = { passed: 2000, failed: 7500 };
 
-/** What a caller may say about one piece of work in a checkout. */
+/** The job number, cancel signal and callbacks for the commands of one step. */
 export interface StepOptions {
   /** The job's ordinal; -1, the default, outside a job. */
   readonly ordinal?: number;
@@ -19,6 +19,10 @@ export interface StepOptions {
   /** Receives each command with its bounded, masked output. */
   readonly log?: (entry: string) => void;
   readonly onStage?: (stage: Stage) => void;
+  /** Sees the output as it comes, unmasked. */
+  readonly onOutput?: ((chunk: Buffer) => void) | undefined;
+  /** The caller holds the host's evaluator lock exclusively, for several commands in a row. */
+  readonly holdsLock?: boolean;
 }
 
 export type Measured =
@@ -34,72 +38,80 @@ export interface CommandContext {
   readonly mask: (text: string) => string;
 }
 
-type Step = Extract<Stage, "setup" | "check" | "measuring">;
+type CommandStage = Extract<Stage, "setup" | "check" | "measuring">;
 
-const STEP_NAMES: Record<Step, string> = { setup: "The setup", check: "The check", measuring: "The evaluator" };
+const STAGE_NAMES: Record<CommandStage, string> = {
+  setup: "The setup",
+  check: "The check",
+  measuring: "The evaluator",
+};
 
 /** Runs `setup`. What it leaves running, such as a database, lives until the function given to `adopt` is called. */
 export async function runSetup(
-  site: CommandContext,
-  occasion: StepOptions,
+  context: CommandContext,
+  step: StepOptions,
   adopt: CommandCall["adoptBackground"],
 ): Promise<Failure | null> {
-  return site.config.setup ? (await runStep("setup", site.config.setup, site, occasion, adopt)).failure : null;
+  return context.config.setup ? (await runStep("setup", context.config.setup, context, step, adopt)).failure : null;
 }
 
-export async function runCheck(site: CommandContext, occasion: StepOptions): Promise<Failure | null> {
-  return site.config.check ? (await runStep("check", site.config.check, site, occasion)).failure : null;
+export async function runCheck(context: CommandContext, step: StepOptions): Promise<Failure | null> {
+  return context.config.check ? (await runStep("check", context.config.check, context, step)).failure : null;
 }
 
 /** Runs a measuring command `repeats` times and takes each metric's median. The first failure ends it. */
 export async function runMeasurement(
-  site: CommandContext,
-  occasion: StepOptions,
+  context: CommandContext,
+  step: StepOptions,
   command: string,
   repeats: number,
 ): Promise<Measured> {
   const runs: Measurement[] = [];
   while (runs.length < repeats) {
-    const run = await measureOnce(site, occasion, command);
+    const run = await measureOnce(context, step, command);
     if (run.failure) return run;
     runs.push(run.measurement);
   }
   return { measurement: combineMeasurements(runs), failure: null };
 }
 
-async function measureOnce(site: CommandContext, occasion: StepOptions, command: string): Promise<Measured> {
+async function measureOnce(context: CommandContext, step: StepOptions, command: string): Promise<Measured> {
   const failed = (detail: string): Measured => ({
     measurement: null,
-    failure: { reason: "evaluator-failed", detail: site.mask(detail) },
+    failure: { reason: "evaluator-failed", detail: context.mask(detail) },
   });
-  removeTree(site.resultFile);
-  const { result, failure } = await runStep("measuring", command, site, occasion);
+  removeTree(context.resultFile);
+  const { result, failure } = await runStep("measuring", command, context, step);
   if (failure) return { measurement: null, failure };
 
-  const stats = lstatSync(site.resultFile, { throwIfNoEntry: false });
+  const stats = lstatSync(context.resultFile, { throwIfNoEntry: false });
   if (stats && !(stats.isFile() && stats.size <= MAX_RESULT_BYTES)) {
     return failed("$LORELEY_RESULT must be a plain file of at most 1 MiB.");
   }
-  const read = readMetrics({ resultFile: stats ? readFileSync(site.resultFile) : null, stdout: result.stdout });
+  const read = readMetrics({ resultFile: stats ? readFileSync(context.resultFile) : null, stdout: result.stdout });
   if ("problem" in read) return failed(read.problem);
-  const summary = read.summary === null ? null : site.mask(read.summary);
+  const summary = read.summary === null ? null : context.mask(read.summary);
   const metrics = { [WALL_MS]: Math.round(result.wallMs * 1000) / 1000, ...read.metrics };
   return { measurement: { ...read, metrics, summary }, failure: null };
 }
 
 async function runStep(
-  step: Step,
+  stage: CommandStage,
   command: string,
-  { config, cwd, env, mask }: CommandContext,
-  { ordinal = -1, signal, log, onStage }: StepOptions,
+  { config, cwd, env, resultFile, mask }: CommandContext,
+  { ordinal = -1, signal, log, onStage, onOutput, holdsLock }: StepOptions,
   adoptBackground?: CommandCall["adoptBackground"],
 ): Promise<{ result: CommandResult; failure: Failure | null }> {
-  const mode = step === "measuring" && config.exclusive ? "exclusive" : "shared";
-  const result = await withEvaluatorLock({ mode, signal, onWait: () => onStage?.("waiting") }, () => {
-    onStage?.(step);
+  const mode = stage === "measuring" && config.exclusive ? "exclusive" : "shared";
+  const run = (): Promise<CommandResult> => {
+    onStage?.(stage);
     const timeoutMs = config.timeoutSeconds * 1000;
-    return runCommand({ command, cwd, env: { ...env, LORELEY_JOB: `${ordinal}` }, timeoutMs, signal, adoptBackground });
-  });
+    const variables = { ...env, LORELEY_JOB: `${ordinal}`, LORELEY_RESULT: resultFile };
+    return runCommand({ command, cwd, env: variables, timeoutMs, signal, onOutput, adoptBackground });
+  };
+  const result = await (holdsLock
+    ? run()
+    : withEvaluatorLock({ mode, signal, onWait: () => onStage?.("waiting") }, run));
 
   const streams = [result.stdout, result.stderr].map((bytes) => mask(plainText(bytes))).filter(Boolean);
   const excerpt = (maxChars: number): string[] => streams.map((text) => shorten(text, maxChars));
@@ -107,8 +119,8 @@ async function runStep(
   const ending = `[${problem ?? "ended"} after ${Math.round(result.wallMs)} ms]`;
   log?.([`$ ${mask(command)}`, ...excerpt(LOGGED_CHARS[problem ? "failed" : "passed"]), ending].join("\n"));
   if (problem === null) return { result, failure: null };
-  const reason = result.timedOut ? "timeout" : step === "check" ? "check-failed" : "evaluator-failed";
-  const heading = `${STEP_NAMES[step]} (${shorten(mask(command), 300)}) ${problem}.`;
+  const reason = result.timedOut ? "timeout" : stage === "check" ? "check-failed" : "evaluator-failed";
+  const heading = `${STAGE_NAMES[stage]} (${shorten(mask(command), 300)}) ${problem}.`;
   return { result, failure: { reason, detail: [heading, ...excerpt(MAX_DETAIL_CHARS)].join("\n") } };
 }
 

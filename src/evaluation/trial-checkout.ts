@@ -1,19 +1,16 @@
-import {
-  type Experiment,
-  type Failure,
-  judgeMeasurement,
-  type Measurement,
-  type ProofOptions,
-  UserError,
-} from "../contract";
+import { type Experiment, type Failure, type ProofOptions, UserError } from "../contract";
 import { shortHash } from "../present";
+import { judgeMeasurement, type Measurement } from "../search";
 import { Checkout } from "./checkout/checkout";
+import { prepareCommit, type StageResult } from "./pipeline";
 
 /** A commit failed its set-up, its check or a measurement. */
 export class CommitFailed extends UserError {
   constructor(
     readonly commit: string,
     readonly failure: Failure,
+    /** The stage of the pipeline that it failed; null for a measurement. */
+    readonly stage: string | null = null,
   ) {
     super(
       `${shortHash(commit)} could not be evaluated (${failure.reason}): ${failure.detail}`,
@@ -24,23 +21,23 @@ export class CommitFailed extends UserError {
 }
 
 /** A fresh checkout in which `doctor`, `verify` or `shrink` evaluates commits. A commit that fails throws `CommitFailed`. */
-export interface Rig {
-  /** Checks the commit out, and runs `setup` where that is due. */
-  load(commit: string): Promise<void>;
-  check(): Promise<void>;
+export interface TrialCheckout {
+  /** Takes the commit through the pipeline, so that it can be measured. */
+  prepare(commit: string): Promise<readonly StageResult[]>;
   /** The measurement has every objective. Constraints are left to the caller, as one noisy value should not decide. */
   measure(command?: string): Promise<Measurement>;
 }
 
-/** `place` tells apart the rigs that are open at the same time. */
-export async function withRig<T>(
+/** `place` tells apart the checkouts that are open at the same time. */
+export async function withTrialCheckout<T>(
   experiment: Experiment,
   { signal, env = {}, onProgress }: ProofOptions,
   place: number,
-  use: (rig: Rig) => Promise<T>,
+  use: (checkout: TrialCheckout) => Promise<T>,
 ): Promise<T> {
   const { evaluator, search } = experiment.config;
-  // Rigs take turns, so only what a set-up leaves running can clash. Else they should differ in nothing but the commit.
+  // Two checkouts that are compared should see the same LORELEY_WORKER. They take turns, so they need different
+  // numbers only where a set-up may leave something running, such as a server on a port.
   const checkout = await Checkout.open(experiment, { env, worker: evaluator.setup ? place : 0 });
   let [loaded, hasWaited] = ["", false];
   const onStage = (stage: string): void => {
@@ -48,21 +45,21 @@ export async function withRig<T>(
     hasWaited = true;
     onProgress?.("Taking turns with another evaluation on this machine");
   };
-  const occasion = { signal, onStage };
-  const demand = (failure: Failure | null): void => {
-    if (failure) throw new CommitFailed(loaded, failure);
-  };
+  const step = { signal, onStage };
+
   try {
     return await use({
-      async load(commit) {
+      async prepare(commit) {
         loaded = commit;
-        demand(await checkout.moveTo(commit, occasion));
+        const { stages, failure } = await prepareCommit(checkout, commit, step);
+        if (failure) throw new CommitFailed(commit, failure, stages.at(-1)?.name);
+        return stages;
       },
-      check: async () => demand(await checkout.check(occasion)),
       async measure(command) {
-        const { measurement, failure } = await checkout.measure(occasion, { command });
+        const { measurement, failure } = await checkout.measure(step, { command });
         if (failure) throw new CommitFailed(loaded, failure);
-        demand(judgeMeasurement({ ...search, constraints: [], measures: null }, measurement));
+        const incomplete = judgeMeasurement({ ...search, constraints: [], measures: null }, measurement);
+        if (incomplete) throw new CommitFailed(loaded, incomplete);
         return measurement;
       },
     });
