@@ -1,5 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
-import { decodeText } from "../host";
+import { decodeOutput } from "../host";
 
 const MAX_LOG_CHARS = 64_000;
 const MAX_ENTRY_CHARS = 16_000;
@@ -30,8 +29,9 @@ export class Transcript {
 
 /** A command's output as plain text, without colour codes and other control characters. */
 export function plainText(output: Uint8Array): string {
-  const text = stripVTControlCharacters(decodeText(output).text).replace(/\r\n?/g, "\n");
-  return text.replace(/[^\P{Cc}\n\t]/gu, "").trimEnd();
+  return decodeOutput(output)
+    .replace(/[^\P{Cc}\n\t]/gu, "")
+    .trimEnd();
 }
 
 /** Keeps a text's start, where a compiler says what is wrong, and more of its end, where most other tools do. */

@@ -25,7 +25,7 @@ export function writeGenes(
     slots.map(({ key, gene }, index) => editsFor(parsed, parseKey(key), gene, at(values, index)));
   const edits = editsOf(parseFile(file, text)).flat();
   if (edits.length === 0) return bytes;
-  const written = encodeText({ text: applyEdits(file, text, edits), encoding });
+  const written = encodeText({ text: applyEdits(file, text, edits), encoding }, file);
   // A candidate must hold what its genome says, whatever the file's encoding, tags or escapes did to a value.
   const unwritten = editsOf(parseFile(file, decodeText(written).text)).findIndex((left) => left.length > 0);
   if (unwritten === -1) return written;

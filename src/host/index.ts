@@ -8,4 +8,4 @@ export { listFolder } from "./list-folder";
 export { killMarked, MARKS_VARIABLE, OWNER_ID, signalProcess } from "./owner";
 export { defaultProcesses } from "./processes";
 export { createScratchDir, removeTree, type ScratchDir, sweepScratch } from "./scratch";
-export { type DecodedText, decodeText, encodeText } from "./text-encoding";
+export { type DecodedText, decodeOutput, decodeText, encodeText, withoutUtf16 } from "./text-encoding";

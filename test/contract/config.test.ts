@@ -96,11 +96,6 @@ test("a config gives the same result however an editor saved it", () => {
   }
 });
 
-test("any bytes survive decoding and encoding", () => {
-  const check = (bytes) => encodeText(decodeText(bytes)).equals(bytes);
-  fc.assert(fc.property(fc.uint8Array({ maxLength: 12 }), check), { seed: 1, numRuns: 3000 });
-});
-
 test("no edit of a config makes the check throw", () => {
   const text = JSON.stringify({ ...minimal, agents: [{ type: "codex" }], budget: { jobs: 5 } });
   const insert = fc.oneof(fc.json({ maxDepth: 1 }), fc.constantFrom("", ",", "{", "]", '"', "/*", '"__proto__":1,'));

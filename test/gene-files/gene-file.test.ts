@@ -135,7 +135,7 @@ test.each([
   ["t.rs", "const S: u8 = 1u8;", float, 1.5],
   [".env", "S=a", choice("a", "b\nX=1"), "b\nX=1"],
   [".env", "S=a", list("a", "b,c"), ["b,c"]],
-  ["p.yml", Buffer.from("S: é", "latin1"), choice("é", "€"), "€"],
+  ["p.yml", Buffer.from("S: é", "latin1"), choice("é", "λ"), "λ"],
 ])("does not write what %s cannot hold (%#)", (file, text, gene, value) => {
   expect(() => write(file, text, "S", gene, value)).toThrow(UserError);
 });

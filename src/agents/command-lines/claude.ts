@@ -1,28 +1,37 @@
 import * as z from "zod";
 import { type CommandLine, modelAndExtraArgs } from "./command-line";
 
-type ClaudeEvent =
-  | { type: "assistant" }
-  | { type: "system"; attempt: number; error_status: number | null; error: string }
-  | {
-      type: "result";
-      subtype: string;
-      result: string;
-      is_error: boolean;
-      api_error_status?: number | null | undefined;
-      total_cost_usd: number;
-      usage: Record<
-        "input_tokens" | "cache_creation_input_tokens" | "cache_read_input_tokens" | "output_tokens",
-        number
-      >;
-    };
-
 /** It retries a refused login for three minutes. The first retries may renew an expired token. */
 const MAX_LOGIN_ATTEMPTS = 3;
 
 const count = z.number().catch(0);
 
-export const claude: CommandLine<ClaudeEvent> = {
+const printedEvent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("assistant") }),
+  z.object({
+    type: z.literal("system"),
+    subtype: z.literal("api_retry"),
+    attempt: z.number(),
+    error_status: z.number().nullable().catch(null),
+    error: z.string().catch(""),
+  }),
+  z.object({
+    type: z.literal("result"),
+    subtype: z.string(),
+    result: z.string().catch(""),
+    is_error: z.boolean(),
+    api_error_status: z.number().nullish(),
+    total_cost_usd: count,
+    usage: z.object({
+      input_tokens: count,
+      cache_creation_input_tokens: count,
+      cache_read_input_tokens: count,
+      output_tokens: count,
+    }),
+  }),
+]);
+
+export const claude: CommandLine<z.infer<typeof printedEvent>> = {
   login: 'Run "claude" and log in, or set ANTHROPIC_API_KEY, then run again.',
   start: async (config, { kind }) => ({
     args: [
@@ -32,30 +41,7 @@ export const claude: CommandLine<ClaudeEvent> = {
       ...modelAndExtraArgs(config),
     ],
   }),
-  event: z.discriminatedUnion("type", [
-    z.object({ type: z.literal("assistant") }),
-    z.object({
-      type: z.literal("system"),
-      subtype: z.literal("api_retry"),
-      attempt: z.number(),
-      error_status: z.number().nullable().catch(null),
-      error: z.string().catch(""),
-    }),
-    z.object({
-      type: z.literal("result"),
-      subtype: z.string(),
-      result: z.string().catch(""),
-      is_error: z.boolean(),
-      api_error_status: z.number().nullish(),
-      total_cost_usd: count,
-      usage: z.object({
-        input_tokens: count,
-        cache_creation_input_tokens: count,
-        cache_read_input_tokens: count,
-        output_tokens: count,
-      }),
-    }),
-  ]),
+  event: printedEvent,
   read(account, event) {
     if (event.type === "assistant") return { ...account, error: null };
     if (event.type === "system") {

@@ -2,11 +2,6 @@ import * as z from "zod";
 import { addUsage } from "../agent";
 import { type CommandLine, modelAndExtraArgs } from "./command-line";
 
-type CodexEvent =
-  | { type: "item.completed"; item: { text: string } }
-  | { type: "turn.completed"; usage: { input_tokens: number; output_tokens: number } }
-  | { type: "turn.failed"; error: { message: string } };
-
 const SETTINGS = [
   'approval_policy="never"',
   'web_search="disabled"',
@@ -15,7 +10,19 @@ const SETTINGS = [
   "sandbox_workspace_write.exclude_tmpdir_env_var=true",
 ];
 
-export const codex: CommandLine<CodexEvent> = {
+const printedEvent = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("item.completed"),
+    item: z.object({ type: z.literal("agent_message"), text: z.string() }),
+  }),
+  z.object({
+    type: z.literal("turn.completed"),
+    usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }),
+  }),
+  z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
+]);
+
+export const codex: CommandLine<z.infer<typeof printedEvent>> = {
   login: 'Run "codex login" or set CODEX_API_KEY, then run again.',
   start: async (config, { kind }) => ({
     args: [
@@ -25,17 +32,7 @@ export const codex: CommandLine<CodexEvent> = {
       "-",
     ],
   }),
-  event: z.discriminatedUnion("type", [
-    z.object({
-      type: z.literal("item.completed"),
-      item: z.object({ type: z.literal("agent_message"), text: z.string() }),
-    }),
-    z.object({
-      type: z.literal("turn.completed"),
-      usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }),
-    }),
-    z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
-  ]),
+  event: printedEvent,
   read(account, event) {
     if (event.type === "item.completed") return { ...account, summary: event.item.text };
     if (event.type === "turn.failed") return { ...account, error: event.error };

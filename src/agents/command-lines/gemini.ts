@@ -3,15 +3,6 @@ import { join } from "node:path";
 import * as z from "zod";
 import { type CommandLine, modelAndExtraArgs } from "./command-line";
 
-type GeminiEvent =
-  | { type: "message"; content: string }
-  | { type: "tool_use" }
-  | {
-      type: "result";
-      error?: { message: string } | undefined;
-      stats?: { input_tokens: number; total_tokens: number } | undefined;
-    };
-
 const MAX_SUMMARY_CHARS = 100_000;
 
 /** Leaving plan mode would approve every tool, so the agent may not enter it. */
@@ -24,7 +15,17 @@ const DENIED_TOOLS = [
   "invoke_agent",
 ];
 
-export const gemini: CommandLine<GeminiEvent> = {
+const printedEvent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("message"), role: z.literal("assistant"), content: z.string() }),
+  z.object({ type: z.literal("tool_use") }),
+  z.object({
+    type: z.literal("result"),
+    error: z.object({ message: z.string() }).optional(),
+    stats: z.object({ input_tokens: z.number(), total_tokens: z.number() }).optional(),
+  }),
+]);
+
+export const gemini: CommandLine<z.infer<typeof printedEvent>> = {
   login: 'Run "gemini" and log in, or set GEMINI_API_KEY, then run again.',
   async start(config, { kind, scratchDir }) {
     const policy = join(scratchDir, "gemini-policy.toml");
@@ -41,15 +42,7 @@ export const gemini: CommandLine<GeminiEvent> = {
     };
   },
   statusInLog: /\bstatus:? ([45]\d\d)\b/g,
-  event: z.discriminatedUnion("type", [
-    z.object({ type: z.literal("message"), role: z.literal("assistant"), content: z.string() }),
-    z.object({ type: z.literal("tool_use") }),
-    z.object({
-      type: z.literal("result"),
-      error: z.object({ message: z.string() }).optional(),
-      stats: z.object({ input_tokens: z.number(), total_tokens: z.number() }).optional(),
-    }),
-  ]),
+  event: printedEvent,
   read(account, event) {
     // A message comes in pieces, and the summary is the one after the last use of a tool.
     if (event.type === "tool_use") return { ...account, summary: "" };

@@ -3,21 +3,32 @@ import * as z from "zod";
 import { addUsage } from "../agent";
 import { type CommandLine, modelAndExtraArgs } from "./command-line";
 
-interface Tokens {
-  input: number;
-  output: number;
-  reasoning: number;
-  cache: { read: number; write: number };
-}
-
-type OpenCodeEvent =
-  | { type: "text"; part: { text: string } }
-  | { type: "step_finish"; part: { cost: number; tokens: Tokens } }
-  | { type: "error"; error: { name: string; data: { message: string; statusCode?: number | undefined } } };
-
 const count = z.number().catch(0);
 
-export const opencode: CommandLine<OpenCodeEvent> = {
+const printedEvent = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), part: z.object({ text: z.string() }) }),
+  z.object({
+    type: z.literal("step_finish"),
+    part: z.object({
+      cost: count,
+      tokens: z.object({
+        input: count,
+        output: count,
+        reasoning: count,
+        cache: z.object({ read: count, write: count }).catch({ read: 0, write: 0 }),
+      }),
+    }),
+  }),
+  z.object({
+    type: z.literal("error"),
+    error: z.object({
+      name: z.string().catch(""),
+      data: z.object({ message: z.string(), statusCode: z.number().optional() }).catch({ message: "" }),
+    }),
+  }),
+]);
+
+export const opencode: CommandLine<z.infer<typeof printedEvent>> = {
   login: `Run "opencode auth login" or set your provider's key, then run again.`,
   async start(config, { kind, place }) {
     // Its own "plan" agent still edits.
@@ -43,28 +54,7 @@ export const opencode: CommandLine<OpenCodeEvent> = {
       env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...usersOwn, permission }), OPENCODE_DISABLE_AUTOUPDATE: "1" },
     };
   },
-  event: z.discriminatedUnion("type", [
-    z.object({ type: z.literal("text"), part: z.object({ text: z.string() }) }),
-    z.object({
-      type: z.literal("step_finish"),
-      part: z.object({
-        cost: count,
-        tokens: z.object({
-          input: count,
-          output: count,
-          reasoning: count,
-          cache: z.object({ read: count, write: count }).catch({ read: 0, write: 0 }),
-        }),
-      }),
-    }),
-    z.object({
-      type: z.literal("error"),
-      error: z.object({
-        name: z.string().catch(""),
-        data: z.object({ message: z.string(), statusCode: z.number().optional() }).catch({ message: "" }),
-      }),
-    }),
-  ]),
+  event: printedEvent,
   read(account, event) {
     if (event.type === "text") return { ...account, summary: event.part.text };
     if (event.type === "error") {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, unlink, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import * as z from "zod";
-import { codeOf, type ToolCall, type ToolDescription } from "../../contract";
+import { codeOf, type ToolCall, type ToolDescription, UserError } from "../../contract";
 import { type DecodedText, encodeText } from "../../host";
 import type { Workplace } from "../agent";
 import { parseJson } from "../json";
@@ -63,7 +63,7 @@ const EDITING_TOOLS = [
       const pattern = old_text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&").replace(/\r?\n/g, "\\r?\\n");
       const parts = old.text.split(new RegExp(pattern));
       if (parts.length !== 2) throw new ToolRefusal(`old_text occurs ${parts.length - 1} times, and must occur once.`);
-      await writeFile(real, encodeText({ ...old, text: parts.join(withLineEndsOf(old, new_text)) }));
+      await writeFile(real, encodeText({ ...old, text: parts.join(withLineEndsOf(old, new_text)) }, path));
       return `Edited ${path}.`;
     },
   ),
@@ -75,7 +75,7 @@ const EDITING_TOOLS = [
       const real = files.writable(path);
       const old = existsSync(real) ? await readText(real) : null;
       await mkdir(dirname(real), { recursive: true });
-      await writeFile(real, old ? encodeText({ ...old, text: withLineEndsOf(old, content) }) : content);
+      await writeFile(real, old ? encodeText({ ...old, text: withLineEndsOf(old, content) }, path) : content);
       return `Wrote ${path}.`;
     },
   ),
@@ -97,7 +97,7 @@ export function createTools(place: Workplace, { canEdit, signal }: { canEdit: bo
         return await chosen.run(input, context);
       } catch (error) {
         signal.throwIfAborted();
-        if (error instanceof ToolRefusal) return `Error: ${error.message}`;
+        if (error instanceof ToolRefusal || error instanceof UserError) return `Error: ${error.message}`;
         const code = codeOf(error);
         if (code === undefined) throw error;
         // The system's message would name the worktree's path.

@@ -1,5 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
-import { decodeText } from "../../host";
+import { decodeOutput } from "../../host";
 import type { Direction, Measurement } from "../../search";
 import { findObjects, type Printed, type PrintedObject, parseNumber } from "./metrics-json";
 
@@ -40,24 +39,14 @@ export function readMetrics({ resultFile, stdout }: EvaluatorOutput): Measuremen
   if (resultFile && resultFile.length > MAX_RESULT_BYTES) {
     return { problem: "$LORELEY_RESULT is larger than 1 MiB. Write only the metrics to it." };
   }
-  const fileText = resultFile ? decodeMixed(resultFile) : "";
+  const fileText = resultFile ? decodeOutput(resultFile) : "";
   const report =
     fileText.trim() === ""
-      ? (findReport(decodeMixed(stdout), "standard output") ?? { metrics: [] })
+      ? (findReport(decodeOutput(stdout), "standard output") ?? { metrics: [] })
       : (findReport(fileText, "$LORELEY_RESULT") ?? {
           problem: `$LORELEY_RESULT holds ${quote(fileText.trim())}. Write a JSON object such as {"score": 1.5} to it.`,
         });
   return "problem" in report ? report : toMeasurement(report);
-}
-
-/** Several programs may share the output, each with its own encoding, colours and line ends. */
-function decodeMixed(bytes: Uint8Array): string {
-  const { text, encoding } = decodeText(bytes);
-  const mended =
-    encoding === "latin1"
-      ? text.replace(/[\x80-\xf4]{2,}/g, (run) => decodeText(Buffer.from(run, "latin1")).text)
-      : text;
-  return stripVTControlCharacters(mended.replace(/[\0\uFEFF]/g, "")).replace(/\r\n?/g, "\n");
 }
 
 function findReport(text: string, source: string): Report | Problem | null {
