@@ -20,7 +20,10 @@ export function allocate(shares: readonly number[], total: number, minSize: numb
   return shares.map((_, index) => sizes[index] ?? 0);
 }
 
-/** Any share above 0 keeps the best. Elites never fill an allowance of more than one, which could then not search. */
+/**
+ * How many of `allowance` places go to unchanged elites. Any share above 0 keeps at least one. With two places or more,
+ * one is always left for a child, since a species of unchanged copies could never improve.
+ */
 export function eliteAllowance(allowance: number, elitism: number): number {
   const wanted = elitism > 0 ? Math.max(1, Math.round(elitism * allowance)) : 0;
   return Math.min(wanted, allowance > 1 ? allowance - 1 : allowance);

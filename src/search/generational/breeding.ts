@@ -2,7 +2,7 @@ import { at } from "../arrays";
 import { dominates } from "../pareto";
 import { Random } from "../random";
 import { allocate, eliteAllowance } from "./allocation";
-import { memberFrom, migrationsDue, type Nursery, randomMembers } from "./founders";
+import { type BreedingContext, memberFrom, migrationsDue, randomMembers } from "./founders";
 import type { Measured } from "./ledger";
 import { breedSlot, type Child, growStructure, type Slot } from "./offspring";
 import { type Ranked, rank } from "./ranking";
@@ -10,15 +10,17 @@ import type { Review } from "./review";
 import type { Member, Population, Species } from "./saved";
 import { sharedFitness, survivors } from "./species";
 
-/** Another island, and the best that it has found. */
+/** Another island, whose front can supply migrants. */
 export interface Donor {
   readonly island: string;
   readonly front: readonly Measured[];
 }
 
-/** Parents, best first, and the places that they and their children get in the next generation. */
-interface Brood {
+/** Members that breed with each other: one species, or the whole population. */
+interface ParentGroup {
+  /** Best first. */
   readonly pool: readonly Ranked[];
+  /** The places that they and their children get in the next generation. */
   readonly allowance: number;
   readonly species: Species | null;
 }
@@ -33,17 +35,17 @@ export function nextPopulation(
   previous: Population,
   review: Review,
   donors: readonly Donor[],
-  nursery: Nursery,
+  context: BreedingContext,
 ): Population {
-  const { settings, ledger, registry } = nursery;
+  const { settings, ledger, registry } = context;
   const generation = previous.generation + 1;
   const random = new Random(settings.seed, "breeding", island, generation);
-  const broods = chooseBroods(review, previous.generation, nursery);
-  const migrants = chooseMigrants(island, previous, review, donors, nursery, random);
+  const parentGroups = chooseParentGroups(review, previous.generation, context);
+  const migrants = chooseMigrants(island, previous, review, donors, context, random);
 
   const elites: Member[] = [];
   const slots: Slot[] = [];
-  for (const { pool, allowance } of broods) {
+  for (const { pool, allowance } of parentGroups) {
     const kept = distinctMeasured(pool).slice(0, eliteAllowance(allowance, settings.generational.elitism));
     elites.push(...kept.map(({ member, result }) => ({ ...member, ordinal: result.ordinal })));
     for (let place = kept.length; place < allowance; place++) {
@@ -53,33 +55,37 @@ export function nextPopulation(
   }
   const firstPass = slots.map((slot) => breedSlot(slot, settings));
   const children = growStructure(slots, firstPass, settings, registry).map((child, place) =>
-    toMember(child, generation, migrants[place]?.island ?? null, nursery),
+    toMember(child, generation, migrants[place]?.island ?? null, context),
   );
   const members =
-    broods.length > 0
+    parentGroups.length > 0
       ? [...elites, ...children]
-      : randomMembers(settings.generational.population, generation, nursery, random);
+      : randomMembers(settings.generational.population, generation, context, random);
   return {
     generation,
     members,
     eliteCount: elites.length,
-    species: broods.flatMap(({ species }) => species ?? []),
+    species: parentGroups.flatMap(({ species }) => species ?? []),
     front: review.front.map(({ ordinal }) => ordinal),
     origin: review.origin,
     idleGenerations: members.every((member) => ledger.resultOf(member)) ? previous.idleGenerations + 1 : 0,
-    migrations: migrationsDue(island, nursery),
+    migrations: migrationsDue(island, context),
     guests: review.guests,
   };
 }
 
-/** Empty when nothing has ever been measured, so that only chance can help. */
-function chooseBroods({ ranked, groups, front }: Review, generation: number, nursery: Nursery): Brood[] {
-  const { population, species } = nursery.settings.generational;
-  const everyone = (pool: readonly Ranked[]): Brood[] => [{ pool, allowance: population, species: null }];
+/** Empty when nothing has ever been measured; the next generation is then random. */
+function chooseParentGroups(
+  { ranked, groups, front }: Review,
+  generation: number,
+  context: BreedingContext,
+): ParentGroup[] {
+  const { population, species } = context.settings.generational;
+  const everyone = (pool: readonly Ranked[]): ParentGroup[] => [{ pool, allowance: population, species: null }];
   const leader = at(ranked, 0).result;
   if (leader.scores === null) {
-    // Total extinction. Without a best ever seen, those who came nearest to the constraints are the only lead.
-    const bestEver = rank(front.map((result) => ({ member: memberFrom(result, generation, nursery), result })));
+    // Every member failed. Breed from the best of earlier generations, or else from those nearest to the constraints.
+    const bestEver = rank(front.map((result) => ({ member: memberFrom(result, generation, context), result })));
     if (bestEver.length > 0) return everyone(bestEver);
     return leader.violation < Infinity ? everyone(ranked) : [];
   }
@@ -96,7 +102,7 @@ function chooseMigrants(
   previous: Population,
   { ranked }: Review,
   donors: readonly Donor[],
-  nursery: Nursery,
+  context: BreedingContext,
   random: Random,
 ): Migrant[] {
   const held = new Set(ranked.map(({ result }) => result.ordinal));
@@ -104,12 +110,12 @@ function chooseMigrants(
     .map((donor) => ({ ...donor, front: donor.front.filter(({ ordinal, commit }) => commit && !held.has(ordinal)) }))
     .filter(({ front }) => front.length > 0);
   if (offers.length === 0) return [];
-  const due = Math.min(migrationsDue(island, nursery) - previous.migrations, ranked.length >> 1);
+  const due = Math.min(migrationsDue(island, context) - previous.migrations, ranked.length >> 1);
   return Array.from({ length: Math.max(0, due) }, (_, turn) => {
     const donor = at(offers, (previous.migrations + turn) % offers.length);
     const result = random.pick(donor.front);
-    const member = memberFrom(result, previous.generation, nursery);
-    // Its fitness among the natives decides whose graph gives the child its structure.
+    const member = memberFrom(result, previous.generation, context);
+    // A child takes its graph's structure from the fitter parent, so the migrant needs a fitness on this island.
     const betters = ranked.filter(({ result: { scores } }) => scores && dominates(scores, result.scores, 0));
     return { island: donor.island, mate: { member, result, fitness: 1 - betters.length / ranked.length } };
   });
@@ -120,7 +126,7 @@ function distinctMeasured(pool: readonly Ranked[]): Ranked[] {
   return pool.filter(({ result }) => result.scores !== null && seen.size < seen.add(result.ordinal).size);
 }
 
-function toMember(child: Child, generation: number, donorIsland: string | null, { ledger }: Nursery): Member {
+function toMember(child: Child, generation: number, donorIsland: string | null, { ledger }: BreedingContext): Member {
   const { genome, parent, mate } = child;
   const parents = mate ? [parent, mate] : [parent];
   const twin = parents.find(({ member }) => ledger.keyOf(member.genome) === ledger.keyOf(genome));

@@ -6,7 +6,7 @@ import type { Gene, GeneSpace, GeneValue, Genome, Graph } from "../genes/types";
 /** NEAT's coefficient for weights; a connection that only one graph has counts 1. */
 const WEIGHT_COEFFICIENT = 0.4;
 
-/** Puts other genes on NEAT's scale: its usual threshold of 3 then parts members by 30% of the ranges. */
+/** The distance between opposite ends of all ranges. NEAT's usual threshold of 3 then means 30% of the ranges. */
 const OPPOSITE_DISTANCE = 10;
 
 /** Weights this far apart have nothing in common. */
@@ -51,6 +51,6 @@ function difference(gene: Gene, a: GeneValue, b: GeneValue): number {
     return (unmatched + gaps) / Math.max(1, unmatched + weightGaps.length);
   }
   const gaps = featuresOf(gene).map((feature) => Math.abs(feature.of(a) - feature.of(b)));
-  // Two choices differ wholly, however many others there are.
+  // A choice has one feature for each value, and their mean would make two values of a long list look alike.
   return gene.type === "choice" ? Math.max(...gaps) : mean(gaps);
 }

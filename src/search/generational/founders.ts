@@ -11,36 +11,36 @@ import { mapGraphs } from "./offspring";
 import { rank } from "./ranking";
 import type { Member, Population } from "./saved";
 
-/** What all islands share. */
-export interface Nursery {
+/** The state that all islands share when they breed. */
+export interface BreedingContext {
   readonly settings: SearchSettings;
   readonly ledger: Ledger;
   readonly registry: InnovationRegistry;
 }
 
-/** The best that is stored, which in a new experiment is the root, and random members for the other places. */
-export function firstPopulation(island: string, nursery: Nursery): Population {
-  const { settings, ledger } = nursery;
+/** The best stored candidates (in a new experiment, only the root), filled up with random members. */
+export function firstPopulation(island: string, context: BreedingContext): Population {
+  const { settings, ledger } = context;
   const size = settings.generational.population;
   const stored = ledger.resultsOn(island).filter((result) => result.commit !== null && canBreed(result, settings));
   const best = rank(stored.map((result) => ({ member: founder(result.genome, 0), result }))).slice(0, size);
-  const members = best.map(({ result }) => memberFrom(result, 0, nursery));
+  const members = best.map(({ result }) => memberFrom(result, 0, context));
   const random = new Random(settings.seed, "founders", island, ledger.jobsOf(island));
   return {
     generation: 0,
-    members: [...members, ...randomMembers(size - members.length, 0, nursery, random)],
+    members: [...members, ...randomMembers(size - members.length, 0, context, random)],
     eliteCount: 0,
     species: [],
     front: [],
     origin: null,
     idleGenerations: 0,
-    migrations: migrationsDue(island, nursery),
-    guests: ledger.guestsOn(island).map(({ ordinal }) => ordinal),
+    migrations: migrationsDue(island, context),
+    guests: ledger.addedOn(island).map(({ ordinal }) => ordinal),
   };
 }
 
-export function randomMembers(count: number, generation: number, nursery: Nursery, random: Random): Member[] {
-  const { settings, registry } = nursery;
+export function randomMembers(count: number, generation: number, context: BreedingContext, random: Random): Member[] {
+  const { settings, registry } = context;
   return Array.from({ length: count }, () => {
     const genome = settings.genes.map(({ gene }, index) =>
       gene.type === "graph" ? minimalGraph(gene, registry.of(index, gene), random) : randomValue(gene, random),
@@ -49,7 +49,7 @@ export function randomMembers(count: number, generation: number, nursery: Nurser
   });
 }
 
-/** False for a commit whose file holds no graph, or one that breeding could not have made. */
+/** False for a failed trial, and for a commit whose graph is missing or has a shape that breeding cannot make. */
 export function canBreed(result: Result, { genes }: SearchSettings): boolean {
   return (
     isMeasured(result) &&
@@ -58,18 +58,22 @@ export function canBreed(result: Result, { genes }: SearchSettings): boolean {
   );
 }
 
-/** A member that keeps the result and the parents of a trial, whoever planned it. */
-export function memberFrom(result: Result, generation: number, { settings, ledger, registry }: Nursery): Member {
+/** Turns a finished trial into a member that reuses its result, whether it was bred or added by the user. */
+export function memberFrom(
+  result: Result,
+  generation: number,
+  { settings, ledger, registry }: BreedingContext,
+): Member {
   const { ordinal } = result;
   const genome = mapGraphs(settings.genes, result.genome, (graph, index, gene) =>
-    registry.of(index, gene).naturalise(graph),
+    registry.of(index, gene).renumber(graph),
   );
   const parents = ordinal === ROOT_ORDINAL ? [] : (ledger.planOf(ordinal).parents ?? []);
   return { ...founder(genome, generation), parents, ordinal };
 }
 
-/** How many migrants an island's jobs have earned since the experiment began. */
-export function migrationsDue(island: string, { settings, ledger }: Nursery): number {
+/** How many migrants the island should have received by now: one for every `migrationIntervalJobs` of its jobs. */
+export function migrationsDue(island: string, { settings, ledger }: BreedingContext): number {
   const interval = settings.migrationIntervalJobs;
   return interval > 0 ? Math.floor(ledger.jobsOf(island) / interval) : 0;
 }

@@ -5,7 +5,7 @@ import { leastCrowdedFirst } from "./ranking";
 
 const MAX_FRONT_SIZE = 256;
 
-/** The front of an older front and new results. Of equals the older stays. */
+/** Adds new results to a front. Of two results with equal scores, the older one stays. */
 export function mergedFront(front: readonly Measured[], results: readonly Measured[]): Measured[] {
   const all = [...front, ...results].map((result) => ({ result }));
   const merged = nonDominated(all, ({ result }) => result.scores, 0).map(({ result }) => result);
@@ -18,7 +18,7 @@ export function medianScores(scores: readonly Scores[]): number[] | null {
 
 /**
  * How far the new front leads the old one (the additive epsilon indicator); for one objective, the gain of the best.
- * A gain is taken relative to the smaller of two scales: the objective's magnitude, and the way come from `origin`.
+ * A gain is divided by the smaller of two scales: the objective's magnitude, and its total gain since `origin`.
  * The first alone would overlook 1000001 -> 1000002, and the second alone 0.2 -> 0.1 after a start at 1000.
  */
 export function improvementRate(before: readonly Scores[], after: readonly Scores[], origin: Scores): number {

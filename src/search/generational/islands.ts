@@ -3,7 +3,7 @@ import { type InnovationEntries, InnovationRegistry } from "../genes/graph-innov
 import type { SearchSettings } from "../settings";
 import type { SearchHistory } from "../strategy";
 import { type Donor, nextPopulation } from "./breeding";
-import { firstPopulation, type Nursery } from "./founders";
+import { type BreedingContext, firstPopulation } from "./founders";
 import { mergedFront } from "./improvement";
 import { isMeasured, type Ledger } from "./ledger";
 import { hasConverged } from "./progress";
@@ -28,17 +28,17 @@ interface Island {
 
 /** Each island's population. A generation is bred when its parents' last result is told, never when asked for. */
 export class Islands {
-  private readonly nursery: Nursery;
+  private readonly context: BreedingContext;
   private readonly innovations: InnovationEntries[];
   private readonly islands: readonly Island[];
   private saved: Record<string, unknown> | null = null;
 
   constructor(settings: SearchSettings, saved: SearchHistory["saved"], ledger: Ledger) {
     this.innovations = savedSeries(saved, innovationsKey);
-    this.nursery = { settings, ledger, registry: new InnovationRegistry(this.innovations) };
+    this.context = { settings, ledger, registry: new InnovationRegistry(this.innovations) };
     this.islands = settings.islands.map((id) => ({
       id,
-      population: savedPopulation(saved, id) ?? firstPopulation(id, this.nursery),
+      population: savedPopulation(saved, id) ?? firstPopulation(id, this.context),
       reports: savedReports(saved, id),
     }));
     this.advance();
@@ -47,29 +47,29 @@ export class Islands {
   /** The first member that needs a job; undefined while the island waits, and when it has finished. */
   unplanned(index: number): { readonly member: Member; readonly generation: number } | undefined {
     const { members, generation } = at(this.islands, index).population;
-    if (generation >= this.nursery.settings.generational.generations) return undefined;
-    const member = members.find((candidate) => this.nursery.ledger.trialOf(candidate) === undefined);
+    if (generation >= this.context.settings.generational.generations) return undefined;
+    const member = members.find((candidate) => this.context.ledger.trialOf(candidate) === undefined);
     return member && { member, generation };
   }
 
   /** Closes every generation that has all its results. One result may close several, since islands share trials. */
   advance(): void {
-    const { ledger, registry } = this.nursery;
+    const { ledger, registry } = this.context;
     for (const island of this.islands) {
-      // The last member is the likeliest to be untold.
+      // Members are planned in order, so a search from the end finds a missing result soonest.
       while (!this.hasFinished(island) && !island.population.members.findLast((member) => !ledger.resultOf(member))) {
-        const review = reviewGeneration(island.id, island.population, this.nursery);
+        const review = reviewGeneration(island.id, island.population, this.context);
         island.reports[island.population.generation] = review.report;
         this.saved = null;
         if (this.hasFinished(island)) break;
-        island.population = nextPopulation(island.id, island.population, review, this.donorsTo(island), this.nursery);
+        island.population = nextPopulation(island.id, island.population, review, this.donorsTo(island), this.context);
       }
     }
     const fresh = registry.takeFresh();
     if (fresh) this.innovations.push(fresh);
   }
 
-  /** The same object, and the same values in it, for as long as nothing has changed. */
+  /** Returns the same objects until something changes, so that the caller can skip writing them again. */
   save(): Record<string, unknown> {
     this.saved ??= Object.fromEntries([
       ...this.innovations.map((entries, index) => [innovationsKey(index), entries]),
@@ -82,12 +82,12 @@ export class Islands {
   }
 
   private hasFinished({ population, reports }: Island): boolean {
-    const { settings } = this.nursery;
+    const { settings } = this.context;
     return reports.length >= settings.generational.generations || hasConverged(population, reports, settings);
   }
 
   private donorsTo(target: Island): Donor[] {
-    const { ledger } = this.nursery;
+    const { ledger } = this.context;
     return this.islands
       .filter((island) => island !== target)
       .map(({ id, population }) => {

@@ -32,7 +32,7 @@ export class Ledger {
   private readonly ordinalsByGenome = new Map<string, number>();
   private readonly keys = new WeakMap<Genome, string>();
   private readonly jobsByIsland = new Map<string, number>();
-  private readonly guests: number[] = [];
+  private readonly addedOrdinals: number[] = [];
 
   constructor(
     private readonly settings: SearchSettings,
@@ -61,7 +61,7 @@ export class Ledger {
   notePlan(ordinal: number, plan: Plan): void {
     this.plans.set(ordinal, plan);
     this.jobsByIsland.set(plan.island, this.jobsOf(plan.island) + 1);
-    if (plan.generation === undefined) this.guests.push(ordinal);
+    if (plan.generation === undefined) this.addedOrdinals.push(ordinal);
     if (plan.variation.kind !== "genes") return;
     const key = this.keyOf(plan.variation.genome);
     if (!this.ordinalsByGenome.has(key)) this.ordinalsByGenome.set(key, ordinal);
@@ -102,9 +102,9 @@ export class Ledger {
       .sort((a, b) => a.ordinal - b.ordinal);
   }
 
-  /** The valid jobs of an island that were not bred, such as the user's own commits. */
-  guestsOn(island: string): Result[] {
-    return this.guests
+  /** The island's valid jobs that were added from outside and not bred, such as the user's own commits. */
+  addedOn(island: string): Result[] {
+    return this.addedOrdinals
       .filter((ordinal) => this.planOf(ordinal).island === island)
       .flatMap((ordinal) => this.results.get(ordinal) ?? [])
       .filter(({ commit }) => commit !== null);
@@ -128,7 +128,7 @@ export class Ledger {
         return value === undefined ? Infinity : violation(constraint, value);
       }),
     );
-    // A twin carries the metrics of the same tree, which are as good as its own.
+    // A job that made the same files as an earlier one is refused, but carries that job's metrics, so it can be ranked.
     const isTwin = outcome.reason === "duplicate" || outcome.reason === "no-change";
     if (isTwin && excess === 0 && objectives.every(({ name }) => metricOf(metrics, name) !== undefined)) {
       return { ordinal, genome, commit: null, scores: toScores(objectives, metrics), violation: 0 };

@@ -8,11 +8,11 @@ import { Random } from "../random";
 import type { SearchSettings } from "../settings";
 import type { Ranked } from "./ranking";
 
-/** A place in the next generation. Its two seeds hold all the chance that its child will meet. */
+/** A place in the next generation. All the randomness of its child comes from its two seeds, one for each pass. */
 export interface Slot {
   /** Best first. */
   readonly pool: readonly Ranked[];
-  /** The mate, whatever the crossover rate. */
+  /** If set, the child is always crossed with this member of another island. */
   readonly migrant: Ranked | null;
   readonly breedSeed: number;
   readonly structureSeed: number;
@@ -42,7 +42,7 @@ export function breedSlot({ pool, migrant, breedSeed }: Slot, { genes, generatio
   return { genome, parent, mate };
 }
 
-/** The second pass. It draws on the shared registry, so it goes in slot order. */
+/** The second pass: graphs gain nodes and connections. It takes numbers from the shared registry, so it goes in order. */
 export function growStructure(
   slots: readonly Slot[],
   children: readonly Child[],

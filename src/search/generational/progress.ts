@@ -6,7 +6,7 @@ export type { GenerationReport };
 
 const COLLAPSED_DIVERSITY = 0.05;
 
-/** Generations that bring nothing new cost no job, so no budget would end them. */
+/** A generation of genomes that were all tried before uses no job, so the job budget alone could never end the run. */
 const MAX_IDLE_GENERATIONS = 100;
 
 export interface IslandProgress {
@@ -36,7 +36,7 @@ export function readProgress(saved: Saved, settings: SearchSettings): IslandProg
   });
 }
 
-/** Judged from the history and never stored, so that a longer plateau lets a finished run go on. */
+/** Computed and never stored, so that a user who relaxes `plateau` or `target` can resume a finished run. */
 export function hasConverged(
   population: Population,
   history: readonly GenerationReport[],

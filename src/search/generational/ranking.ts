@@ -9,13 +9,13 @@ export interface Scored {
 }
 
 export interface Ranked extends Scored {
-  /** The share of the population that does not lie in a better front; 0 for a failure. So it has no unit. */
+  /** The share of the population that is not in a better front, or 0 for a failure. It ignores the objectives' scale. */
   readonly fitness: number;
 }
 
 /**
- * Best first: by front, then by crowding distance. Failures come last, the nearest to the constraints leading. Of
- * equals the later comes first, which lets a population drift across a flat stretch.
+ * Best first: by front, then by crowding distance. Failures come last, sorted by how far they miss the constraints.
+ * Ties go to the later member, so that a population keeps moving where many genomes score the same.
  */
 export function rank(population: readonly Scored[]): Ranked[] {
   const latestFirst = population.toReversed();

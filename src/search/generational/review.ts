@@ -1,13 +1,13 @@
 import { at, mean } from "../arrays";
 import { diversity } from "./distance";
-import { canBreed, memberFrom, type Nursery } from "./founders";
+import { type BreedingContext, canBreed, memberFrom } from "./founders";
 import { improvementRate, medianScores, mergedFront } from "./improvement";
 import { isMeasured, type Measured } from "./ledger";
 import { type Ranked, rank } from "./ranking";
 import type { GenerationReport, Population } from "./saved";
 import { type Group, speciate } from "./species";
 
-/** What a finished generation leaves to the next. */
+/** A finished generation, ranked and summarised: all that is needed to breed the next one. */
 export interface Review {
   readonly ranked: readonly Ranked[];
   /** Empty without speciation. */
@@ -20,13 +20,13 @@ export interface Review {
 }
 
 /** Every member must have its result. The user's commits that arrived meanwhile compete with them. */
-export function reviewGeneration(island: string, population: Population, nursery: Nursery): Review {
-  const { settings, ledger } = nursery;
+export function reviewGeneration(island: string, population: Population, context: BreedingContext): Review {
+  const { settings, ledger } = context;
   const { generation, members, eliteCount } = population;
-  const guests = ledger.guestsOn(island);
-  const newcomers = guests
+  const added = ledger.addedOn(island);
+  const newcomers = added
     .filter((result) => !population.guests.includes(result.ordinal) && canBreed(result, settings))
-    .map((result) => memberFrom(result, generation, nursery));
+    .map((result) => memberFrom(result, generation, context));
   const ranked = rank(
     [...members, ...newcomers].map((member) => {
       const result = ledger.resultOf(member);
@@ -58,7 +58,7 @@ export function reviewGeneration(island: string, population: Population, nursery
     species: Math.max(1, groups.length),
   };
   const origin = population.origin ?? medianScores(scoresOf(measured));
-  return { ranked, groups, front, origin, guests: guests.map(({ ordinal }) => ordinal), report };
+  return { ranked, groups, front, origin, guests: added.map(({ ordinal }) => ordinal), report };
 }
 
 function scoresOf(results: readonly Measured[]): (readonly number[])[] {

@@ -12,7 +12,7 @@ export interface Member {
   /** Set when the mate is a migrant. */
   readonly donorIsland: string | null;
   readonly operator: "random" | "crossover" | "mutation";
-  /** The trial whose result it inherits, as an elite or a clone. Null: that of the first trial with its genome. */
+  /** For an elite or an unchanged copy, the trial whose result it reuses. If null, the result is found by genome. */
   readonly ordinal: number | null;
 }
 
@@ -36,7 +36,7 @@ export interface Population {
   /** How many generations in a row, up to this one, were bred with nothing new to evaluate. */
   readonly idleGenerations: number;
   readonly migrations: number;
-  /** The ordinals of the user's own commits that have had their turn as parents. */
+  /** The ordinals of the commits that the user added and that have already competed in a generation. */
   readonly guests: readonly number[];
 }
 

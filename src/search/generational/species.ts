@@ -7,7 +7,7 @@ import type { Species } from "./saved";
 
 const PROTECTED_SPECIES = 2;
 
-/** Bounds the comparisons for each member. Past it, a stranger joins the nearest species. */
+/** Limits the comparisons for each member. At this limit, a member that fits no species joins the nearest one. */
 const MAX_SPECIES = 100;
 
 export interface Group {
@@ -46,7 +46,7 @@ export function survivors(groups: readonly Group[], { staleGenerations }: Specie
     .filter(({ species }, place) => place < PROTECTED_SPECIES || species.staleGenerations < staleGenerations);
 }
 
-/** The sum of the members' fitness, each shared with the whole species: being many earns nothing. */
+/** NEAT's fitness sharing: the members' mean fitness, so that a large species gets no more places for its size. */
 export function sharedFitness({ members }: Group): number {
   return mean(members.map(({ fitness }) => fitness));
 }

@@ -78,7 +78,7 @@ function describe(gene: Gene): Feature[] {
 function describeChoice({ values }: ChoiceGene): Feature[] {
   if (values.length <= 2) return [{ suffix: "", of: (value) => Number(value === values[1]) }];
   if (values.every((value) => typeof value === "number")) {
-    // Numbers such as block sizes have an order, which is worth more than their identity.
+    // Numbers such as block sizes are ordered. One feature for their rank lets a model predict untried values.
     const rank = (value: number): number => values.filter((other) => other < value).length / (values.length - 1);
     return [{ suffix: "", of: (value) => Math.min(1, rank(asNumber(value, at(values, 0)))) }];
   }
@@ -117,7 +117,7 @@ function describeList({ values, minLength, maxLength, unique }: ListGene): Featu
   return [length, ...byValue];
 }
 
-/** A graph has no largest size, so a count is squashed: `half` of them give 0.5. */
+/** A graph has no largest size, so its count of parts is mapped to the range 0 to 1, with `half` parts giving 0.5. */
 function graphSize(suffix: string, half: number, parts: (graph: Partial<Graph>) => unknown[] | undefined): Feature {
   return {
     suffix,

@@ -24,7 +24,7 @@ export class InnovationRegistry {
     return {
       link,
       split: (innovation) => numberOf("split", `${innovation}`, gene.inputs + 1 + gene.outputs),
-      naturalise: ({ nodes, connections }) => {
+      renumber: ({ nodes, connections }) => {
         const highest = nodes.reduce((id, node) => Math.max(id, node.id), 0);
         // Reserves the graph's ids, so that no later split is given one of them.
         if (highest >= (this.counters.get(`${slot} split`) ?? 0)) this.add(`${slot} split given ${highest}`, highest);
@@ -59,5 +59,5 @@ export interface Innovations {
   /** The id of the node that splits a connection. */
   split(innovation: number): number;
   /** The same network under this registry's innovation numbers, for a graph that was made elsewhere. */
-  naturalise(graph: Graph): Graph;
+  renumber(graph: Graph): Graph;
 }

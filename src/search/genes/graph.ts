@@ -8,7 +8,7 @@ const MAX_WEIGHT = 100;
 const NEW_WEIGHT_RATE = 0.1;
 const CONNECTION_ATTEMPTS = 20;
 
-/** A species' representative is compared with every member. Graphs never change, so its index can be kept. */
+/** A cache: a species' representative is compared with every member, and graphs are immutable. */
 const weightsByGraph = new WeakMap<Graph, Map<number, number>>();
 
 /** Every input and the bias, connected to every output. */

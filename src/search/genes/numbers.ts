@@ -22,7 +22,7 @@ export function fromUnit(gene: NumberGene, unit: number): number {
   return nearestNumber(gene, between(gene.min, gene.max, clamp(unit, 0, 1), gene.log));
 }
 
-/** Turns a uniform draw into a value. Unlike `fromUnit`, it gives the first and last step their full share. */
+/** Turns a uniform draw into a value. `fromUnit` would draw the lowest and highest step half as often as the others. */
 export function numberAtQuantile(gene: NumberGene, quantile: number): number {
   const step = stepOf(gene);
   if (step === null) return fromUnit(gene, quantile);

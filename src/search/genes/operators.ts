@@ -9,7 +9,7 @@ const MAX_STEP = 0.3;
 /** Small steps refine and large ones explore; which is needed is not known, so each mutation draws one. */
 const STEP_DEVIATIONS = [0.03, 0.1, 0.2];
 
-/** A draw from the gene's whole range. Graphs are bred elsewhere: here one is empty. */
+/** A draw from the gene's whole range. A graph comes back empty: the generational strategy builds those. */
 export function randomValue(gene: Gene, random: Random): GeneValue {
   switch (gene.type) {
     case "list":

@@ -1,6 +1,6 @@
 import type { GeneValue, Scalar } from "./types";
 
-// A value read from a commit may have any shape, so each of these has an answer for the wrong one.
+// A value read from a commit may have any shape. These give a fallback where it is not of the expected type.
 
 export function asNumber(value: GeneValue | undefined, fallback: number): number {
   return typeof value === "number" && Number.isFinite(value) ? value : fallback;

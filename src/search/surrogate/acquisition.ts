@@ -8,10 +8,10 @@ import type { Model } from "./models";
 const MIN_CHANCE = 0.2;
 /** Beyond this many objectives a volume is too slow to compute. */
 const MAX_VOLUME_AXES = 3;
-/** A volume starts this many units below the front, less the poor points that stay on a front by a hair. */
+/** Volumes are measured from `margin` units below the front's worst score, ignoring this share of outliers. */
 const REFERENCE = { margin: 0.15, outlierShare: 0.1 };
 
-export interface Outlook {
+export interface AcquisitionSettings {
   readonly objectives: readonly Model[];
   /** Each must be at least 0 for a candidate to be valid. */
   readonly limits: readonly Model[];
@@ -19,7 +19,7 @@ export interface Outlook {
   readonly rivals: readonly Scores[];
   /** For each objective, the difference that counts as 1. */
   readonly units: readonly number[];
-  /** No score is hoped for above these. A model overshoots them a little, which would look like a new end of the front. */
+  /** Predictions are capped at these. A model overshoots a hard limit, such as zero errors, which would look like a gain. */
   readonly ceilings: readonly number[];
   /**
    * "volume" counts the hypervolume that a point adds. "lead" counts its distance from the front on the models' warped
@@ -33,16 +33,16 @@ export interface Outlook {
 /** Rates a point by what it may add to the front, and by how likely it is to be valid. */
 export class Acquisition {
   private readonly rivals: Float64Array;
-  private readonly hope: Float64Array;
+  private readonly predicted: Float64Array;
   private readonly warpedUnits: readonly number[];
   /** Null when only the lead counts. */
   private readonly reference: readonly number[] | null;
 
-  constructor(private readonly outlook: Outlook) {
-    const { objectives, rivals, units, measure } = outlook;
+  constructor(private readonly settings: AcquisitionSettings) {
+    const { objectives, rivals, units, measure } = settings;
     const size = objectives.length;
     this.warpedUnits = objectives.map(({ warp }, axis) => Math.log1p(at(units, axis) / warp.width));
-    this.hope = new Float64Array(size);
+    this.predicted = new Float64Array(size);
     this.rivals = new Float64Array(rivals.length * size);
     const columns = objectives.map(({ warp }, axis) => {
       const column = new Float64Array(rivals.length);
@@ -60,13 +60,13 @@ export class Acquisition {
 
   /** More is better. A point that cannot beat `bar` may get any rating below it, which saves time. */
   rate(point: Float64Array, bar: number): number {
-    const { optimism } = this.outlook;
-    // Caution can only lower the gain, and the mean alone costs half as much to predict.
+    const { optimism } = this.settings;
+    // With negative optimism, the gain at the mean is an upper bound, and it costs half as much to compute.
     if (optimism < 0 && this.gainAt(point, 0) < bar) return -Infinity;
     const gain = this.gainAt(point, optimism);
     if (gain < bar) return gain;
     let chance = 1;
-    for (const { process, warp } of this.outlook.limits) {
+    for (const { process, warp } of this.settings.limits) {
       const { mean, deviation } = process.predict(point);
       chance *= normalBelow((mean - warp.apply(0)) / (deviation + Number.MIN_VALUE));
     }
@@ -76,7 +76,7 @@ export class Acquisition {
   /** A direction in which a random blend of the objectives is predicted to rise. */
   ascent(point: Float64Array, random: Random): Float64Array {
     const direction = new Float64Array(point.length);
-    this.outlook.objectives.forEach(({ process }, axis) => {
+    this.settings.objectives.forEach(({ process }, axis) => {
       const weight = -Math.log(1 - random.float()) / at(this.warpedUnits, axis);
       process.slope(point).forEach((part, feature) => {
         (direction[feature] as number) += weight * part;
@@ -85,16 +85,17 @@ export class Acquisition {
     return direction;
   }
 
-  /** A point that adds nothing gets its negative lead, so that a climb can still find its way to the front. */
+  /** A point behind the front gets its (negative) lead, not 0, so that hill climbing still has a slope to follow. */
   private gainAt(point: Float64Array, optimism: number): number {
-    const { objectives, units, ceilings, measure } = this.outlook;
+    const { objectives, units, ceilings, measure } = this.settings;
     objectives.forEach(({ process, warp }, axis) => {
       const { mean, deviation } = optimism === 0 ? { mean: process.mean(point), deviation: 0 } : process.predict(point);
-      const hope = Math.min(mean + optimism * deviation, warp.apply(ceilings[axis] ?? Infinity));
-      this.hope[axis] = measure === "lead" ? hope / at(this.warpedUnits, axis) : warp.undo(hope) / at(units, axis);
+      const score = Math.min(mean + optimism * deviation, warp.apply(ceilings[axis] ?? Infinity));
+      this.predicted[axis] =
+        measure === "lead" ? score / at(this.warpedUnits, axis) : warp.undo(score) / at(units, axis);
     });
-    const lead = leadOf(this.hope, this.rivals);
-    return lead > 0 && this.reference ? addedVolume(this.hope, this.rivals, this.reference) : lead;
+    const lead = leadOf(this.predicted, this.rivals);
+    return lead > 0 && this.reference ? addedVolume(this.predicted, this.rivals, this.reference) : lead;
   }
 }
 

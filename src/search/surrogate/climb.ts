@@ -4,7 +4,7 @@ import type { Acquisition } from "./acquisition";
 import type { Point, PointSpace } from "./points";
 
 /** How many children are bred, and how many steps then improve the best of them. */
-const BROOD = 48;
+const CHILDREN = 48;
 const STEPS = 80;
 /** The share of steps that follow the models' gradient. The others mutate, which serves every type of gene. */
 const GRADIENT_SHARE = 0.3;
@@ -20,7 +20,7 @@ export interface Climb {
   readonly isUntried: (point: Point) => boolean;
   /** Holds one choice at one value in every child. */
   readonly pin: ((point: Point) => Point) | null;
-  /** The share of the full brood and steps to spend. */
+  /** The share of `CHILDREN` and `STEPS` to use. */
   readonly effort: number;
   readonly random: Random;
 }
@@ -37,7 +37,7 @@ export function bestChild(climb: Climb): Point | null {
     [best, bar] = [point, rating];
     return true;
   };
-  for (let child = 0; child < BROOD * effort; child++) {
+  for (let child = 0; child < CHILDREN * effort; child++) {
     offer(breed(climb, child));
   }
   for (let step = 0; step < STEPS * effort; step++) {

@@ -26,7 +26,7 @@ function priorsOf(features: number, noisy: boolean, depth: number): Prior[] {
   const sharpness = { expected: 2, deviation: 1.5, min: -2, max: 8 };
   const noise = { expected: noisy ? -4 : -8, deviation: 4, min: -18, max: 2 };
   const scale = Math.log(depth);
-  const width = { expected: scale + 2, deviation: 1, min: scale + -1, max: scale + 8 };
+  const width = { expected: scale + 2, deviation: 1, min: scale - 1, max: scale + 8 };
   return [...[relevance, weight, sharpness].flatMap((prior) => new Array<Prior>(features).fill(prior)), noise, width];
 }
 
@@ -64,7 +64,7 @@ export function fitKernel(
   return { kernel: kernel(), width: depth && width() };
 }
 
-/** The gradient of the log marginal likelihood by the log of each parameter. It overwrites the targets. */
+/** The gradient of the log marginal likelihood by the log of each parameter. */
 function likelihoodSlope(
   points: readonly Float64Array[],
   values: readonly number[],

@@ -2,7 +2,7 @@ import { hypervolume } from "../hypervolume";
 
 // Two measures of what a point would add to a front. `rivals` holds one vector after another; more is better.
 
-/** A trifle gained on one objective is no lead if a hundred times as much is lost on the others. */
+/** A gain on one objective is cancelled by a loss a hundred times as large on the others. */
 const LOSS_WEIGHT = 0.01;
 
 /** How much the point could lose on every objective before a rival covered it; negative when one does. */
@@ -25,7 +25,8 @@ export function leadOf(point: Float64Array, rivals: Float64Array): number {
 /** The volume above the reference that the point covers and no rival does. */
 export function addedVolume(point: Float64Array, rivals: Float64Array, reference: readonly number[]): number {
   const size = point.length;
-  // A rival that is behind on one objective only cuts the point's box short on that side, which leaves few others in it.
+  // A rival that is worse on just one objective covers a whole slab of the point's box. Cutting those slabs off first
+  // leaves few rivals for the slow general computation.
   const floor = [...reference];
   for (let start = 0; start < rivals.length; start += size) {
     let behind = 0;

@@ -17,7 +17,7 @@ export class GaussianProcess {
   /** The covariance of a point with itself. */
   private readonly peak: number;
 
-  /** Points beyond the last target are being evaluated: they say nothing of the mean, but will leave no doubt there. */
+  /** Points without a target are jobs in flight. They lower the deviation around them, and leave the mean as it is. */
   constructor(
     private readonly points: readonly Float64Array[],
     targets: readonly number[],

@@ -40,12 +40,12 @@ export class Models {
     private readonly noisy: boolean,
   ) {}
 
-  /** How much each feature matters to these outputs, each of which has an equal say. */
+  /** How much each feature matters to these outputs. Each output's shares add up to 1. */
   importance(outputs: readonly number[]): Float64Array {
     const importance = new Float64Array(this.space.featureCount);
     for (const output of outputs) {
       const { relevance, weight, sharpness } = this.fitOf(output).kernel;
-      // A feature's own part may be very sharp, but must not drown the other features.
+      // Sharpness is capped, or one rippling feature would make all the others look irrelevant.
       const effects = relevance.map((joint, i) => joint + at(weight, i) * Math.min(10, at(sharpness, i)));
       const total = effects.reduce((sum, effect) => sum + effect, 0);
       effects.forEach((effect, feature) => {
@@ -62,7 +62,7 @@ export class Models {
       const { points, values } = this.samplesOf(known, output);
       if (values.length === 0) continue;
       const { kernel, width } = this.fitOf(output);
-      // An output of two values, as success and failure are, has no tail to squeeze.
+      // An output with only two values, such as success and failure, has no outliers to compress.
       const isStraight = width === null || new Set(values).size <= 2;
       const warp = new Warp(values, isStraight ? 100 * (typicalDepth(values) ?? 1) : width);
       const targets = values.map((value) => warp.apply(value));

@@ -9,11 +9,11 @@ import type { SearchSettings } from "../settings";
  */
 export type Outputs = readonly number[];
 
-/** All of a commit but its genes. Without agents there is only the root's. */
+/** A version of the code: a commit's files, apart from its genes' values. Without agents there is only the root's. */
 export interface Code {
   /** The keys of the genomes that were planned or found on it. */
   readonly tried: Set<string>;
-  /** What it adds to the root's scores. Outputs are kept without this, so one model learns the genes from every code. */
+  /** Its scores minus the root's. It is subtracted from outputs, so that one model can learn from all versions. */
   readonly gain: Scores;
 }
 
@@ -42,14 +42,14 @@ export function outputsOf(settings: SearchSettings, metrics: Metrics | null, rea
   return [...scores, ...rooms, UNINFORMATIVE_REASONS.has(reason) ? Number.NaN : -1];
 }
 
-/** The gene jobs in the order of their ordinals. It holds the same, in whatever order their results came. */
+/** The gene jobs in the order of their ordinals, whatever the order in which their results arrived. */
 export class Observations {
   private readonly all: Observation[] = [];
   private readonly byOrdinal = new Map<number, Observation>();
   private readonly open = new Set<Observation>();
   private settledCount = 0;
 
-  /** How many from the first on have their outputs. */
+  /** The number of jobs before the first one that is still in flight. */
   get settled(): number {
     return this.settledCount;
   }

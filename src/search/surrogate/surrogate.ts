@@ -10,7 +10,7 @@ import { squaredDistance } from "./kernel";
 import { expected, MIN_OBSERVATIONS, type Model, Models } from "./models";
 import type { Code, Observation, Observations } from "./observations";
 import { type Point, PointSpace } from "./points";
-import { standingsOf } from "./standings";
+import { targetsOf } from "./targets";
 
 /** Beyond this many features, a model of a few dozen evaluations knows nothing and costs much. */
 const MAX_FEATURES = 512;
@@ -27,16 +27,16 @@ const POOL_FRONT = 64;
 const MAX_RIVALS = 512;
 const MAX_PENDING = 32;
 /**
- * The share of proposals that add a random multiple of the uncertainty to their predictions. It falls as the
- * evaluations outgrow a model, since more and more of a model's doubt is then about places that were in fact tried.
+ * The share of proposals that add a random multiple of the uncertainty to their predictions. It falls in long runs: a
+ * model sees only some evaluations, so much of its uncertainty is then about places that were already tried.
  */
 const EXPLORING_SHARE = { first: 0.7, last: 0.25 };
 const MEAN_OPTIMISM = 1.1;
-/** The others subtract some: the best of many predictions is too often the one that is most wrong. */
+/** The other proposals subtract this many deviations, since the highest of many predictions tends to be too high. */
 const CAUTION = 0.6;
-/** Each measure has fronts that it fills badly, so proposals take turns at random. */
+/** The share of proposals rated by volume, not by lead. Each of the two fills some shapes of front badly. */
 const VOLUME_SHARE = 0.5;
-/** The share of proposals that try to pass a ceiling, in case it is none. */
+/** The share of proposals that ignore the ceilings, in case a supposed ceiling is only a plateau. */
 const DOUBTING_SHARE = 0.1;
 /**
  * The share of exploring proposals that make the best of one value of a choice. A value that needs other genes to
@@ -44,7 +44,7 @@ const DOUBTING_SHARE = 0.1;
  */
 const PINNED_SHARE = 0.5;
 
-export interface Inquiry {
+export interface ProposalRequest {
   readonly base: Candidate;
   readonly inspirations: readonly Candidate[];
   readonly front: readonly Candidate[];
@@ -73,25 +73,25 @@ export class Surrogate {
   }
 
   /** Null when there is too little to go on, or when every child that it bred had been tried. */
-  propose(inquiry: Inquiry): Genome | null {
+  propose(request: ProposalRequest): Genome | null {
     const { space, effort } = this;
-    const { base, inspirations, code, random } = inquiry;
+    const { base, inspirations, code, random } = request;
     if (this.observations.settled < MIN_OBSERVATIONS || space.featureCount > MAX_FEATURES) return null;
-    const known = this.around(inquiry);
+    const known = this.around(request);
     const inFlight = this.observations.inFlight.slice(-Math.ceil(MAX_PENDING * effort));
     const pending = inFlight.map(({ genome }) => space.pointOf(genome).features);
     const objectives = this.models.of(this.axes, known, pending);
     if (objectives.length < this.axes.length) return null;
     const limits = this.limitsAmong(known);
 
-    const front = thinned(inquiry.front, MAX_RIVALS).map(({ ordinal, genome, scores }) => ({
+    const front = thinned(request.front, MAX_RIVALS).map(({ ordinal, genome, scores }) => ({
       genome,
       scores: scores.map((score, axis) => score - at(code.gain, axis)),
       sharesCode: this.observations.of(ordinal)?.code === code,
     }));
-    const standings = standingsOf({ space, objectives, front, known, code, noisy: this.noisy });
-    const { members, units } = standings;
-    const ceilings = random.chance(DOUBTING_SHARE) ? [] : standings.ceilings;
+    const targets = targetsOf({ space, objectives, front, known, code, noisy: this.noisy });
+    const { members, units } = targets;
+    const ceilings = random.chance(DOUBTING_SHARE) ? [] : targets.ceilings;
     const likelyValid = pending.filter((point, index) => {
       return at(inFlight, index).code === code && limits.every((limit) => expected(limit, point) >= 0);
     });
@@ -121,8 +121,8 @@ export class Surrogate {
     return child && genomeOf(child);
   }
 
-  /** The evaluations to learn from. The far ones are drawn anew each time, so that no blind spot lasts. */
-  private around({ base, front, random }: Inquiry): Observation[] {
+  /** The evaluations to learn from: the nearest, and a fresh sample of the rest, so that none is ignored for long. */
+  private around({ base, front, random }: ProposalRequest): Observation[] {
     const elites = [base, ...thinned(front, POOL_FRONT)].flatMap(({ ordinal }) => this.observations.of(ordinal) ?? []);
     const pool = [...new Set([...elites, ...this.observations.latest(POOL_LATEST)])].filter(({ outputs }) => outputs);
     const [near, far] = [Math.ceil(NEAR * this.effort), Math.ceil(FAR * this.effort)];

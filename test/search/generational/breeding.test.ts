@@ -16,7 +16,7 @@ function deepFreeze(value) {
   return value;
 }
 
-function nursery(seed, generational = {}) {
+function setUp(seed, generational = {}) {
   const genes = {
     graph: GRAPH,
     list: { type: "list", values: [1, 2, 3] },
@@ -49,7 +49,7 @@ test("the first pass gives the same generation in any order", () => {
   fc.assert(
     fc.property(fc.nat(), fc.nat(), (seed, shuffleSeed) => {
       const breed = (order) => {
-        const { settings, registry, slots } = nursery(seed);
+        const { settings, registry, slots } = setUp(seed);
         const all = slots(16);
         const children = [];
         // Through JSON, as if each slot were bred in another process.
@@ -65,7 +65,7 @@ test("the first pass gives the same generation in any order", () => {
 test("a parent is never changed through its child", () => {
   fc.assert(
     fc.property(fc.nat(), fc.constantFrom(0, 0.85, 1), (seed, crossoverRate) => {
-      const { settings, registry, pool, slots } = nursery(seed, { crossoverRate });
+      const { settings, registry, pool, slots } = setUp(seed, { crossoverRate });
       const before = JSON.stringify(deepFreeze(pool));
       const all = slots(16);
       const firstPass = deepFreeze(all.map((slot) => breedSlot(slot, settings)));
@@ -78,7 +78,7 @@ test("a parent is never changed through its child", () => {
 });
 
 test("by default tournaments are of 3, 85% of children have a mate and 12% of genes mutate", () => {
-  const { settings, pool, slots } = nursery(1, { mutationRate: undefined });
+  const { settings, pool, slots } = setUp(1, { mutationRate: undefined });
   const children = slots(4000).map((slot) => breedSlot(slot, settings));
   const shareOf = (all, holds) => all.filter(holds).length / all.length;
   const clones = children.filter(({ mate }) => mate === null);

@@ -5,7 +5,7 @@ import { expected, type Model } from "./models";
 import type { Code, Observation } from "./observations";
 import type { PointSpace } from "./points";
 
-/** Noise above this share of an objective's unit makes a measured score less true than a predicted one. */
+/** With noise above this share of an objective's unit, the model's prediction is trusted over a single measurement. */
 const NOISE_THRESHOLD = 0.02;
 const MAX_SMOOTHED_ELITES = 64;
 /** This many evaluations that share the best score, to within this share of the unit, mark a ceiling. */
@@ -13,13 +13,13 @@ const CEILING = { ties: 3, tolerance: 1e-6 };
 
 export interface Member {
   readonly genome: Genome;
-  /** As the base's code would be modelled: without its gain. */
+  /** Less the gain of the base's code, as the models predict them. */
   readonly scores: Scores;
-  /** It was measured on the base's code, so the models can speak for it. */
+  /** It was measured on the base's code, so a prediction can replace its measured scores. */
   readonly sharesCode: boolean;
 }
 
-export interface Survey {
+export interface TargetInputs {
   readonly space: PointSpace;
   readonly objectives: readonly Model[];
   readonly front: readonly Member[];
@@ -29,8 +29,8 @@ export interface Survey {
   readonly noisy: boolean;
 }
 
-/** Where the search stands. */
-export interface Standings {
+/** What a proposal has to beat, and the scale on which it is compared. */
+export interface Targets {
   /** The points to beat. */
   readonly members: readonly Member[];
   /** For each objective, the difference that counts as 1. */
@@ -39,7 +39,7 @@ export interface Standings {
   readonly ceilings: readonly number[];
 }
 
-export function standingsOf({ space, objectives, front, known, code, noisy }: Survey): Standings {
+export function targetsOf({ space, objectives, front, known, code, noisy }: TargetInputs): Targets {
   const valid = known.flatMap(({ genome, outputs, code: its }): Member[] => {
     if (its !== code || !outputs?.slice(objectives.length).every((room) => room >= 0)) return [];
     return [{ genome, scores: outputs.slice(0, objectives.length), sharesCode: true }];
