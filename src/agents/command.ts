@@ -54,6 +54,7 @@ function faultOf(config: CommandConfig, result: CommandResult, stderr: string): 
   if (EXIT_NOT_STARTED.includes(exitCode) || NOT_RECOGNISED.test(output)) {
     return {
       kind: "fatal",
+      code: "agent-unavailable",
       problem: `${who} could not be started: ${output}`,
       remedy:
         'Install the program or correct "command". It runs in a fresh checkout, so commit a script of your own ' +

@@ -12,6 +12,8 @@ import { maskKeys } from "./keys";
 
 const TIMEOUT_MS = 120_000;
 
+const NO_ANSWER = { remedy: "Run again once the embedding endpoint answers.", code: "agent-unavailable" } as const;
+
 const vectorSchema = z.array(z.number()).min(1);
 const answerSchema = z.object({ data: z.array(z.object({ embedding: vectorSchema })).min(1) });
 
@@ -51,10 +53,9 @@ async function embed(input: string, { embedding, env }: EmbeddingSource): Promis
     if (!(error instanceof FaultError) && !signal.aborted) throw error;
     // Falling back to hashed tokens would put vectors of two kinds on one grid.
     const problem = signal.aborted ? `${endpoint.who} got no answer within two minutes.` : messageOf(error);
-    const remedy =
-      error instanceof FaultError && error.fault.kind === "fatal"
-        ? error.fault.remedy
-        : "Run again once the embedding endpoint answers.";
-    throw new UserError(maskKeys(problem, { agents: [], embedding }, env), remedy, "agent-unavailable");
+    const { remedy, code } = error instanceof FaultError && error.fault.kind === "fatal" ? error.fault : NO_ANSWER;
+    throw new UserError(maskKeys(problem, { agents: [], embedding }, env), remedy, code, {
+      key: ["behavior", "embedding"],
+    });
   }
 }

@@ -54,13 +54,18 @@ async function post(endpoint: Endpoint, url: URL, body: string, signal: AbortSig
     if (status === 200) return { text };
     const error = { status, message: `HTTP ${status} ${text.slice(0, 1000)}`, retryAfterMs: retryAfterMs(response) };
     const login = `Put a valid key in ${apiKeyEnv} (in VS Code: "Loreley: Set API Key"), then run again.`;
-    const fault = classifyFault(who, error, login);
+    const fault = classifyFault(who, error, login, "missing-key");
     return { fault, isPassing: status >= 500 || (fault.kind === "rate-limit" && fault.retryAfterMs === null) };
   } catch (error) {
     signal.throwIfAborted();
     const problem = `${who} got no answer from ${url.origin}: ${messageOf(error) || codeOf(error)}`;
     const fault: Fault = UNREACHABLE.has(codeOf(error) ?? "")
-      ? { kind: "fatal", problem, remedy: 'Start the server or correct "baseUrl", then run again.' }
+      ? {
+          kind: "fatal",
+          code: "agent-unavailable",
+          problem,
+          remedy: 'Start the server or correct "baseUrl", then run again.',
+        }
       : { kind: "failed", detail: problem };
     return { fault, isPassing: true };
   }

@@ -1,4 +1,4 @@
-import type { NamedAgent, Setback } from "../contract";
+import type { ErrorCode, NamedAgent, Setback } from "../contract";
 
 /** Why a pass of an agent did not finish. Only `failed` is held against the job. */
 export type Fault = Setback | { readonly kind: "failed"; readonly detail: string };
@@ -23,22 +23,31 @@ const NO_LOGIN = [
 ];
 const NO_MODEL = /model_not_found|model.?not.?found|model \S+ (was )?(not found|does not exist)/i;
 
-/** Tells the faults that waiting or the user can mend from those of one job. `login` is the remedy for a refusal. */
-export function classifyFault(who: string, error: ProviderError, login: string): Fault {
+/**
+ * Tells a fault that waiting or the user can mend from the failure of one job. `login` and `loginCode` are the remedy
+ * and the code for a refused login.
+ */
+export function classifyFault(
+  who: string,
+  error: ProviderError,
+  login: string,
+  loginCode: ErrorCode = "not-logged-in",
+): Fault {
   const message = error.message.trim().slice(-MAX_MESSAGE_CHARS);
   const status = error.status ?? Number(STATUS.exec(message)?.[1]);
-  const fatal = (problem: string, remedy: string): Fault => ({
+  const fatal = (problem: string, remedy: string, code: ErrorCode = "agent-unavailable"): Fault => ({
     kind: "fatal",
+    code,
     problem: `${who} ${problem}: ${message}`,
     remedy,
   });
   // OpenAI answers 429 for an empty account too, which no wait will mend.
   if (status === 402 || NO_CREDIT.test(message)) return fatal("has no credit left", "Add credit, then run again.");
-  if (status === 401 || status === 403) return fatal("was refused its login", login);
+  if (status === 401 || status === 403) return fatal("was refused its login", login, loginCode);
   if (status === 429 || status === 503 || status === 529 || RATE_LIMIT.test(message)) {
     return { kind: "rate-limit", message: `${who}: ${message}`, retryAfterMs: error.retryAfterMs ?? null };
   }
-  if (NO_LOGIN.some((pattern) => pattern.test(message))) return fatal("was refused its login", login);
+  if (NO_LOGIN.some((pattern) => pattern.test(message))) return fatal("was refused its login", login, loginCode);
   if (status === 404 || NO_MODEL.test(message)) {
     return fatal("did not find its model", 'Check "model" and the address of the provider, then run again.');
   }

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { COMMAND_LINE_TYPES, type CommandLineType, type Config, codeOf, UserError } from "../contract";
+import { atConfigKey, COMMAND_LINE_TYPES, type CommandLineType, type Config, codeOf, UserError } from "../contract";
 import { speakOf } from "./fault";
 
 const PACKAGES: Record<CommandLineType, string> = {
@@ -20,16 +20,18 @@ export function checkAgents(
   { agents, embedding }: Pick<Config, "agents" | "embedding">,
   { env, hasEditorModel }: { readonly env: NodeJS.ProcessEnv; readonly hasEditorModel: boolean },
 ): void {
-  for (const agent of agents) {
-    if (agent.type === "vscode") {
-      if (!hasEditorModel) throw editorModelMissing();
-    } else if (agent.type === "openai") {
-      checkKey(speakOf(agent), agent, env);
-    } else if (agent.type !== "command") {
-      locateAgent(agent.type, env);
-    }
+  for (const [index, agent] of agents.entries()) {
+    atConfigKey(["agents", index], () => {
+      if (agent.type === "vscode") {
+        if (!hasEditorModel) throw editorModelMissing();
+      } else if (agent.type === "openai") {
+        checkKey(speakOf(agent), agent, env);
+      } else if (agent.type !== "command") {
+        locateAgent(agent.type, env);
+      }
+    });
   }
-  if (embedding) checkKey('"behavior.embedding"', embedding, env);
+  if (embedding) atConfigKey(["behavior", "embedding"], () => checkKey('"behavior.embedding"', embedding, env));
 }
 
 /** The absolute path of an agent's command line. */

@@ -32,6 +32,7 @@ export {
   createTemplate,
   DEFAULT_DOCTOR_ROUNDS,
   type FoundMetric,
+  findUncommittedPrograms,
   guessDirection,
   isVacant,
   leftToFillIn,
@@ -50,7 +51,7 @@ export {
   suggestSetup,
   writeNewConfig,
 } from "../setup";
-export { isRunning, submitRequest, waitForEnd } from "../store";
+export { isRunning, MAX_HINT_LENGTH, submitRequest, waitForEnd } from "../store";
 export {
   ExperimentWatch,
   findConfig,
@@ -65,6 +66,7 @@ export {
 } from "../views";
 export { addCommit, chooseIsland } from "./additions";
 export { cleanExperiment } from "./clean";
+export { completePlace } from "./config-place";
 export {
   applyCandidate,
   candidatePatch,

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Experiment, type JobReport, UserError } from "../contract";
+import { type Experiment, type JobReport, ReportedError } from "../contract";
 import { createLocalFleet } from "../fleet";
 import { Keeper } from "../git";
 import { defaultProcesses } from "../host";
@@ -50,9 +50,8 @@ export async function startWorker(experiment: Experiment, options: WorkerOptions
       keeper ??= await Keeper.open(experiment, root, `worker-${process.pid}`);
       inform("Measuring the root on this host…");
       const report = await run({ ...baselineJob(config, root), token: "set-up" });
-      if (report?.setback?.kind === "fatal")
-        throw new UserError(report.setback.problem, report.setback.remedy, "worker-failed");
-      if (report) pinRoot(config, root, report.result);
+      if (report?.setback?.kind === "fatal") throw new ReportedError(report.setback);
+      if (report) pinRoot({ config, root }, report.result);
       return report;
     },
     keep: async (commit) => keeper?.keep(commit),

@@ -12,7 +12,7 @@ import { createLocalFleet, type Fleet, type RemoteListener } from "../fleet";
 import { GitObjects, Keeper, resolveRoot } from "../git";
 import { defaultProcesses } from "../host";
 import { type Notice, prepareRecords, Scheduler, systemClock } from "../scheduler";
-import { preflight } from "../setup";
+import { findUncommittedPrograms, preflight } from "../setup";
 import {
   assertQueueable,
   assertResumable,
@@ -90,6 +90,11 @@ async function conduct(
   const records = await prepareRecords(experiment, store, { root, env, maxJobs: options.maxJobs });
   warnings.push(...records.warnings);
 
+  const { setup, check, command } = config.evaluator;
+  const uncommitted = store.state.header.experiment
+    ? []
+    : await findUncommittedPrograms(workspace.dir, [setup, check, command]);
+
   const keeper = await Keeper.open(experiment, root);
   try {
     if (keeper.isEmpty) await keepAgain(experiment, keeper, root, store.state);
@@ -98,6 +103,7 @@ async function conduct(
     const scheduler = new Scheduler({
       config: { ...config, budget: records.budget },
       root,
+      uncommitted,
       store,
       fleet: await createFleet(experiment, root, { ...options, processes }),
       clock: systemClock,

@@ -16,8 +16,16 @@ export function experimentCommand(program: Command, nameAndArguments: string, de
     .option("--json", "print one JSON value");
 }
 
+let configPath: string | undefined;
+
 export function chosenExperiment({ config }: CommonOptions): Promise<Experiment> {
-  return loadExperiment(findConfig(process.cwd(), config));
+  configPath = findConfig(process.cwd(), config);
+  return loadExperiment(configPath);
+}
+
+/** The config that this call works on, once it has been found. */
+export function chosenConfigPath(): string | undefined {
+  return configPath;
 }
 
 export async function chosenWatch(options: CommonOptions): Promise<ExperimentWatch> {

@@ -3,6 +3,7 @@ import type { Readable, Writable } from "node:stream";
 import {
   type Answers,
   type FoundMetric,
+  findUncommittedPrograms,
   guessDirection,
   type Objective,
   proposeProtected,
@@ -10,7 +11,7 @@ import {
   type Suggestions,
 } from "../api";
 import { COMMAND_LINE_TYPES, UserError, WALL_MS } from "../contract";
-import { formatValue } from "../present";
+import { formatValue, namePaths } from "../present";
 import { printable, table } from "./output";
 
 const NONE = "none";
@@ -100,6 +101,9 @@ async function askBenchmark(
   dialogue: Dialogue,
 ): Promise<{ command: string; metrics: FoundMetric[] }> {
   const command = await dialogue.ask("Command that measures", suggestions);
+  const uncommitted = await findUncommittedPrograms(dir, [command]);
+  if (uncommitted.length > 0)
+    dialogue.tell(`Commit ${namePaths(uncommitted)} before you start: only commits are measured.`);
   if (command === "" || !/^y/i.test(await dialogue.ask("Run it once now, here, to find its metrics?", ["yes"]))) {
     return { command, metrics: [] };
   }

@@ -1,9 +1,9 @@
 // The command line: a thin front end that parses a call, asks `api`, and prints the answer.
 import { dirname } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { Command, CommanderError } from "commander";
+import { Command } from "commander";
 import { version } from "../../package.json";
-import { codeOf, UserError } from "../contract";
+import { codeOf } from "../contract";
 import { addCandidateCommands } from "./commands/candidates";
 import { addFleetCommands } from "./commands/fleet";
 import { addInitCommand } from "./commands/init";
@@ -14,6 +14,7 @@ import { addReadCommands } from "./commands/read";
 import { addRunCommands } from "./commands/run";
 import { addServeCommand } from "./commands/serve";
 import { addSteeringCommands } from "./commands/steer";
+import { HELP_REMEDY, reportFailure, withoutPasswords } from "./failure";
 import { say } from "./output";
 
 // By default V8 optimises SQLite's code at once, which doubles the time of a short command and delays its exit.
@@ -27,7 +28,7 @@ const packageDir = dirname(__dirname);
 const program = new Command("loreley")
   .description("Improves a git repository by search. Workers change commits, and your evaluator scores them.")
   .version(version)
-  .showHelpAfterError("Add --help to see how it is called.")
+  .showHelpAfterError(HELP_REMEDY)
   .configureOutput({ outputError: (text) => say(withoutPasswords(text).trimEnd()) })
   .exitOverride()
   .addHelpText("after", "\nTry it:\n  loreley init demo --example circle-packing && cd demo && loreley run");
@@ -62,24 +63,8 @@ if (process.connected !== undefined) {
   process.once("disconnect", () => process.exit(1)).channel?.unref();
 }
 
-program.parseAsync().catch((error: unknown) => {
-  process.exitCode = report(error);
+process.once("uncaughtException", async (error) => process.exit(await reportFailure(error)));
+
+program.parseAsync().catch(async (error: unknown) => {
+  process.exitCode = await reportFailure(error);
 });
-
-/** A complaint about a wrong call repeats its words, which may be a queue's URL. */
-function withoutPasswords(text: string): string {
-  return text.replace(/:\/\/.*@/gs, "://…@");
-}
-
-function report(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  if (error instanceof UserError) {
-    say(`error: ${error.message}`);
-    return error.exitCode;
-  }
-  if (error instanceof Error && "syscall" in error)
-    say(`error: ${error.message}\nMend what the system reports, then try again.`);
-  else
-    say(`error: this is a bug in Loreley. Stored results are safe.\n${error instanceof Error ? error.stack : error}`);
-  return 1;
-}

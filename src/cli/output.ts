@@ -18,9 +18,13 @@ export function say(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
 /** Prints `value` as JSON with --json, and else what `forPeople` makes of it. */
 export function printResult<T>(options: { readonly json?: boolean }, value: T, forPeople: (value: T) => string): void {
-  if (options.json) process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  if (options.json) printJson(value);
   else print(forPeople(value));
 }
 

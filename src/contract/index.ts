@@ -11,7 +11,7 @@ export {
 } from "./config/config";
 export { evaluatorSchema } from "./config/evaluator";
 export { identifier } from "./config/fields";
-export { checkConfig, MAX_CONFIG_BYTES, parseConfig } from "./config/parse";
+export { checkConfig, locateInConfig, MAX_CONFIG_BYTES, parseConfig } from "./config/parse";
 export {
   type DiversityMetric,
   type Evolution,
@@ -39,7 +39,16 @@ export {
   type RunAction,
 } from "./dashboard";
 export { type Diagnosis, type Finding, type Noise, type RunEstimate, type Topic, warning } from "./diagnosis";
-export { codeOf, messageOf, START_OVER, UserError } from "./errors";
+export {
+  atConfigKey,
+  type ConfigPlace,
+  codeOf,
+  type ErrorCode,
+  messageOf,
+  ReportedError,
+  START_OVER,
+  UserError,
+} from "./errors";
 export type {
   Activity,
   Addition,

@@ -1,4 +1,5 @@
 import type { Genome, Measurement, Metrics, Plan } from "../search";
+import type { ErrorReport } from "./errors";
 
 export const FAILURE_REASONS = [
   "no-change",
@@ -109,7 +110,7 @@ export interface JobResult {
 
 /** A fault of the set-up, not of a candidate. The job is queued again and its call is not counted. */
 export type Setback =
-  | { readonly kind: "fatal"; readonly problem: string; readonly remedy: string }
+  | ({ readonly kind: "fatal" } & ErrorReport)
   | { readonly kind: "rate-limit"; readonly message: string; readonly retryAfterMs: number | null };
 
 export interface JobReport extends Lease {

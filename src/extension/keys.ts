@@ -31,7 +31,8 @@ export async function storedKeys(secrets: vscode.SecretStorage, config: Config):
       throw new UserError(
         `${use.variable} is stored for ${use.origin}, but the config would also send it to another server.`,
         'Give each server an "apiKeyEnv" of its own.',
-        "missing-key",
+        "bad-config",
+        { key: ["agents"] },
       );
     }
     if (key) keys[use.variable] = key;

@@ -36,9 +36,10 @@ export async function askEditorModel(question: ModelQuestion, signal: AbortSigna
 export async function requestModelConsent(agents: readonly NamedAgent[]): Promise<void> {
   const models = new Set(agents.filter(({ type }) => type === "vscode").map(({ model }) => model ?? null));
   for (const model of models) {
+    const key = ["agents", agents.findIndex((agent) => agent.type === "vscode" && (agent.model ?? null) === model)];
     const messages = [{ role: "user", text: 'Answer "ready".' }] as const;
     const answer = await askEditorModel({ model, messages, options: {}, tools: [] }, AbortSignal.timeout(120_000));
-    if (answer.kind === "fatal") throw new UserError(answer.problem, answer.remedy, "agent-unavailable");
+    if (answer.kind === "fatal") throw new UserError(answer.problem, answer.remedy, answer.code, { key });
   }
 }
 
@@ -109,15 +110,16 @@ function plainText(message: ModelMessage): string {
 }
 
 function faultOf(error: unknown): ModelAnswer {
-  if (error instanceof UserError) return { kind: "fatal", problem: error.problem, remedy: error.remedy };
+  if (error instanceof UserError) return { kind: "fatal", ...error.toReport() };
   const code = error instanceof vscode.LanguageModelError ? error.code : null;
   const message = `VS Code's language model failed: ${messageOf(error).slice(0, 2000)}`;
   if (code === "NoPermissions") {
     const remedy = "Allow Loreley to use the model (Accounts > Manage Language Model Access), then start again.";
-    return { kind: "fatal", problem: message, remedy };
+    return { kind: "fatal", code: "not-logged-in", problem: message, remedy };
   }
   if (code === "NotFound") {
-    return { kind: "fatal", problem: message, remedy: `Choose another "model" for the agent, then start again.` };
+    const remedy = 'Choose another "model" for the agent, then start again.';
+    return { kind: "fatal", code: "agent-unavailable", problem: message, remedy };
   }
   if (code === "Blocked" || /rate.?limit|too many requests/i.test(message)) {
     return { kind: "rate-limit", message, retryAfterMs: null };

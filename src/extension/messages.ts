@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf, UserError } from "../contract";
+import { type ConfigPlace, type ErrorCode, messageOf, UserError } from "../contract";
 import { plainLine } from "./plain-text";
 import type { Target } from "./target";
 
@@ -8,13 +8,26 @@ const MAX_PROBLEM_LENGTH = 300;
 /** A notification's buttons, by label. */
 export type Actions = Readonly<Record<string, () => unknown>>;
 
-/** Remedies are written for the command line too. Where one names a step that the editor has, it gets a button. */
-const REMEDY_COMMANDS = [
-  { pattern: /loreley rebuild/, label: "Rebuild Fronts", command: "loreley.rebuild" },
-  { pattern: /loreley clean/, label: "Delete Results...", command: "loreley.clean" },
-  { pattern: /Set API Key/, label: "Set API Key", command: "loreley.setKey" },
-  { pattern: /^Correct .*loreley\.json/, label: "Open Config", command: "loreley.openConfig" },
-];
+/** A command that may mend an error, shown as a button or as a row of the side bar. */
+export interface Remedy {
+  readonly label: string;
+  readonly command: string;
+}
+
+export const OPEN_CONFIG: Remedy = { label: "Open Config", command: "loreley.openConfig" };
+export const START: Remedy = { label: "Start Experiment", command: "loreley.start" };
+const DELETE_RESULTS: Remedy = { label: "Delete Results...", command: "loreley.clean" };
+
+const REMEDIES: Partial<Record<ErrorCode, Remedy>> = {
+  "bad-config": OPEN_CONFIG,
+  "no-config": { label: "Set Up This Repository", command: "loreley.setUp" },
+  "no-results": START,
+  "needs-rebuild": { label: "Rebuild Fronts", command: "loreley.rebuild" },
+  "missing-key": { label: "Set API Key", command: "loreley.setKey" },
+  "results-do-not-fit": DELETE_RESULTS,
+  "missing-commit": DELETE_RESULTS,
+  damaged: DELETE_RESULTS,
+};
 
 let channel: vscode.LogOutputChannel | undefined;
 
@@ -41,8 +54,13 @@ export async function showingErrors(action: () => Promise<unknown>, target?: Tar
   }
 }
 
-export function remedyCommands(error: unknown): { readonly label: string; readonly command: string }[] {
-  return REMEDY_COMMANDS.filter(({ pattern }) => error instanceof UserError && pattern.test(error.remedy));
+export function remediesFor(error: unknown): Remedy[] {
+  if (!(error instanceof UserError)) return [];
+  return [...new Set([REMEDIES[error.code], error.place && OPEN_CONFIG])].filter((remedy) => remedy !== undefined);
+}
+
+export function placeOf(error: unknown): ConfigPlace | undefined {
+  return error instanceof UserError ? error.place : undefined;
 }
 
 /** Buttons that each run a command, given by its id. */
@@ -53,8 +71,8 @@ export function commandButtons(commands: Readonly<Record<string, string>>, targe
 }
 
 export function showError(error: unknown, target?: Target): void {
-  const remedies = remedyCommands(error).map(({ label, command }) => [label, command]);
-  const actions = commandButtons(Object.fromEntries(remedies), target);
+  const remedies = remediesFor(error).map(({ label, command }) => [label, command]);
+  const actions = commandButtons(Object.fromEntries(remedies), { ...target, place: placeOf(error) });
   const isExpected = error instanceof UserError;
   output().error(isExpected || !(error instanceof Error) ? messageOf(error) : error);
   // A command's output can make the problem long, and the remedy must still be seen.

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { ExperimentWatch, loadExperiment, type Run, type WatchChange } from "../api";
-import type { Experiment, FrontMember, RunState, Status } from "../contract";
+import { type Experiment, type FrontMember, messageOf, type RunState, type Status } from "../contract";
 
 const LIVE_POLL_MS = 500;
 const IDLE_POLL_MS = 1500;
@@ -23,6 +23,8 @@ export class Session implements vscode.Disposable {
   status: Status | null = null;
   configError: unknown = null;
   private readError: unknown = null;
+  /** Why this window's last start was refused, or its run failed. A refusal is stored nowhere else. */
+  runError: unknown = null;
   /** The commit that the tree and the dashboard highlight. */
   selection: string | null = null;
   /** What shrinking has made in this window. No job made these commits, so no stored view lists them. */
@@ -46,6 +48,11 @@ export class Session implements vscode.Disposable {
 
   get problem(): unknown {
     return this.configError ?? this.readError;
+  }
+
+  /** The newest reason why the experiment does not go on. */
+  get obstacle(): unknown {
+    return this.problem ?? this.runError;
   }
 
   get phase(): Phase {
@@ -80,6 +87,7 @@ export class Session implements vscode.Disposable {
 
   setRun(run: Run | "starting" | null): void {
     this.run = run;
+    if (run) this.runError = null;
     this.changed.fire({ reset: false, jobs: [] });
   }
 
@@ -119,21 +127,26 @@ export class Session implements vscode.Disposable {
     this.experiment = experiment;
     this.watch = new ExperimentWatch(experiment);
     this.status = null;
+    this.runError = null;
   }
 
   private async readResults(): Promise<WatchChange | null> {
     if (!this.watch) return null;
-    const hadFailed = this.readError !== null;
+    const earlierError = this.readError;
+    const hadFailed = earlierError !== null;
     try {
       const change = await this.watch.refresh();
       this.readError = null;
       if (!change && this.status) return null;
+      const wasLive = this.isLive;
       this.status = this.watch.status();
+      // A run that was started elsewhere has overcome the error.
+      if (this.isLive && !wasLive) this.runError = null;
       return hadFailed || !change ? { reset: true, jobs: [] } : change;
     } catch (error) {
       this.readError = error;
       this.status = null;
-      return hadFailed ? null : { reset: true, jobs: [] };
+      return hadFailed && messageOf(error) === messageOf(earlierError) ? null : { reset: true, jobs: [] };
     }
   }
 

@@ -50,11 +50,12 @@ function summarize(status: Status): string {
   );
 }
 
-function tooltipFor({ name, phase, status, problem, run, isLive }: Session): string {
+function tooltipFor({ name, phase, status, obstacle, run, isLive }: Session): string {
   const where = isLive && !run ? " in a terminal or another window" : "";
   const heading = `**${name === "default" ? "Loreley" : markdownText(name)}**: ${phase}${where}`;
-  if (!status?.root) return paragraphs(heading, problem !== null && markdownText(messageOf(problem)));
-  const { jobs, best, workers, note } = status;
+  if (!status?.root) return paragraphs(heading, obstacle !== null && markdownText(messageOf(obstacle)));
+  const { jobs, best, workers } = status;
+  const note = obstacle ? messageOf(obstacle) : status.note;
   return paragraphs(
     heading,
     note && markdownText(note),

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { isConfigFileName } from "../contract";
+import { type ConfigPlace, isConfigFileName } from "../contract";
 
 /** The argument of every command. What it leaves out is taken from the side bar, or asked for. */
 export interface Target {
@@ -7,17 +7,24 @@ export interface Target {
   readonly experiment?: string;
   readonly commit?: string;
   readonly ordinal?: number;
+  /** Where "Open Config" puts the cursor. */
+  readonly place?: ConfigPlace | undefined;
 }
 
 /** A row's menu passes the row, which holds a target; an editor's menu passes its document's URI. */
 export function toTarget(argument: unknown): Target {
   if (typeof argument !== "object" || argument === null) return {};
   if ("target" in argument) return toTarget(argument.target);
-  const { experiment, fsPath, commit, ordinal } = argument as Record<string, unknown>;
+  const { experiment, fsPath, commit, ordinal, place } = argument as Record<string, unknown>;
   const openConfig = typeof fsPath === "string" && isConfigFileName(basename(fsPath)) ? fsPath : undefined;
   return {
     experiment: typeof experiment === "string" ? experiment : openConfig,
     commit: typeof commit === "string" ? commit : undefined,
     ordinal: typeof ordinal === "number" ? ordinal : undefined,
+    place: isPlace(place) ? place : undefined,
   };
+}
+
+function isPlace(value: unknown): value is ConfigPlace {
+  return typeof value === "object" && value !== null && "key" in value && Array.isArray(value.key);
 }

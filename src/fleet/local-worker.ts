@@ -170,6 +170,7 @@ function describe(report: JobReport): string {
 async function withoutModel(): Promise<ModelAnswer> {
   return {
     kind: "fatal",
+    code: "agent-unavailable",
     problem: "This run has no editor whose language model an agent could use.",
     remedy: 'Start the experiment in VS Code, or name another agent in "agents".',
   };

@@ -1,4 +1,4 @@
-import { UserError } from "../contract";
+import { atConfigKey, UserError } from "../contract";
 import { decodeText, encodeText } from "../host";
 import { at, type GeneSlot, type GeneValue, type Scalar } from "../search";
 import { type Edit, editsFor } from "./edits";
@@ -9,8 +9,8 @@ import { readGene } from "./read";
 
 /** The present value of each slot, which may lie outside its gene's range. `file`'s name decides the format. */
 export function readGenes(file: string, bytes: Uint8Array, slots: readonly GeneSlot[]): GeneValue[] {
-  const parsed = parseFile(file, decodeText(bytes).text);
-  return slots.map(({ key, gene }) => readGene(parsed, parseKey(key), gene));
+  const parsed = atConfigKey(["genes", file], () => parseFile(file, decodeText(bytes).text));
+  return slots.map(({ key, gene }) => atConfigKey(["genes", file, key], () => readGene(parsed, parseKey(key), gene)));
 }
 
 /** The file with one new value for each slot, and every other byte as it was. */
@@ -22,7 +22,9 @@ export function writeGenes(
 ): Uint8Array {
   const { text, encoding } = decodeText(bytes);
   const editsOf = (parsed: ParsedFile): Edit[][] =>
-    slots.map(({ key, gene }, index) => editsFor(parsed, parseKey(key), gene, at(values, index)));
+    slots.map(({ key, gene }, index) =>
+      atConfigKey(["genes", file, key], () => editsFor(parsed, parseKey(key), gene, at(values, index))),
+    );
   const edits = editsOf(parseFile(file, text)).flat();
   if (edits.length === 0) return bytes;
   const written = encodeText({ text: applyEdits(file, text, edits), encoding }, file);
@@ -33,6 +35,7 @@ export function writeGenes(
     `${file} does not give back ${JSON.stringify(values[unwritten])} when that is written to "${at(slots, unwritten).key}".`,
     "Check that no other gene names the same value and that the file is UTF-8, or move the value to a JSON file.",
     "bad-gene",
+    { key: ["genes", file, at(slots, unwritten).key] },
   );
 }
 
@@ -41,7 +44,9 @@ function applyEdits(file: string, text: string, edits: readonly Edit[]): string 
   let [result, offset] = ["", 0];
   for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
     if (edit.start < offset)
-      throw new UserError(`Two genes name the same value in ${file}.`, 'Keep one of them under "genes".', "bad-gene");
+      throw new UserError(`Two genes name the same value in ${file}.`, 'Keep one of them under "genes".', "bad-gene", {
+        key: ["genes", file],
+      });
     result += text.slice(offset, edit.start) + edit.text.replaceAll("\n", lineEnd);
     offset = edit.end;
   }

@@ -74,6 +74,7 @@ export class TreeGenes {
       `The gene file ${name} is ${entry ? `a ${entry.kind}` : "missing"} in the commit.`,
       "Genes must be in a committed, regular file outside any submodule.",
       "bad-gene",
+      { key: ["genes", name] },
     );
   }
 }

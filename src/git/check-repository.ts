@@ -18,6 +18,7 @@ export async function checkRepository(workspace: Workspace, root: string): Promi
       `The root commit ${shortHash(root)} has no folder ${workspace.prefix}, where the config is.`,
       'Commit the folder\'s files, or set "root" to a commit that has them.',
       "bad-repository",
+      { key: ["root"] },
     );
   }
   return checkContent(cwd, root, "");

@@ -18,6 +18,7 @@ export async function resolveRoot({ config, workspace }: Experiment, stored: Sto
       `"root" is "${config.root}", which names no commit.`,
       'Commit your files, or set "root" to a branch, a tag or a hash.',
       "bad-config",
+      { key: ["root"] },
     );
   }
   if (stored && stored.root !== root) {
@@ -25,6 +26,7 @@ export async function resolveRoot({ config, workspace }: Experiment, stored: Sto
       `"root" now names ${shortHash(root)}, but the stored results were measured against ${shortHash(stored.root)}.`,
       `Put "root" back to "${stored.config.root}", ${START_OVER}.`,
       "results-do-not-fit",
+      { key: ["root"] },
     );
   }
   return root;

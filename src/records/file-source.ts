@@ -32,6 +32,7 @@ export async function readRecordsFile(path: string, name: string, rows: Rows): P
       `Cannot read the records in ${path}: ${cause}.`,
       'Check "evaluator.records.file".',
       "bad-records",
+      { key: ["evaluator", "records", "file"] },
     );
   } finally {
     await chunks.return();

@@ -49,6 +49,7 @@ export function layoutOf({ search, agents }: Config, settings: RecordsConfig): L
       "Records cannot judge an agent's edit.",
       'Remove "agents", or use "evaluator.command".',
       "bad-config",
+      { key: ["agents"] },
     );
   }
   const genes = geneColumns(search.genes);
@@ -64,6 +65,7 @@ export function layoutOf({ search, agents }: Config, settings: RecordsConfig): L
       `"${unweighable}" cannot have a weight.`,
       'Remove it from "evaluator.records.weights".',
       "bad-config",
+      { key: ["evaluator", "records", "weights", unweighable] },
     );
   }
   for (const [metric, { gene }] of Object.entries(settings.diversity)) {
@@ -72,6 +74,7 @@ export function layoutOf({ search, agents }: Config, settings: RecordsConfig): L
       `The metric "${metric}" counts the groups in "${gene}", which is not a list gene.`,
       'Name a list gene in "evaluator.records.diversity".',
       "bad-config",
+      { key: ["evaluator", "records", "diversity", metric] },
     );
   }
   refuseTwins([...genes.map(({ name }) => name), ...metrics]);
@@ -96,6 +99,7 @@ export function geneColumns(space: GeneSpace): GeneColumn[] {
         `Records cannot judge the graph gene "${name}".`,
         'Use "evaluator.command" for it.',
         "bad-config",
+        { key: ["genes", place.file, place.key] },
       );
     }
     if (gene.type !== "map") return [{ name, gene, slot, inMap: null }];
@@ -112,6 +116,7 @@ function refuseTwins(names: readonly string[]): void {
         `"${twin}" and "${name}" would be the same column of the records.`,
         "Rename one: names of genes and metrics must differ in their letters or digits.",
         "bad-config",
+        { key: ["genes"] },
       );
     }
     seen.set(plainName(name), name);

@@ -20,6 +20,7 @@ export async function readPostgres(
       `The environment variable ${urlEnv} ${url ? "holds no postgres:// URL" : "is not set"}.`,
       "Set it to postgres://USER:PASSWORD@HOST:PORT/DATABASE.",
       "bad-config",
+      { key: ["evaluator", "records", "postgres", "urlEnv"] },
     );
   }
   const timeoutMs = timeoutSeconds * 1000;
@@ -37,6 +38,7 @@ export async function readPostgres(
         ? "Select fewer rows, or raise the limit."
         : 'Make "evaluator.records.postgres.query" one SELECT that only reads.',
       "records-unavailable",
+      { key: ["evaluator", "records", "postgres", "query"] },
     );
   } finally {
     await client.end();
@@ -62,6 +64,7 @@ async function connect(url: string, urlEnv: string, timeoutMs: number): Promise<
       `Cannot connect to the database in ${urlEnv}: ${client ? masked(error, client) : "the URL is not valid"}.`,
       "Check that the server is up, and that special characters in the URL's password are percent-encoded.",
       "records-unavailable",
+      { key: ["evaluator", "records", "postgres", "urlEnv"] },
     );
   }
 }

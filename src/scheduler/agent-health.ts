@@ -25,6 +25,7 @@ export class AgentHealth {
       `The agents failed ${MAX_FAILURES_IN_A_ROW} jobs in a row. The last: ${failure?.detail}`,
       "`loreley logs JOB` shows an agent's output. Mend the cause and run again; the experiment resumes.",
       "agent-unavailable",
+      { key: ["agents"] },
     );
   }
 

@@ -1,6 +1,7 @@
-import { type Config, type Job, type JobResult, type StoredExperiment, UserError } from "../contract";
-import { shortHash } from "../present";
+import type { Config, Job, JobResult, StoredExperiment } from "../contract";
 import { deriveSeed, isNoisy, judgeMeasurement, ROOT_ORDINAL } from "../search";
+import type { SchedulerParts } from "./parts";
+import { rootError } from "./root-error";
 
 /** Equal objectives in this many rounds make the evaluator count as deterministic. */
 const BASELINE_ROUNDS = 3;
@@ -27,16 +28,14 @@ export function baselineJob(config: Config, root: string): Omit<Job, "token"> {
 }
 
 /** Throws unless the root was measured. A root that only breaks a constraint will do: the search is to mend that. */
-export function pinRoot(config: Config, root: string, baseline: JobResult): StoredExperiment {
+export function pinRoot(
+  { config, root, uncommitted = [] }: Pick<SchedulerParts, "config" | "root" | "uncommitted">,
+  baseline: JobResult,
+): StoredExperiment {
   const { measurement } = baseline;
   const failure = baseline.failure ?? (measurement && judgeMeasurement(config.search, measurement));
   if (measurement && (!failure || failure.reason === "constraint")) {
     return { root, baseline, noisy: isNoisy(config.search, measurement), config };
   }
-  throw new UserError(
-    `The root ${shortHash(root)} could not be evaluated (${failure?.reason}): ${failure?.detail}`,
-    "The evaluator runs in a fresh checkout of the root, so commit what it needs, or list ignored files in " +
-      '"evaluator.copy". `loreley logs baseline` shows its whole output.',
-    "evaluation-failed",
-  );
+  throw rootError(config, root, { ...baseline, failure }, uncommitted);
 }

@@ -20,6 +20,8 @@ export interface SchedulerParts {
   readonly config: Config;
   /** The pinned root, or the commit that will be pinned once it has been measured. */
   readonly root: string;
+  /** The evaluator's programs that the user has not committed, which may be why the root cannot be measured. */
+  readonly uncommitted?: readonly string[];
   readonly store: Store;
   readonly fleet: Fleet<RemoteListener>;
   readonly clock: Clock;

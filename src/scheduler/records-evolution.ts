@@ -113,6 +113,7 @@ async function readRecords(
     `The records say too little about the root's configuration (no-evidence). ${failure.detail} Read: ${gathered.summary}.`,
     `Add records of it, raise ${looser} or lower "minSupport" in "evaluator.records", or start from a commit with a configuration that has run.`,
     "records-unavailable",
+    { key: ["evaluator", "records"] },
   );
 }
 

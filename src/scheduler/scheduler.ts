@@ -2,11 +2,11 @@ import {
   type Budget,
   type JobResult,
   messageOf,
+  ReportedError,
   type Request,
   type Setback,
   type StoredJob,
   type StoredRun,
-  UserError,
   type Verdict,
 } from "../contract";
 import type { RemoteListener } from "../fleet";
@@ -131,10 +131,10 @@ export class Scheduler {
   }
 
   private storeResult(ordinal: number, result: JobResult): void {
-    const { store, config, root } = this.parts;
+    const { store } = this.parts;
     if (ordinal === ROOT_ORDINAL) {
       this.leases.release(ordinal, { expired: false });
-      this.startSearch(SearchDriver.start(store, pinRoot(config, root, result)));
+      this.startSearch(SearchDriver.start(store, pinRoot(this.parts, result)));
     } else {
       store.commit({ kind: "reported", ordinal, result });
     }
@@ -155,7 +155,7 @@ export class Scheduler {
 
   private setBack(setback: Setback, { usage }: JobResult): void {
     if (usage?.usd) this.log.update({ setbackUsd: this.log.record.setbackUsd + usage.usd });
-    if (setback.kind === "fatal") throw new UserError(setback.problem, setback.remedy, "worker-failed");
+    if (setback.kind === "fatal") throw new ReportedError(setback);
     const waitMs = this.agents.backOff(setback.message, setback.retryAfterMs);
     const note = `The agent met a rate limit; trying again in ${Math.round(waitMs / 1000)} s. ${setback.message}`;
     this.log.update({ state: "paused", note });

@@ -7,6 +7,7 @@ export { createExample, isVacant, listExamples } from "./examples";
 export { migrateEnvFile } from "./migrate";
 export { type Answers, leftToFillIn, refuseExistingConfig, renderConfig, writeNewConfig } from "./new-config";
 export { preflight } from "./preflight";
+export { findUncommittedPrograms } from "./programs";
 export { proposeGene } from "./propose-gene";
 export { proposeProtected } from "./protected-paths";
 export { type Suggestions, suggestSetup } from "./suggestions";

@@ -1,7 +1,7 @@
 // Scores from different set-ups never mix silently.
 import { isDeepStrictEqual } from "node:util";
 import { type Config, START_OVER, UserError } from "../contract";
-import { fingerprint, type Objective } from "../search";
+import { at, fingerprint, type Objective } from "../search";
 import type { State } from "./state";
 
 type Parts = (config: Config) => Record<string, unknown>;
@@ -37,20 +37,21 @@ export function assertSameObjectives(state: State, objectives: readonly Objectiv
       `The objectives are now ${printObjectives(objectives)}, but island "${island.id}" was built for ${printObjectives(island.objectives)}.`,
       "Run `loreley rebuild` to make new fronts from the stored results, or put the objectives back.",
       "needs-rebuild",
+      { key: ["objectives"] },
     );
   }
 }
 
 export function assertSameEvaluator(stored: Config, config: Config): void {
   const [before, now] = [measuringParts(stored), measuringParts(config)];
-  const changes = changedKeys(before, now).map(
-    (key) => `"${key}" was ${printValue(before[key])} and is now ${printValue(now[key])}`,
-  );
+  const keys = changedKeys(before, now);
+  const changes = keys.map((key) => `"${key}" was ${printValue(before[key])} and is now ${printValue(now[key])}`);
   if (changes.length === 0) return;
   throw new UserError(
     `The evaluator has changed, so new scores would not compare with the stored ones: ${changes.join("; ")}.`,
     `Put it back, ${START_OVER}.`,
     "results-do-not-fit",
+    { key: at(keys, 0).split(".") },
   );
 }
 
@@ -66,6 +67,7 @@ export function assertResumable(state: State, config: Config): void {
     `The config differs from the stored experiment in ${changes.map((key) => `"${key}"`).join(", ")}.`,
     "Run `loreley rebuild` to adopt the change and keep the stored results, or undo it.",
     "needs-rebuild",
+    { key: at(changes, 0).split(".") },
   );
 }
 

@@ -8,7 +8,7 @@ export { isValid, Originals, rootIsValid, toCandidate, toHistory, toOutcome } fr
 export { lockExperiment, withStore } from "./holding";
 export { type Inbox, openInbox } from "./inbox/inbox";
 export { drainInbox, isStored, type Steering, toChange } from "./inbox/requests";
-export { isRunning, submitRequest, waitForEnd } from "./inbox/submit";
+export { isRunning, MAX_HINT_LENGTH, submitRequest, waitForEnd } from "./inbox/submit";
 export { type JobTexts, readJobTexts, writeJobTexts } from "./job-texts";
 export { createStateFolder, type Lock, runHolders, takeLock } from "./lock";
 export { ARMS_FOLDER, findArm, type Offer, toArmView } from "./outcomes/entries";

@@ -76,5 +76,5 @@ function readConfig(path: string): Config {
       "Check that it is the right file.",
       "bad-config",
     );
-  return parseConfig(decodeText(bytes).text, basename(path));
+  return parseConfig(decodeText(bytes).text, path);
 }

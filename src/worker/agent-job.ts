@@ -18,6 +18,7 @@ import {
 } from "../agents";
 import {
   type AskModel,
+  type ConfigPlace,
   type Experiment,
   type Failure,
   type Job,
@@ -66,6 +67,7 @@ export class AgentJob {
         `Job ${context.job.ordinal} needs an agent, and the config has none.`,
         'Restore "agents".',
         "agent-unavailable",
+        { key: ["agents"] },
       );
     }
     this.config = config;
@@ -140,7 +142,12 @@ export class AgentJob {
       const pass = { kind, prompt, place: this.workplace(), scratchDir: scratch.path, variables, signal, log };
       const { summary, usage, fault } = await createAgent(this.config, askModel)(pass);
       this.usage = addUsage(this.usage, priceUsage(usage, this.config.price));
-      return { summary: cleanSummary(checkout.mask(summary)), usage, fault: fault && cleanFault(fault, checkout.mask) };
+      const place = { key: ["agents", experiment.config.agents.indexOf(this.config)] };
+      return {
+        summary: cleanSummary(checkout.mask(summary)),
+        usage,
+        fault: fault && cleanFault(fault, checkout.mask, place),
+      };
     } finally {
       scratch.remove();
     }
@@ -208,10 +215,10 @@ function outcomeOf(fault: Fault): AgentOutcome {
 }
 
 /** A provider's error may quote the key that it refused. */
-function cleanFault(fault: Fault, mask: (text: string) => string): Fault {
+function cleanFault(fault: Fault, mask: (text: string) => string, place: ConfigPlace): Fault {
   const clean = (text: string): string => cleanSummary(mask(text));
   if (fault.kind === "failed") return { ...fault, detail: clean(fault.detail) };
   return fault.kind === "fatal"
-    ? { ...fault, problem: clean(fault.problem) }
+    ? { ...fault, problem: clean(fault.problem), place }
     : { ...fault, message: clean(fault.message) };
 }

@@ -121,10 +121,11 @@ async function evaluate({ bench, job, link, step }: JobRun, made: Committed): Pr
 
 /** Faults of git and of the system stop the run with a remedy. Anything else is a bug, and ends the worker. */
 function setbackOf(error: unknown): Setback {
-  if (error instanceof UserError) return { kind: "fatal", problem: error.problem, remedy: error.remedy };
+  if (error instanceof UserError) return { kind: "fatal", ...error.toReport() };
   if (!/^E[A-Z0-9]+$/.test(codeOf(error) ?? "")) throw error;
   return {
     kind: "fatal",
+    code: "system",
     problem: `A worker could not use its scratch folder or start a process: ${messageOf(error)}`,
     remedy:
       "Check the free space and permissions of the temporary folder (TMPDIR) and the system's limits, then resume.",

@@ -76,7 +76,8 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
     const unknownOption = result?.exitCode && !usage && UNKNOWN_OPTION.exec(stderr ?? "")?.[0];
     if (unknownOption) {
       const remedy = `Update ${config.type}, or correct the agent's "args", then run again.`;
-      return { summary, usage, fault: { kind: "fatal", problem: `${who} did not start: ${unknownOption}`, remedy } };
+      const problem = `${who} did not start: ${unknownOption}`;
+      return { summary, usage, fault: { kind: "fatal", code: "agent-unavailable", problem, remedy } };
     }
     const error = account.error ?? errorAtEnd(result, lastWords);
     const logged = commandLine.statusInLog && [...lastWords.matchAll(commandLine.statusInLog)].at(-1)?.[1];

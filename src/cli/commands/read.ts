@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { chooseIsland, jobLog, jobsToCsv, ROOT_ORDINAL, readJobLog } from "../../api";
 import { type CommonOptions, chosenWatch, experimentCommand, wholeNumber } from "../command";
-import { print, printResult } from "../output";
+import { print, printJson, printResult } from "../output";
 import { elitesText, frontText, jobsText, statusText } from "../text";
 
 export function addReadCommands(program: Command): void {
@@ -47,7 +47,7 @@ export function addReadCommands(program: Command): void {
     .addOption(new Option("--format <format>", "the output's format").choices(["csv", "json"]).default("csv"))
     .action(async (options: CommonOptions & { format: "csv" | "json" }) => {
       const jobs = (await chosenWatch(options)).jobs();
-      if (options.json || options.format === "json") printResult({ json: true }, jobs, String);
+      if (options.json || options.format === "json") printJson(jobs);
       else print(jobsToCsv(jobs).slice(0, -1));
     });
 }

@@ -3,6 +3,7 @@ import { MAX_PROCESSES, type Run, startRun } from "../../api";
 import type { FrontMember, Status } from "../../contract";
 import { countOf } from "../../present";
 import { type CommonOptions, chosenExperiment, experimentCommand, wholeNumber } from "../command";
+import { FailureWithResult } from "../failure";
 import { followRun } from "../follow-run";
 import { printResult } from "../output";
 import { frontText, statusText } from "../text";
@@ -46,8 +47,7 @@ export async function runToEnd(run: Run, options: CommonOptions, proof: string =
   try {
     printResult(options, await followRun(run), (status) => summary(status, run.front(), proof));
   } catch (error) {
-    if (options.json) printResult(options, run.status(), statusText);
-    throw error;
+    throw new FailureWithResult(error, run.status());
   }
 }
 

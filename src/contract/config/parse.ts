@@ -8,7 +8,7 @@ import {
   visit,
 } from "jsonc-parser";
 import type * as z from "zod";
-import { UserError } from "../errors";
+import { type ConfigPlace, UserError } from "../errors";
 import { nearestName } from "../nearest-name";
 import { CONFIG_FILE_NAME, type Config, resolveConfig } from "./config";
 import { identifier } from "./fields";
@@ -23,11 +23,12 @@ export interface ConfigProblem {
   readonly message: string;
   readonly offset: number;
   readonly length: number;
+  readonly key?: Path;
 }
 
 export type ConfigCheck = { readonly config: Config } | { readonly problems: readonly ConfigProblem[] };
 
-type Path = readonly (string | number)[];
+type Path = ConfigPlace["key"];
 
 export function checkConfig(text: string, fileName: string): ConfigCheck {
   const tooDeep = offsetOfExcessDepth(text);
@@ -49,14 +50,27 @@ export function checkConfig(text: string, fileName: string): ConfigCheck {
   };
 }
 
-export function parseConfig(text: string, fileName: string): Config {
+export function parseConfig(text: string, file: string): Config {
+  const fileName = file.replace(/.*[\\/]/, "");
   const check = checkConfig(text, fileName);
   if ("config" in check) return check.config;
-  const lines = check.problems.slice(0, MAX_PROBLEMS_SHOWN).map(({ message, offset }) => {
-    const before = text.slice(0, offset).split(/\r\n|\r|\n/);
-    return `${fileName}:${before.length}:${(before.at(-1) ?? "").length + 1}: ${message}`;
-  });
-  throw new UserError(lines.join("\n"), `Correct ${fileName} and try again.`, "bad-config");
+  const shown = check.problems.slice(0, MAX_PROBLEMS_SHOWN).map(({ message, offset, key = [] }) => ({
+    message,
+    place: { key, file, ...positionOf(text, offset) },
+  }));
+  const lines = shown.map(({ message, place }) => `${fileName}:${place.line}:${place.column}: ${message}`);
+  throw new UserError(lines.join("\n"), `Correct ${fileName} and try again.`, "bad-config", shown[0]?.place);
+}
+
+/** Where a config's text sets `key` or, if it does not, the nearest key above it. */
+export function locateInConfig(text: string, key: Path): { line: number; column: number } {
+  const tree = offsetOfExcessDepth(text) === null && parseTree(text, [], { allowTrailingComma: true });
+  return positionOf(text, tree ? placeOf(tree, key).offset : 0);
+}
+
+function positionOf(text: string, offset: number): { line: number; column: number } {
+  const lines = text.slice(0, offset).split(/\r\n|\r|\n/);
+  return { line: lines.length, column: (lines.at(-1) ?? "").length + 1 };
 }
 
 function nameFromFile(fileName: string): string {
@@ -138,12 +152,12 @@ function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
 function locate(issue: z.core.$ZodIssue, tree: Node): ConfigProblem[] {
   const path = issue.path as Path;
   if (issue.code !== "unrecognized_keys") {
-    return [{ message: `${printPath(path)} ${issue.message}`, ...placeOf(tree, path) }];
+    return [{ message: `${printPath(path)} ${issue.message}`, key: path, ...placeOf(tree, path) }];
   }
   const known = issue.message.split(" ");
   return issue.keys.map((key) => {
     const message = `${printPath([...path, key])} is not a known key; did you mean "${nearestName(key, known)}"?`;
-    return { message, ...placeOf(tree, [...path, key]) };
+    return { message, key: [...path, key], ...placeOf(tree, [...path, key]) };
   });
 }
 

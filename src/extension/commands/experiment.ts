@@ -1,7 +1,7 @@
 // Commands on an experiment as a whole.
 import * as vscode from "vscode";
 import { cleanExperiment, rebuildExperiment } from "../../api";
-import { UserError } from "../../contract";
+import { locateInConfig, UserError } from "../../contract";
 import { countOf } from "../../present";
 import { openDashboard } from "../dashboard/panel";
 import { dashboardSession } from "../dashboard-session";
@@ -36,13 +36,19 @@ export async function showDashboard(call: Call): Promise<void> {
 }
 
 export async function openConfig(call: Call): Promise<void> {
-  await vscode.window.showTextDocument(vscode.Uri.file((await sessionOf(call)).configPath));
+  const document = await vscode.workspace.openTextDocument((await sessionOf(call)).configPath);
+  const { place } = call.target;
+  // The file may have been edited since the error, so a key is looked up afresh.
+  const { line, column = 1 } = place?.key.length ? locateInConfig(document.getText(), place.key) : { ...place };
+  const selection = line === undefined ? undefined : new vscode.Range(line - 1, column - 1, line - 1, column - 1);
+  await vscode.window.showTextDocument(document, { selection });
 }
 
 export async function rebuild(call: Call): Promise<void> {
   const session = await freshSession(call);
   const options = { location: { viewId: "loreley.elites" } };
   await vscode.window.withProgress(options, () => rebuildExperiment(session.loaded()));
+  session.runError = null;
   await session.refresh();
   acknowledge("Rebuilt the fronts from the stored results");
 }
@@ -57,6 +63,7 @@ export async function clean(call: Call): Promise<void> {
   );
   await cleanExperiment(session.loaded());
   session.select(null);
+  session.runError = null;
   session.shrunk = [];
   await session.refresh();
 }

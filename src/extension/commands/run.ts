@@ -47,6 +47,10 @@ export async function hostRun(
     session.setRun(null);
     await session.reload();
   };
+  const remember = (error: unknown): never => {
+    session.runError = error;
+    throw error;
+  };
   session.setRun("starting");
   try {
     await requestModelConsent(config.agents);
@@ -61,8 +65,9 @@ export async function hostRun(
     });
     await session.refresh();
     session.setRun(run);
-    return { ...run, done: run.done.finally(release) };
+    return { ...run, done: run.done.catch(remember).finally(release) };
   } catch (error) {
+    session.runError = error;
     await release();
     throw error;
   }

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import {
   type Answers,
   type FoundMetric,
+  findUncommittedPrograms,
   leftToFillIn,
   newConfigPath,
   type Objective,
@@ -14,7 +15,7 @@ import {
   writeNewConfig,
 } from "../../api";
 import { CONFIG_FILE_NAME, identifier, UserError } from "../../contract";
-import { formatValue } from "../../present";
+import { formatValue, namePaths } from "../../present";
 import { commandButtons, notify, output, withProgress } from "../messages";
 import { plainLine } from "../plain-text";
 import { answered, askNumber, askText, type Choice, choose, chooseMany, chooseOrType } from "../questions";
@@ -41,6 +42,7 @@ export async function setUpFolder(
     { value: "", label: "No check", description: "broken code can then win", icon: "circle-slash" },
   ]);
   const { command, metrics } = await askBenchmark(dir, offer(suggestions.command));
+  await askToCommit(dir, [check, command]);
   const objectives = await askObjectives(metrics);
   const agents = addGenes ? [] : await askAgent(titleOf("Agent"), suggestions.agents);
   const answers: Answers = {
@@ -121,6 +123,23 @@ async function askBenchmark(
     const others = choices.filter(({ value }) => value !== command);
     return askBenchmark(dir, [failed, ...others], plainLine(`${error.problem.split("\n")[0]} ${error.remedy}`));
   }
+}
+
+/** The trial ran in the user's folder, where a script works that a checkout of the root would lack. */
+async function askToCommit(dir: string, commands: readonly string[]): Promise<void> {
+  const uncommitted = await findUncommittedPrograms(dir, commands);
+  if (uncommitted.length === 0) return;
+  const placeholder = `Only commits are measured. Commit ${namePaths(uncommitted)} first`;
+  const checksAgain = await choose(titleOf("Commit"), plainLine(placeholder), [
+    { value: true, label: "I have committed it", description: "check again", icon: "git-commit" },
+    {
+      value: false,
+      label: "Go on without it",
+      description: "the commands build it, or do not need my edits",
+      icon: "arrow-right",
+    },
+  ]);
+  if (checksAgain) await askToCommit(dir, commands);
 }
 
 async function askObjectives(metrics: readonly FoundMetric[]): Promise<Objective[]> {

@@ -1,7 +1,8 @@
 // Requests to a run, wherever it is going on.
 import * as vscode from "vscode";
-import { isRunning, setBudget, submitRequest } from "../../api";
+import { isRunning, MAX_HINT_LENGTH, setBudget, submitRequest } from "../../api";
 import type { Budget, Request } from "../../contract";
+import { countOf } from "../../present";
 import { editConfig } from "../config/edit";
 import { acknowledge } from "../messages";
 import { askNumber, askText, type Choice, choose } from "../questions";
@@ -38,7 +39,12 @@ export async function hint(call: Call): Promise<void> {
     title: "Give the Agents a Hint",
     prompt: "It goes into every prompt from now on.",
     placeHolder: "The time goes into tokenize(); leave the cache alone.",
-    validateInput: (typed) => (typed.trim() === "" ? "Type a hint." : null),
+    validateInput(typed) {
+      const { length } = typed.trim();
+      if (length > MAX_HINT_LENGTH)
+        return `Shorten it by ${countOf(length - MAX_HINT_LENGTH, "character")}, or put it into the config's "goal".`;
+      return length === 0 ? "Type a hint." : null;
+    },
   });
   await submitRequest(session.loaded(), { kind: "hint", text });
   acknowledge("The next prompts will hold your hint");
@@ -51,7 +57,9 @@ export async function extendBudget(call: Call): Promise<void> {
   const { status, configPath } = session;
   const budget = status?.budget ?? session.loaded().config.budget;
   const { agentCalls = 0, minutes = 0, usd = 0 } = status?.spend ?? {};
-  const used: Record<keyof Budget, number> = { agentCalls, jobs: status?.jobs.total ?? 0, minutes, usd };
+  const { total: plannedJobs = 0, unfinished = 0 } = status?.jobs ?? {};
+  // As in the status bar, a job counts once it has finished.
+  const used: Record<keyof Budget, number> = { agentCalls, jobs: plannedJobs - unfinished, minutes, usd };
   const nouns: Record<keyof Budget, string> = {
     agentCalls: "agent calls",
     jobs: "jobs",
@@ -73,10 +81,10 @@ export async function extendBudget(call: Call): Promise<void> {
   const total = await askNumber(
     {
       title,
-      prompt: `How many ${nouns[key]} in all? ${spent} of ${limit} are used.`,
+      prompt: `How many ${nouns[key]} in all? ${spent} of ${limit} are used${key === "jobs" && unfinished > 0 ? `, and ${unfinished} more are planned` : ""}.`,
       value: String(Math.ceil(2 * Math.max(limit, spent))),
     },
-    { floor: spent, whole: key === "jobs" || key === "agentCalls" },
+    { floor: key === "jobs" ? plannedJobs : spent, whole: key === "jobs" || key === "agentCalls" },
   );
   // Under a records evaluator the config's limits count for one evolution, and the status's for all.
   const { jobsBefore = 0, minutesBefore = 0 } = session.watch?.state.header.evolution ?? {};

@@ -56,12 +56,12 @@ async function makeBranch({ watch, commit }: Chosen, name: string, asIs: boolean
 
 /** A conflict with HEAD has a remedy on the command line, which is a button here. */
 function offerBranchOnRoot(error: unknown, chosen: Chosen, name: () => Promise<string>): void {
-  if (error instanceof UserError && error.remedy.includes("--as-is")) {
+  if (error instanceof UserError && error.code === "head-conflict") {
     notify("error", `${error.problem} You can branch from the root instead, and merge by hand.`, {
       "Branch from the Root": async () => makeBranch(chosen, await name(), true),
     });
   } else {
-    showError(error);
+    showError(error, { experiment: chosen.session.configPath });
   }
 }
 

@@ -4,7 +4,7 @@ import { ROOT_ORDINAL } from "../../api";
 import { messageOf } from "../../contract";
 import { describeProgress } from "../describe";
 import type { Experiments } from "../experiments";
-import { remedyCommands, showingErrors } from "../messages";
+import { OPEN_CONFIG, placeOf, type Remedy, remediesFor, START, showingErrors } from "../messages";
 import { markdownText, plainLine } from "../plain-text";
 import type { Session } from "../session";
 import { eliteRows, pathToCommit, type Shown } from "./elite-rows";
@@ -88,8 +88,8 @@ function shownOf(session: Session | null): Shown | null {
 }
 
 /** Without results a message would hide the welcome text, so then only a problem is worth one. */
-function messageFor({ problem, status, phase }: Session): string | null {
-  if (problem) return plainLine(messageOf(problem), 600);
+function messageFor({ obstacle, status, phase }: Session): string | null {
+  if (obstacle) return plainLine(messageOf(obstacle), 600);
   return status?.note && phase !== "ready" && phase !== "starting" ? plainLine(status.note, 600) : null;
 }
 
@@ -102,7 +102,7 @@ function noticeRows(session: Session | null): Row[] {
       label,
       icon: ["tools"],
       command,
-      target: { experiment: configPath, ordinal: ROOT_ORDINAL },
+      target: { experiment: configPath, ordinal: ROOT_ORDINAL, place: placeOf(session.obstacle) },
     }),
   );
   const warnings = (status?.root ? [...new Set(status.warnings)] : []).slice(-3).map(
@@ -116,16 +116,12 @@ function noticeRows(session: Session | null): Row[] {
   return [...remedies, ...warnings];
 }
 
-function waysOut({ problem, phase, status }: Session): { readonly label: string; readonly command: string }[] {
-  const start = { label: "Start Experiment", command: "loreley.start" };
+function waysOut({ obstacle, runError, phase, status }: Session): Remedy[] {
+  const remedies = remediesFor(obstacle);
   if (phase === "failed" && !status?.root) {
-    return [
-      { label: "Show the Log", command: "loreley.showLog" },
-      { label: "Open Config", command: "loreley.openConfig" },
-      start,
-    ];
+    return [...new Set([{ label: "Show the Log", command: "loreley.showLog" }, ...remedies, OPEN_CONFIG, START])];
   }
-  const remedies = remedyCommands(problem);
   // A remedy such as `git init` changes nothing that is watched; a start looks again.
-  return phase === "broken" && remedies.length === 0 ? [start] : remedies;
+  const needsStart = phase === "broken" ? remedies.length === 0 : phase === "ready" && runError !== null;
+  return needsStart ? [...remedies, START] : remedies;
 }

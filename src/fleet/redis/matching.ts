@@ -52,7 +52,7 @@ export function createMatcher(
     throw new UserError(
       refusal,
       'Fetch the root and copy the scheduler\'s config. If that is another experiment, give this one a "name" of its own.',
-      "results-do-not-fit",
+      "queue-mismatch",
     );
   };
 }

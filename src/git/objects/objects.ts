@@ -38,7 +38,7 @@ export class GitObjects {
     throw new UserError(
       `The repository ${this.cwd} has no object ${name}.`,
       "Fetch or restore it, then try again.",
-      "missing-commit",
+      "git-failed",
     );
   }
 

@@ -5,10 +5,9 @@ import { type Experiment, type Finding, WALL_MS, warning } from "../../contract"
 import { isLockfile } from "../../evaluation";
 import { type FileEntry, fromRaw, listFiles } from "../../git";
 import { namePaths } from "../../present";
+import { programsOf } from "../programs";
 import { proposeProtected } from "../protected-paths";
 
-const INTERPRETER =
-  /(?:^|\/)(?:node|tsx|ts-node|deno|bun|python[\d.]*|uv|ruby|perl|php|lua|julia|Rscript|(?:ba|z|da)?sh|pwsh|source|\.)$/;
 /** No evaluator need read these. */
 const INERT = /(?:^|\/)(?:\.|(?:readme|licen[cs]e|copying|changelog|contributing)(?:\.(?:md|rst|txt))?$)/i;
 const PROSE = /\.(?:md|rst|txt|png|svg)$/i;
@@ -81,15 +80,4 @@ export function checkEditable({ genes, code, scripts }: ChangeableFiles): Findin
 
 export function nameFiles(files: readonly RootFile[]): string {
   return namePaths(files.map(({ path }) => path));
-}
-
-/** The programs that a shell line starts, and the scripts that it hands to an interpreter. */
-function programsOf(line: string): string[] {
-  return line.split(/[;&|()`\n]+/).flatMap((simple) => {
-    const words = (simple.match(/"[^"]*"|'[^']*'|\S+/g) ?? [])
-      .map((word) => word.replace(/["']/g, "").replaceAll("\\", "/"))
-      .filter((word) => !/^(?:-|\w+=|run$)/.test(word));
-    const programs = words.filter((_, index) => index === 0 || INTERPRETER.test(words[index - 1] ?? ""));
-    return programs.map((program) => posix.normalize(program));
-  });
 }

@@ -51,7 +51,7 @@ function readLetter(disk: Disk, id: string, bytes: Buffer): Letter {
     throw new UserError(
       `${join(disk.location, id)} is damaged.`,
       "Delete it and run again. It held one request, such as a stop, a hint or a verdict, and no result.",
-      "damaged",
+      "damaged-request",
     );
   }
 }

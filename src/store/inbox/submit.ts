@@ -5,7 +5,7 @@ import { runHolders } from "../lock";
 import { openInbox, postLetter } from "./inbox";
 import { drainInbox, isStored } from "./requests";
 
-const MAX_HINT_LENGTH = 2000;
+export const MAX_HINT_LENGTH = 2000;
 const POLL_MS = 50;
 
 export function isRunning({ workspace }: Experiment): boolean {
