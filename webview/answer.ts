@@ -1,6 +1,7 @@
 // Is it better yet, by how much, and what should be done next?
 import { greatest, rollups } from "d3";
 import type { CommitAction, Leader, PageMessage } from "../src/contract";
+import { formatDifference, formatMagnitude, intervalText, VERDICTS, verdictTitle } from "../src/present";
 import {
   allScored,
   bestFirst,
@@ -13,7 +14,7 @@ import {
   scoredAt,
   valueFor,
 } from "./model";
-import { count, magnitude, nameOf, plural, signed } from "./wording";
+import { count, nameOf, plural } from "./wording";
 
 export interface Step {
   readonly label: string;
@@ -68,7 +69,7 @@ export function answer(model: Model): Answer {
   const steps = stepsFor(best.ordinal, ["verify", "diff"]);
   const free = bestWithoutLoss(model, first);
   if (!free || free.ordinal === best.ordinal) return { tone: "hopeful", title, advice, steps };
-  const amount = magnitude(valueFor(free, first) - first.baseline, first.baseline);
+  const amount = formatMagnitude(valueFor(free, first) - first.baseline, first.baseline);
   return {
     tone: "hopeful",
     title,
@@ -90,44 +91,38 @@ function advantage(scored: Scored, objective: Measure): number {
 }
 
 function gain(objective: Measure, change: number, baseline: number): string {
-  return `${objective.name} is ${magnitude(change, baseline)} ${change > 0 ? "higher" : "lower"} than the baseline`;
+  return `${objective.name} is ${formatMagnitude(change, baseline)} ${change > 0 ? "higher" : "lower"} than the baseline`;
 }
 
 function verified({ ordinal }: Leader, verification: NonNullable<Leader["verification"]>, first: Measure): Answer {
   const job = nameOf(ordinal);
+  const { verdict } = verification;
+  const heading = verdictTitle(verdict);
+  const finding = `${heading}: ${job} ${VERDICTS[verdict].finding}`;
   const comparison = own(verification.objectives, first.name);
-  if (verification.verdict === "failed" || !comparison) {
-    const advice = `${job} could not be measured again in a fresh checkout. Do not rely on it.`;
-    return {
-      tone: "bad",
-      title: "The best candidate failed verification",
-      advice,
-      steps: stepsFor(ordinal, ["diff", "verify"]),
-    };
+  if (verdict === "failed" || !comparison) {
+    return { tone: "bad", title: finding, advice: "Do not rely on it.", steps: stepsFor(ordinal, ["diff", "verify"]) };
   }
   const { baseline, change, low, high } = comparison;
-  const interval = `${job} was measured again: ${first.name} changed by ${signed(low, baseline)} to ${signed(high, baseline)}.`;
-  if (verification.verdict === "no-difference" || verification.verdict === "worse") {
-    const title =
-      verification.verdict === "worse"
-        ? "The best candidate proved worse than the baseline"
-        : "The gain did not hold up";
+  const range = low === high ? formatDifference(change, baseline) : intervalText(comparison);
+  const interval = `${job} was measured again: ${first.name} changed by ${range}.`;
+  if (!VERDICTS[verdict].isGain) {
     const advice = `${interval} Verify another member of the front, or search for longer.`;
-    return { tone: "bad", title, advice, steps: stepsFor(ordinal, ["diff"]) };
+    return { tone: "bad", title: finding, advice, steps: stepsFor(ordinal, ["diff"]) };
   }
   // The verdict may rest on another objective, while this one's interval includes zero.
   const proven = merit(low, first) > 0 && merit(high, first) > 0;
-  const claim = proven ? gain(first, change, baseline) : "a gain in another objective";
-  return verification.verdict === "improved"
+  const claim = proven ? gain(first, change, baseline) : "another objective is better";
+  return verdict === "improved"
     ? {
         tone: "good",
-        title: `Verified: ${claim}`,
+        title: `${heading}: ${claim}`,
         advice: `${interval} Shrink the patch to the part that matters, or take it as it is.`,
         steps: stepsFor(ordinal, ["branch", "shrink", "apply", "diff"]),
       }
     : {
         tone: "hopeful",
-        title: `Verified trade-off: ${claim}`,
+        title: `${heading}: ${claim}`,
         advice: `${interval} It gives up something in return: take it if that is worth it, or pick another point of the front.`,
         steps: stepsFor(ordinal, ["diff", "branch", "shrink"]),
       };

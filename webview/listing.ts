@@ -1,8 +1,9 @@
 // Which rows the table lists, and in what order.
 import type { Row } from "../src/contract";
+import { formatDifference, shortHash, VERDICTS } from "../src/present";
 import type { Preferences } from "./host";
 import type { Model } from "./model";
-import { number, padded, shortHash, signed, VERDICTS } from "./wording";
+import { number, padded } from "./wording";
 
 export interface Column {
   readonly id: string;
@@ -46,12 +47,13 @@ export function columnsOf(model: Model): Column[] {
       descending: direction === "max",
       key: (row) => row.values?.[index] ?? null,
       text: (row) => show(row, whole ? number : padded),
-      aside: (row) => show(row, (value) => (baseline === undefined ? "" : signed(value - baseline, baseline))),
+      aside: (row) =>
+        show(row, (value) => (baseline === undefined ? "" : formatDifference(value - baseline, baseline))),
     };
   });
   const outcome = (row: Row) => {
     const state = row.reason ?? (front.has(row.ordinal) ? "front" : row.outcome === "improved" ? "valid" : row.outcome);
-    return [row.flagged && "⚠ flagged", row.verdict && VERDICTS[row.verdict], state].filter(Boolean).join(" · ");
+    return [row.flagged && "⚠ flagged", row.verdict && VERDICTS[row.verdict].label, state].filter(Boolean).join(" · ");
   };
   return [
     {
@@ -73,23 +75,55 @@ function isRemarkable({ reason, verdict, flagged }: Row): boolean {
   return reason !== null || verdict !== null || flagged;
 }
 
-/** Every word of the filter must occur in the row; `column:word` looks in that column only. */
+const COMPARISONS: Readonly<Record<string, (value: number, limit: number) => boolean>> = {
+  "<": (value, limit) => value < limit,
+  "<=": (value, limit) => value <= limit,
+  ">": (value, limit) => value > limit,
+  ">=": (value, limit) => value >= limit,
+};
+
+/** Every word must occur in the row. `column:word` looks in one column, and `column>5` compares its numbers. */
 export function matcher(columns: readonly Column[], filter: string): (row: Row) => boolean {
-  const searched = columns.filter(({ id }) => !id.startsWith("objective "));
-  const tests = filter
+  const terms = filter
     .toLowerCase()
+    .replace(/\s*([<>]=?)\s*/g, "$1")
     .split(/\s+/)
-    .filter(Boolean)
-    .map((term) => {
-      const only = searched.find(({ id }) => term.startsWith(`${id}:`));
-      const word = only ? term.slice(only.id.length + 1) : term;
-      const looked = only ? [only] : searched;
-      // A pasted hash is longer than the one that is shown.
-      const isCommit = (row: Row) =>
-        word.length > 8 && row.commit?.startsWith(word.slice(0, row.commit.length)) === true;
-      return (row: Row) => isCommit(row) || looked.some((column) => column.text(row).toLowerCase().includes(word));
-    });
+    .filter(Boolean);
+  const tests = terms.map((term) => comparisonOf(columns, term) ?? searchFor(columns, term));
   return (row) => tests.every((test) => test(row));
+}
+
+function comparisonOf(columns: readonly Column[], term: string): ((row: Row) => boolean) | null {
+  const [, name, sign = "", typed = ""] = /^(.+?)([<>]=?)(.+)$/.exec(term) ?? [];
+  const [column, compare, limit] = [
+    columns.find((one) => nameInFilter(one) === name),
+    COMPARISONS[sign],
+    Number(typed),
+  ];
+  if (!column || !compare || Number.isNaN(limit)) return null;
+  return (row) => {
+    const value = column.key(row);
+    return typeof value === "number" && compare(value, limit);
+  };
+}
+
+function searchFor(columns: readonly Column[], term: string): (row: Row) => boolean {
+  const only = columns.find((column) => term.startsWith(`${nameInFilter(column)}:`));
+  const word = only ? term.slice(nameInFilter(only).length + 1) : term;
+  // A number is found with or without its commas.
+  const holds = (column: Column, row: Row) =>
+    column.numeric
+      ? `${column.text(row)} ${column.aside?.(row) ?? ""}`.replaceAll(",", "").includes(word.replaceAll(",", ""))
+      : column.text(row).toLowerCase().includes(word);
+  // A pasted hash is longer than the one that is shown.
+  const isCommit = (row: Row) => word.length > 8 && row.commit?.startsWith(word.slice(0, row.commit.length)) === true;
+  // Formatting thousands of numbers takes long, and a word without a digit is in none of them.
+  const searched = only ? [only] : columns.filter(({ numeric }) => !numeric || /\d/.test(word));
+  return (row) => isCommit(row) || searched.some((column) => holds(column, row));
+}
+
+function nameInFilter({ title }: Column): string {
+  return title.toLowerCase().replace(/\s/g, "_");
 }
 
 export function sorted(rows: readonly Row[], column: Column, descending: boolean): Row[] {

@@ -8,9 +8,12 @@ import {
   applyPatch,
   type ChangedFile,
   changedFiles,
+  differingFrom,
+  findApplied,
   findCommit,
   isAncestor,
   listLocalEdits,
+  noteApplied,
   patchBetween,
   readFileAt,
   replayOnto,
@@ -77,12 +80,17 @@ export async function createBranch(
   return { branch, commit, isReplayed };
 }
 
-/** Writes the candidate's change from the root into the working tree. Gives the paths that it changed. */
-export async function applyCandidate(
-  watch: ExperimentWatch,
-  candidate: string,
-): Promise<{ readonly files: readonly string[] }> {
-  const { top } = watch.experiment.workspace;
+export interface Applied {
+  /** The paths that were written or removed. */
+  readonly files: readonly string[];
+  /** "replaced" also took back the candidate that was applied before; the last two found nothing to do. */
+  readonly outcome: "applied" | "replaced" | "in-working-tree" | "in-head";
+}
+
+/** Writes the candidate's change from the root into the working tree. */
+export async function applyCandidate(watch: ExperimentWatch, candidate: string): Promise<Applied> {
+  const { experiment } = watch;
+  const { top } = experiment.workspace;
   const head = await findCommit(top, "HEAD");
   if (!head)
     throw new UserError(
@@ -91,22 +99,40 @@ export async function applyCandidate(
       "git-failed",
     );
   const commit = head === rootOf(watch) ? candidate : await onHead(watch, candidate, head);
-  const files = [
-    ...new Set(
-      (await changedFiles(top, head, commit)).flatMap(({ before, after }) => [before ?? [], after ?? []].flat()),
-    ),
-  ];
+  const files = await pathsBetween(top, head, commit);
+  if (files.length === 0) return { files, outcome: "in-head" };
   const edited = new Set((await listLocalEdits(top)).map(({ path }) => path));
   const endangered = files.filter((file) => edited.has(file));
-  if (endangered.length > 0) {
-    throw new UserError(
-      `Your local edits to ${namePaths(endangered)} would be overwritten, so nothing was changed.`,
-      "Commit or stash them first, or make a branch instead.",
-      "local-edits",
-    );
+  if (endangered.length === 0) {
+    await applyPatch(top, await patchBetween(top, head, commit));
+    await noteApplied(experiment, commit);
+    return { files, outcome: "applied" };
   }
-  if (files.length > 0) await applyPatch(top, await patchBetween(top, head, commit));
-  return { files };
+  if ((await differingFrom(top, commit, files)).length === 0) return { files: [], outcome: "in-working-tree" };
+
+  // Edits that are exactly those of the last `apply` are not the user's, and that commit keeps them.
+  const earlier = await findApplied(experiment);
+  if (!earlier || !(await pathsBetween(top, head, earlier)).every((file) => edited.has(file)))
+    throw localEdits(endangered);
+  const replaced = await pathsBetween(top, earlier, commit);
+  const usersOwn = await differingFrom(top, earlier, [...new Set([...replaced, ...files])]);
+  if (usersOwn.length > 0) throw localEdits(usersOwn);
+  await applyPatch(top, await patchBetween(top, earlier, commit));
+  await noteApplied(experiment, commit);
+  return { files: replaced, outcome: "replaced" };
+}
+
+async function pathsBetween(top: string, from: string, to: string): Promise<string[]> {
+  const changes = await changedFiles(top, from, to);
+  return [...new Set(changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()))];
+}
+
+function localEdits(paths: readonly string[]): UserError {
+  return new UserError(
+    `Your local edits to ${namePaths(paths)} would be overwritten, so nothing was changed.`,
+    "Commit or stash them first, or make a branch instead.",
+    "local-edits",
+  );
 }
 
 /** Checks the candidate out beside the user's checkout, unless that was done before. Gives the config's folder there. */

@@ -2,7 +2,16 @@
 
 import { type Metrics, metricOf } from "../api";
 import type { EliteView, FrontMember, JobView, Status } from "../contract";
-import { countOf, formatChange, formatDuration, formatObjective, formatUsd, formatValue, shortHash } from "../present";
+import {
+  countOf,
+  formatChange,
+  formatDuration,
+  formatObjective,
+  formatUsd,
+  formatValue,
+  shortHash,
+  VERDICTS,
+} from "../present";
 import { table } from "./output";
 
 export function statusText(status: Status): string {
@@ -26,7 +35,7 @@ export function statusText(status: Status): string {
     [
       "best",
       best &&
-        `${shortHash(best.commit)}  ${values(best.objectives, baseline)}${best.verdict ? `, verified: ${best.verdict}` : ""}`,
+        `${shortHash(best.commit)}  ${values(best.objectives, baseline)}${best.verdict ? `, ${VERDICTS[best.verdict].label}` : ""}`,
     ],
     ["jobs", `${jobs.total} of ${budget.jobs}: ${counts.join(", ")}`],
     ["time", formatDuration(spend.minutes * 60_000) + (budget.minutes === null ? "" : ` of ${budget.minutes} min`)],
@@ -111,7 +120,11 @@ function memberTitles({ objectives }: Status): string[] {
 }
 
 function memberCells(status: Status, { commit, objectives, subject, verdict }: FrontMember): string[] {
-  return [shortHash(commit), ...objectiveCells(status, objectives), verdict ? `[${verdict}] ${subject}` : subject];
+  return [
+    shortHash(commit),
+    ...objectiveCells(status, objectives),
+    verdict ? `[${VERDICTS[verdict].label}] ${subject}` : subject,
+  ];
 }
 
 function objectiveCells({ objectives, baseline }: Status, metrics: Metrics): string[] {

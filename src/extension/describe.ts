@@ -1,16 +1,17 @@
 // The words that the side bar, the status bar and the notifications share.
 
 import { type Metrics, metricOf } from "../api";
-import type { FrontMember, Status, Verification, VerifyVerdict } from "../contract";
+import type { FrontMember, Status, VerifyVerdict } from "../contract";
 import { formatChange, formatDuration, formatUsd, formatValue, shortHash } from "../present";
 import { markdownText } from "./plain-text";
 
-export const VERDICTS: Record<VerifyVerdict, { readonly word: string; readonly icon: readonly [string, string] }> = {
-  improved: { word: "verified", icon: ["verified-filled", "testing.iconPassed"] },
-  "trade-off": { word: "verified trade-off", icon: ["verified", "charts.blue"] },
-  "no-difference": { word: "no difference", icon: ["circle-slash", "descriptionForeground"] },
-  worse: { word: "worse", icon: ["arrow-down", "testing.iconFailed"] },
-  failed: { word: "failed to verify", icon: ["error", "testing.iconFailed"] },
+/** A codicon and its theme colour. */
+export const VERDICT_ICONS: Record<VerifyVerdict, readonly [string, string]> = {
+  improved: ["verified-filled", "testing.iconPassed"],
+  "trade-off": ["verified", "charts.blue"],
+  "no-difference": ["circle-slash", "descriptionForeground"],
+  worse: ["arrow-down", "testing.iconFailed"],
+  failed: ["error", "testing.iconFailed"],
 };
 
 /** A candidate goes by the number of the job that made it. */
@@ -49,14 +50,6 @@ export function objectivesTable({ objectives, baseline, units }: Status, metrics
     return [[label, formatValue(before), formatValue(value), formatChange(value, before), judgement]];
   });
   return markdownTable(["", "Baseline", "Value", "Change", ""], rows);
-}
-
-/** Such as "throughput +4.2% (+3.1% to +5.3%)", for each objective. */
-export function describeIntervals({ objectives }: Verification): string[] {
-  return Object.entries(objectives).map(([name, { baseline, change, low, high }]) => {
-    const [middle, from, to] = [change, low, high].map((difference) => formatChange(baseline + difference, baseline));
-    return low === high ? `${name} ${middle}` : `${name} ${middle} (${from} to ${to})`;
-  });
 }
 
 /** The first column is aligned left and the others right. */

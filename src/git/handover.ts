@@ -1,10 +1,13 @@
 // The only git calls that change the user's branches or files. Each runs because the user asked for it.
+
+import { join } from "node:path";
 import { UserError } from "../contract";
+import { createScratchDir } from "../host";
 import { shortHash } from "../present";
 import { readCommit, writeCommit } from "./objects/commits";
 import { GitObjects } from "./objects/objects";
 import { replayStep } from "./replay";
-import { git, tryGit } from "./run";
+import { git, gitFields, tryGit } from "./run";
 
 /** The change from `root` to `commit` as one new commit on `head`, or the files in which the two conflict. */
 export async function replayOnto(
@@ -40,6 +43,23 @@ export async function addBranch(top: string, name: string, commit: string): Prom
   if (existing !== "")
     throw new UserError(`The branch ${name} already exists.`, "Choose another name.", "branch-exists");
   await git(["update-ref", "-m", "loreley: branch", ref, commit, ""], { cwd: top });
+}
+
+/** Those of `paths` that are not in the working tree as they are in `commit`, which may also lack them. */
+export async function differingFrom(top: string, commit: string, paths: readonly string[]): Promise<string[]> {
+  const scratch = createScratchDir();
+  try {
+    // An index of our own leaves the user's alone, and also covers the files that the commit adds.
+    const call = { cwd: top, env: { GIT_INDEX_FILE: join(scratch.path, "index") } };
+    await git(["read-tree", commit], call);
+    await git(["update-index", "--add", "--remove", "--replace", "--info-only", "-z", "--stdin"], {
+      ...call,
+      input: paths.map((path) => `${path}\0`).join(""),
+    });
+    return await gitFields(["diff-index", "--cached", "--name-only", "-z", commit], call);
+  } finally {
+    scratch.remove();
+  }
 }
 
 /** Changes all of the patch's files or none, and leaves the index alone. */

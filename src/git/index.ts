@@ -13,9 +13,9 @@ export {
   readFileAt,
   type TreeChange,
 } from "./diff";
-export { addBranch, addWorktree, applyPatch, replayOnto } from "./handover";
+export { addBranch, addWorktree, applyPatch, differingFrom, replayOnto } from "./handover";
 export { applyHunks, type Hunk, splitIntoHunks } from "./hunks";
-export { Keeper, keepSingle, removeRefs } from "./keeping/keeper";
+export { findApplied, Keeper, keepSingle, noteApplied, removeRefs } from "./keeping/keeper";
 export { COMMIT_AUTHOR, readCommit, subjectOf, writeCommit } from "./objects/commits";
 export { editTree, type FileEntry, listFiles } from "./objects/edit-tree";
 export { GitObjects } from "./objects/objects";

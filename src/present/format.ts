@@ -1,4 +1,4 @@
-// How the command line and the editor print numbers and names.
+// How the command line, the editor and the dashboard print numbers and names.
 import { type Metrics, metricOf, type Objective } from "../search";
 
 const MAX_PATHS_NAMED = 10;
@@ -14,14 +14,32 @@ export function formatValue(value: number): string {
   return String(size >= 1e5 ? Math.round(value) : Number(value.toPrecision(5)));
 }
 
-/** Such as "+4.2%". From a baseline of 0, the plain difference. */
+/** Like `formatValue`, with the trailing zeros that make the digits of a column line up. */
+export function formatPadded(value: number): string {
+  const size = Math.abs(value);
+  return size >= 1e-4 && size < 99_999.5 ? value.toPrecision(5) : formatValue(value);
+}
+
+/** Puts commas between the thousands of a formatted number. Text that may be pasted into a program does without. */
+export function withThousands(formatted: string): string {
+  return formatted.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+}
+
+/** The size of a difference as a share of the baseline, such as "4.2%". From a baseline of 0, the plain amount. */
+export function formatMagnitude(difference: number, baseline: number): string {
+  if (baseline === 0) return formatValue(Math.abs(difference));
+  const percent = Math.abs((100 * difference) / baseline);
+  if (percent > 0 && percent < 0.001) return "<0.001%";
+  return `${percent >= 100 ? formatValue(Math.round(percent)) : percent >= 1 ? percent.toFixed(1) : Number(percent.toPrecision(2))}%`;
+}
+
+/** Such as "+4.2%". */
+export function formatDifference(difference: number, baseline: number): string {
+  return difference === 0 ? "±0%" : (difference > 0 ? "+" : "-") + formatMagnitude(difference, baseline);
+}
+
 export function formatChange(value: number, baseline: number): string {
-  if (value === baseline) return "±0%";
-  const sign = value > baseline ? "+" : "-";
-  const difference = Math.abs(value - baseline);
-  if (baseline === 0) return sign + formatValue(difference);
-  const percent = (100 * difference) / Math.abs(baseline);
-  return `${sign}${percent >= 100 ? formatValue(Math.round(percent)) : percent >= 1 ? percent.toFixed(1) : Number(percent.toPrecision(2))}%`;
+  return formatDifference(value - baseline, baseline);
 }
 
 /** Such as "throughput 130 (+4.2%)". */
@@ -40,7 +58,9 @@ export function formatDuration(durationMs: number): string {
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+/** A call of a small model costs a fraction of a cent, which must not look free. */
 export function formatUsd(usd: number): string {
+  if (usd > 0 && usd < 0.0001) return "<$0.0001";
   return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 }
 
@@ -56,5 +76,7 @@ export function namePaths(paths: readonly string[]): string {
 
 /** At most `maxChars` characters, the last of which then shows the cut. */
 export function clip(text: string, maxChars: number): string {
-  return text.length <= maxChars ? text : `${text.slice(0, maxChars - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
+  return text.length <= maxChars
+    ? text
+    : `${text.slice(0, Math.max(1, maxChars - 1)).replace(/[\uD800-\uDBFF]$/, "")}…`;
 }

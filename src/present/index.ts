@@ -5,12 +5,17 @@ export {
   clip,
   countOf,
   formatChange,
+  formatDifference,
   formatDuration,
+  formatMagnitude,
   formatObjective,
+  formatPadded,
   formatUsd,
   formatValue,
   namePaths,
   shortHash,
+  withThousands,
 } from "./format";
 export { shrunkText } from "./shrunk";
-export { intervalText, roundsText, verificationsText } from "./verification";
+export { VERDICTS, verdictTitle } from "./verdicts";
+export { changesText, intervalText, roundsText, verificationsText } from "./verification";

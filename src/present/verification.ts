@@ -1,18 +1,11 @@
-import type { Comparison, Verification, VerifyVerdict } from "../contract";
-import { countOf, formatChange, formatValue, shortHash } from "./format";
-
-const MEANINGS: Record<VerifyVerdict, string> = {
-  improved: "improved",
-  "trade-off": "a trade-off, better in one objective and worse in another",
-  "no-difference": "no difference from the root",
-  worse: "worse than the root",
-  failed: "failed",
-};
+import type { Comparison, Verification } from "../contract";
+import { countOf, formatChange, formatDifference, formatValue, shortHash } from "./format";
+import { VERDICTS } from "./verdicts";
 
 export function verificationsText(verifications: readonly Verification[]): string {
   const blocks = verifications.map((verification) => {
     const { commit, verdict, objectives, detail } = verification;
-    const heading = `${shortHash(commit)}  ${MEANINGS[verdict]}`;
+    const heading = `${shortHash(commit)}  ${VERDICTS[verdict].label}`;
     if (verdict === "failed") return `${heading}\n${(detail ?? "").replace(/^/gm, "  ")}`;
     const lines = Object.entries(objectives).map(([name, comparison]) => {
       const { baseline, value } = comparison;
@@ -25,9 +18,18 @@ export function verificationsText(verifications: readonly Verification[]): strin
   return [...blocks, ...(hasIntervals ? ["All intervals hold together with 95% confidence."] : [])].join("\n\n");
 }
 
+/** Such as "throughput +4.2% (+3.1% to +5.3%), size -2.0%". */
+export function changesText({ objectives }: Verification): string {
+  const changes = Object.entries(objectives).map(([name, comparison]) => {
+    const { baseline, change, low, high } = comparison;
+    return `${name} ${formatDifference(change, baseline)}${low === high ? "" : ` (${intervalText(comparison)})`}`;
+  });
+  return changes.join(", ");
+}
+
 /** Such as "+3.1% to +6.8%". */
 export function intervalText({ baseline, low, high }: Comparison): string {
-  return low === high ? "exact" : [low, high].map((change) => formatChange(baseline + change, baseline)).join(" to ");
+  return low === high ? "exact" : [low, high].map((change) => formatDifference(change, baseline)).join(" to ");
 }
 
 export function roundsText({ rounds, holdout }: Verification): string {

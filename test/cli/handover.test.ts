@@ -57,6 +57,21 @@ test("`apply` refuses to overwrite local edits, and else changes only the workin
   rmSync(repo.path("data.bin"));
   expect((await repo.json("apply", "best")).files).toHaveLength(6);
   expect(repo.git("diff", "--cached")).toBe("");
+  expect(await repo.json("apply", "best")).toMatchObject({ files: [], outcome: "in-working-tree" });
+
+  // Another candidate takes the place of the first, but not of what the user has written since.
+  repo.git("stash", "--include-untracked");
+  repo.git("checkout", "--quiet", "--detach");
+  const other = repo.commit({ "params.env": "X=1\nY=1\n" });
+  repo.git("checkout", "--quiet", "main");
+  repo.git("stash", "pop");
+  const applied = repo.read("notes é.txt");
+  repo.write({ "notes é.txt": `${applied}mine\n` });
+  expect((await repo.loreley("apply", other)).stderr).toContain("edits to notes é.txt would be overwritten");
+  repo.write({ "notes é.txt": applied });
+  expect(await repo.json("apply", other)).toMatchObject({ outcome: "replaced" });
+  expect(repo.git("status", "--porcelain")).toBe(" M params.env\n?? loreley.json");
+  await repo.json("apply", "best");
   expect(holds(best)).toBe(true);
 });
 

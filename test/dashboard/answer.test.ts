@@ -63,21 +63,21 @@ test("a flagged jump asks to be read first", () => {
 
 test("verified figures replace those of the search", () => {
   const result = answerTo({ jobs: faster, verifications: [verification(1, "improved", 12, 9, 15)] });
-  expect(result.title).toBe("Verified: speed is 12.0% higher than the baseline");
+  expect(result.title).toBe("Verified gain: speed is 12.0% higher than the baseline");
   expect(result.advice).toContain("+9.0% to +15.0%");
   expect(result.next).toMatchObject({ action: "branch", ordinal: 1 });
 });
 
 test("an interval that includes zero is never claimed as a gain", () => {
   const titleFor = (verdict) => answerTo({ jobs: faster, verifications: [verification(1, verdict, 2, -1, 5)] }).title;
-  expect(titleFor("no-difference")).toBe("The gain did not hold up");
-  expect(titleFor("improved")).toBe("Verified: a gain in another objective");
-  expect(titleFor("failed")).toBe("The best candidate failed verification");
+  expect(titleFor("no-difference")).toMatch(/^No difference: Job \d+ does not differ from the baseline/);
+  expect(titleFor("improved")).toBe("Verified gain: another objective is better");
+  expect(titleFor("failed")).toMatch(/^Failed verification: /);
 });
 
 test("once the best is refuted, a confirmed candidate takes its place", () => {
   const verifications = [verification(1, "no-difference", 2, -1, 5), verification(0, "improved", 8, 6, 10)];
   const result = answerTo({ jobs: faster, verifications });
-  expect(result.title).toBe("Verified: speed is 8.0% higher than the baseline");
+  expect(result.title).toBe("Verified gain: speed is 8.0% higher than the baseline");
   expect(result.next).toMatchObject({ ordinal: 0 });
 });

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { formatChange } from "../../src/present/format";
+import { formatDifference, formatUsd } from "../../src/present/format";
 import { cellOf } from "../../src/search/archive/cells";
 import { Progress } from "../../src/views/progress";
 import { posterior } from "../../webview/beta";
 import { objectiveScale, ticksOf } from "../../webview/chart/scales";
 import { columnsOf, matcher, sorted } from "../../webview/listing";
 import { project } from "../../webview/projection";
-import { signed } from "../../webview/wording";
+import { number, padded } from "../../webview/wording";
 import { follow } from "./page";
 import { commitOf, jobView, syntheticResults } from "./synthetic";
 
@@ -129,15 +129,11 @@ test("an axis holds every point that must be seen, and its labels differ", () =>
   fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
-test("a change is rounded as the tree and the command line round it", () => {
-  const property = fc.property(
-    fc.integer({ min: 1, max: 9999 }),
-    fc.integer({ min: -999, max: 999 }),
-    (change, base) => {
-      expect(signed(change, base).replaceAll(",", "")).toBe(formatChange(base + change, base));
-    },
-  );
-  fc.assert(property, { seed: 1 });
+test("small amounts do not look like nothing, and large ones have commas", () => {
+  expect([0, 0.00001, 0.004, 12.5].map(formatUsd)).toEqual(["$0.00", "<$0.0001", "$0.0040", "$12.50"]);
+  expect([1e-9, -0.5, 0].map((change) => formatDifference(change, 200))).toEqual(["+<0.001%", "-0.25%", "±0%"]);
+  expect([-1234.567, 0.0012345, 1234567.8].map(number)).toEqual(["-1,234.6", "0.0012345", "1,234,568"]);
+  expect([1.5, 1234, 99999.7].map(padded)).toEqual(["1.5000", "1,234.0", "100,000"]);
 });
 
 test("the table filters by words, columns and whole hashes, and lists jobs without a value last", () => {
@@ -153,6 +149,10 @@ test("the table filters by words, columns and whole hashes, and lists jobs witho
   expect(found("outcome:timeout")).toEqual([1]);
   expect(found("codex front")).toEqual([2]);
   expect(found(commitOf(2))).toEqual([2]);
+  expect(found("speed:9")).toEqual([0]);
+  expect(found("Speed > 9")).toEqual([2]);
+  expect(found("speed<=9 size>=1")).toEqual([0]);
+  expect(found("-91.0%")).toEqual([0]);
   expect(sorted(rows, columns[1], true).map(({ ordinal }) => ordinal)).toEqual([2, 0, 1]);
   expect(sorted(rows, columns[1], false).map(({ ordinal }) => ordinal)).toEqual([0, 2, 1]);
 });

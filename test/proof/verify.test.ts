@@ -27,7 +27,7 @@ test("a deterministic evaluator gives exact verdicts, and a broken check or cons
     { verdict: "failed", detail: expect.stringContaining("above its limit of 100") },
   ]);
   const report = (await repo.loreley("report", commits[1])).stdout;
-  expect(report).toContain("**Verified: a trade-off.**");
+  expect(report).toContain("**Verified trade-off.**");
   expect(report).toContain("## Trade-offs\n\n- size is worse: 10 becomes 12 (+20.0%).");
 
   repo.configure({ ...CONFIG, evaluator: { command: "sh other.sh" } });
@@ -68,7 +68,7 @@ test("the holdout unmasks a gain that holds only on the search's inputs", async 
   expect(await repo.json("verify")).toMatchObject([
     { verdict: "worse", holdout: true, objectives: { speed: { baseline: 50, value: 45 } } },
   ]);
-  expect((await repo.loreley("report")).stdout).toContain("**No gain was confirmed.**");
+  expect((await repo.loreley("report")).stdout).toContain("No gain was confirmed.");
 });
 
 test("by default five members of the front are verified, the root never, and the verdicts are stored", async () => {

@@ -1,6 +1,6 @@
 import { max, type Selection, select } from "d3";
+import { clip } from "../../src/present";
 import { el } from "../dom";
-import { clip } from "../wording";
 import { isLogarithmic, type Scale, type Tick, ticksOf } from "./scales";
 
 export type Layer = Selection<SVGGElement, unknown, null, undefined>;
@@ -33,6 +33,11 @@ export function brush({ element, canvas }: Surface): CanvasRenderingContext2D {
   context.scale(devicePixelRatio, devicePixelRatio);
   context.fillStyle = context.strokeStyle = getComputedStyle(canvas).color;
   return context;
+}
+
+/** The opacity for marks in the background. A high-contrast theme is for eyes that would miss faint ones. */
+export function faint(opacity: number): number {
+  return document.body.matches(".vscode-high-contrast, .vscode-high-contrast-light") ? Math.max(opacity, 0.7) : opacity;
 }
 
 export interface AxisSpec {

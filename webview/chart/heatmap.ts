@@ -1,8 +1,9 @@
 import { least, range, select } from "d3";
 import type { Axis, IslandMap } from "../../src/contract";
+import { clip } from "../../src/present";
 import { el, setText } from "../dom";
 import type { Square } from "../projection";
-import { clip, number, plural } from "../wording";
+import { number, plural } from "../wording";
 import { CHARACTER_PX, type Layer, line, text } from "./frame";
 import { hideTooltip, showTooltip } from "./tooltip";
 
@@ -19,6 +20,8 @@ export interface HeatmapData {
   readonly squares: readonly PaintedSquare[];
   readonly xAxis: Axis | undefined;
   readonly yAxis: Axis | undefined;
+  /** The axes are the user's metrics. A fitted axis has no unit, so it gets an arrow in place of numbers. */
+  readonly hasUnits: boolean;
   readonly widthPx: number;
 }
 
@@ -66,7 +69,7 @@ export function heatmap(choose: (square: Square) => void): Heatmap {
     if (this.matches(":focus-visible")) showTooltip(right - 10, bottom - 10, focused.lines);
   }
 
-  function draw({ map, squares, xAxis, yAxis, widthPx }: HeatmapData): void {
+  function draw({ map, squares, xAxis, yAxis, hasUnits, widthPx }: HeatmapData): void {
     const columns = map.cellsPerDimension;
     const rows = yAxis ? columns : 1;
     const occupied = map.cells.filter(({ elites }) => elites.length > 0).length;
@@ -76,7 +79,7 @@ export function heatmap(choose: (square: Square) => void): Heatmap {
     waiting.hidden = map.fitted;
     picture.attr("hidden", map.fitted ? null : "");
 
-    const labels = yAxis ? [edge(yAxis.min), edge(yAxis.max)] : [];
+    const labels = yAxis && hasUnits ? [edge(yAxis.min), edge(yAxis.max)] : [];
     const left = yAxis ? Math.max(22, ...labels.map((label) => label.length * CHARACTER_PX + 8)) : 2;
     const side = (widthPx - left - 2) / columns;
     const height = yAxis ? side : Math.min(side, 48);
@@ -93,15 +96,16 @@ export function heatmap(choose: (square: Square) => void): Heatmap {
     for (const i of range(rows + 1)) line(axes, "grid", left, 2 + i * height, right, 2 + i * height);
 
     if (xAxis) {
-      const [low, high] = [edge(xAxis.min), edge(xAxis.max)];
+      const [low, high] = hasUnits ? [edge(xAxis.min), edge(xAxis.max)] : ["", "→"];
       const room = (right - left) / CHARACTER_PX - 2 * Math.max(low.length, high.length) - 1;
       text(axes, left, bottom + 15, "start", low);
       text(axes, right, bottom + 15, "end", high);
       axisTitle(axes, (left + right) / 2, bottom + 15, xAxis.label, room);
     }
     if (yAxis) {
-      text(axes, left - 5, bottom, "end", edge(yAxis.min));
-      text(axes, left - 5, 11, "end", edge(yAxis.max));
+      const [low, high] = hasUnits ? [edge(yAxis.min), edge(yAxis.max)] : ["", "↑"];
+      text(axes, left - 5, bottom, "end", low);
+      text(axes, left - 5, 11, "end", high);
       const turned = axes.append("g").attr("transform", `translate(${left - 7},${bottom / 2}) rotate(-90)`);
       axisTitle(turned, 0, 0, yAxis.label, (bottom - 24) / CHARACTER_PX);
     }
@@ -160,14 +164,7 @@ function axisTitle(layer: Layer, x: number, y: number, label: string, characters
   group.append("title").text(label);
   // A fitted axis names its strongest influence first.
   const [strongest = label] = label.split(", ");
-  text(
-    group,
-    x,
-    y,
-    "middle",
-    label.length > characters ? clip(`${strongest}${strongest === label ? "" : ", …"}`, characters) : label,
-    "title",
-  );
+  text(group, x, y, "middle", label.length > characters ? clip(strongest, characters) : label, "title");
 }
 
 function edge(value: number): string {

@@ -1,6 +1,6 @@
 import { type Model, type Scored, scoredAt } from "../model";
 import { count } from "../wording";
-import { brush, dot, path, type Surface, text } from "./frame";
+import { brush, dot, faint, path, type Surface, text } from "./frame";
 import { nearest, type Targets } from "./picking";
 import type { Scale } from "./scales";
 
@@ -64,7 +64,7 @@ export function drawPoints(chart: Surface, model: Model, featured: readonly Scor
 
 function paintCrowd(context: CanvasRenderingContext2D, points: readonly (readonly [number, number])[]): void {
   const crowded = points.length > CROWD;
-  context.globalAlpha = crowded ? 0.25 : 0.45;
+  context.globalAlpha = faint(crowded ? 0.25 : 0.45);
   for (const [x, y] of points) {
     if (crowded) {
       context.fillRect(Math.round(x) - 1, Math.round(y) - 1, 2, 2);

@@ -1,9 +1,10 @@
 import { area, format, sum } from "d3";
+import { shortHash } from "../../src/present";
 import { type Posterior, posterior } from "../beta";
 import { el, fill, link, section, svg, table } from "../dom";
 import { select } from "../host";
 import type { Model, Panel } from "../model";
-import { count, nameOf, share, shortHash } from "../wording";
+import { count, nameOf, share } from "../wording";
 import { geneText } from "./detail";
 
 const percent = format(".1%");

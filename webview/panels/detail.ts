@@ -1,9 +1,10 @@
 import type { Detail, JobView } from "../../src/contract";
+import { clip, formatDifference, formatUsd, shortHash, VERDICTS } from "../../src/present";
 import { type Step, stepsFor } from "../answer";
 import { type Child, el, fill, link, table } from "../dom";
 import { send } from "../host";
 import { type Model, own, type Panel, ROOT } from "../model";
-import { clip, count, judge, nameOf, number, plural, quantity, shortHash, signed, VERDICTS } from "../wording";
+import { count, judge, nameOf, number, plural, quantity } from "../wording";
 import { stepButtons } from "./headline";
 import { lineage } from "./lineage";
 
@@ -60,7 +61,7 @@ function introduction(model: Model, { ordinal, job, verification }: Detail): Chi
         job.operator,
         `island ${job.island}`,
         job.generation !== null && `generation ${job.generation}`,
-        job.usage?.usd && `$${job.usage.usd.toFixed(2)}`,
+        job.usage?.usd && formatUsd(job.usage.usd),
       ]
     : ["the root commit"];
   return [
@@ -71,7 +72,7 @@ function introduction(model: Model, { ordinal, job, verification }: Detail): Chi
       ordinal !== ROOT && ordinal === model.leader?.ordinal
         ? tag("best")
         : model.front.includes(ordinal) && tag("front"),
-      verification && tag(VERDICTS[verification.verdict], verification.verdict),
+      verification && tag(VERDICTS[verification.verdict].label, verification.verdict),
       job && job.state !== "succeeded" && tag(job.reason ?? job.activity?.stage ?? job.state, job.state),
     ),
     el(
@@ -112,7 +113,9 @@ function metrics({ objectives, status }: Model, detail: Detail): HTMLElement | n
     if (baseline === undefined || detail.ordinal === ROOT) return [[label, shown, ""]];
     const judgement = objective ? judge(value - baseline, objective) : "";
     const title = `${judgement ? `${judgement}; ` : ""}baseline ${number(baseline)}`;
-    return [[label, shown, el("span", { class: judgement || "muted", title }, signed(value - baseline, baseline))]];
+    return [
+      [label, shown, el("span", { class: judgement || "muted", title }, formatDifference(value - baseline, baseline))],
+    ];
   });
   return table("Metrics", ["Metric", "Value", detail.job ? "Change" : ""], rows);
 }
@@ -120,8 +123,8 @@ function metrics({ objectives, status }: Model, detail: Detail): HTMLElement | n
 function verification(detail: Detail): HTMLElement | null {
   const rows = Object.entries(detail.verification?.objectives ?? {}).map(([name, { baseline, change, low, high }]) => [
     name,
-    signed(change, baseline),
-    `${signed(low, baseline)} to ${signed(high, baseline)}`,
+    formatDifference(change, baseline),
+    `${formatDifference(low, baseline)} to ${formatDifference(high, baseline)}`,
   ]);
   return rows.length > 0 ? table("Verification", ["Objective", "Change", "Interval"], rows) : null;
 }

@@ -1,10 +1,11 @@
 import type { RunAction, Status } from "../../src/contract";
+import { formatDifference, formatUsd } from "../../src/present";
 import { answer, type Step } from "../answer";
 import { button } from "../controls";
 import { bar, el, fill, setText } from "../dom";
 import { send } from "../host";
 import { type Measure, type Model, own, type Panel, ROOT, scoredAt, valueFor } from "../model";
-import { count, judge, number, plural, quantity, signed } from "../wording";
+import { count, judge, number, plural, quantity } from "../wording";
 
 const RUN_CONTROLS: Readonly<Record<Status["state"], readonly (readonly [RunAction, string])[]>> = {
   running: [
@@ -83,7 +84,7 @@ function budgets({ jobs, budget, spend, workers, state, note }: Model["status"])
     budget.agentCalls !== null && `${count(spend.agentCalls)} of ${plural(budget.agentCalls, "agent call")}`,
     budget.minutes !== null && `${count(spend.minutes)} of ${count(budget.minutes)} min`,
     (budget.usd !== null || spend.usd > 0) &&
-      `$${spend.usd.toFixed(2)}${budget.usd === null ? "" : ` of $${budget.usd}`}`,
+      `${formatUsd(spend.usd)}${budget.usd === null ? "" : ` of ${formatUsd(budget.usd)}`}`,
     state !== "failed" && state !== "paused" && done < budget.jobs && note,
   ];
   // The first limit that is reached ends the run.
@@ -112,7 +113,11 @@ function figure(model: Model, objective: Measure): HTMLElement | null {
   const { baseline, value } = comparison ?? { baseline: objective.baseline, value: valueFor(leader, objective) };
   const unclear = comparison !== undefined && comparison.low <= 0 && comparison.high >= 0 && value !== baseline;
   const judgement = unclear ? "within noise" : judge(value - baseline, objective);
-  const change = el("span", { class: `large ${unclear ? "same" : judgement}` }, signed(value - baseline, baseline));
+  const change = el(
+    "span",
+    { class: `large ${unclear ? "same" : judgement}` },
+    formatDifference(value - baseline, baseline),
+  );
   return el(
     "div",
     {},

@@ -1,8 +1,9 @@
 import type { Ancestor, Influence } from "../../src/contract";
+import { formatDifference } from "../../src/present";
 import { el, link } from "../dom";
 import { select } from "../host";
 import { type Model, ROOT, scoredAt, valueFor } from "../model";
-import { judge, nameOf, signed } from "../wording";
+import { judge, nameOf } from "../wording";
 
 /** A trunk from the candidate down to the root, with a side edge for each thing that a step drew on. */
 export function lineage(model: Model, ancestors: readonly Ancestor[]): HTMLElement {
@@ -38,6 +39,6 @@ function gain(model: Model, ordinal: number): HTMLElement | null {
   return el(
     "span",
     { class: judge(change, first), title: `${first.name} against the baseline` },
-    signed(change, first.baseline),
+    formatDifference(change, first.baseline),
   );
 }

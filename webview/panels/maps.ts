@@ -87,7 +87,8 @@ export function mapsPanel(): Panel {
         };
       });
       const axes = { xAxis: map.axes[xAxis], yAxis: yAxis === null ? undefined : map.axes[yAxis] };
-      heatmapOf(map.id).draw({ map, squares: painted, widthPx, ...axes });
+      const hasUnits = map.axes.every(({ label }) => Object.hasOwn(model.status.baseline, label));
+      heatmapOf(map.id).draw({ map, squares: painted, widthPx, hasUnits, ...axes });
     }
     key.hidden = cellFront.hidden = all.length === 0;
     fill(key, ramp(colouring.name, scale.from, scale.to), legend([["star", "Holds a member of the Pareto front"]]));

@@ -1,10 +1,11 @@
 import { line as lineShape, scalePoint } from "d3";
-import { brush, CHARACTER_PX, line, path, surface, text } from "../chart/frame";
+import { clip } from "../../src/present";
+import { brush, CHARACTER_PX, faint, line, path, surface, text } from "../chart/frame";
 import { makePickable, nearest } from "../chart/picking";
 import { objectiveScale, ticksOf } from "../chart/scales";
 import { el, legend, section, setText } from "../dom";
 import { allScored, bestFirst, type Model, type Panel, type Scored, scoredAt, valueFor } from "../model";
-import { clip, count } from "../wording";
+import { count } from "../wording";
 
 /** More lines than this only make a solid block, and take long to paint. */
 const MAX_LINES = 250;
@@ -46,7 +47,7 @@ export function parallelPanel(): Panel {
 
     const [shownFront, shownDominated] = [thin(front), thin(dominated)];
     const context = brush(chart);
-    context.globalAlpha = 0.14;
+    context.globalAlpha = faint(0.14);
     for (const scored of shownDominated) {
       context.beginPath();
       lineShape().context(context)(course(scored));

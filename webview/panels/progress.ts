@@ -1,5 +1,6 @@
 import { format, sum } from "d3";
 import type { ProgressPoint } from "../../src/contract";
+import { formatDuration, formatUsd } from "../../src/present";
 import { type TrendData, trend } from "../chart/trend";
 import { el, section } from "../dom";
 import type { Model, Panel } from "../model";
@@ -7,13 +8,6 @@ import { count, plural, share } from "../wording";
 
 const percent = format(".1~%");
 const percentTick = format("~%");
-const dollars = format("$,.2f");
-const threeDigits = format(",.3~r");
-
-function duration(minutes: number): string {
-  if (minutes < 2) return `${threeDigits(minutes * 60)} s`;
-  return minutes < 120 ? `${threeDigits(minutes)} min` : `${threeDigits(minutes / 60)} h`;
-}
 
 export function progressPanel(): Panel {
   const [hypervolume, coverage, spend] = [trend(), trend(), trend()];
@@ -45,8 +39,12 @@ export function progressPanel(): Panel {
     const { usd, unpricedCalls, inputTokens, outputTokens } = status.spend;
     const cost =
       usd > 0
-        ? curve("Spend in USD", (point) => point.usd, dollars)
-        : curve("Worker minutes", (point) => point.workerMinutes, duration);
+        ? curve("Spend in USD", (point) => point.usd, formatUsd)
+        : curve(
+            "Worker minutes",
+            (point) => point.workerMinutes,
+            (minutes) => formatDuration(minutes * 60_000),
+          );
     spend.draw({
       ...cost,
       latest: unpricedCalls > 0 ? `${cost.latest} + ${plural(unpricedCalls, "unpriced call")}` : cost.latest,

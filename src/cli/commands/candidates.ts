@@ -40,10 +40,13 @@ export function addCandidateCommands(program: Command): void {
     .action(async (revision: string, options: CommonOptions) => {
       const watch = await chosenWatch(options);
       const commit = await resolveCandidate(watch, revision);
-      printResult(options, { commit, ...(await applyCandidate(watch, commit)) }, ({ files }) =>
-        files.length === 0
-          ? "There is nothing to apply: HEAD already holds this change."
-          : [`Changed ${countOf(files.length, "file")}; nothing is staged or committed:`, ...files].join("\n  "),
-      );
+      printResult(options, { commit, ...(await applyCandidate(watch, commit)) }, ({ files, outcome }) => {
+        if (files.length === 0)
+          return `There is nothing to apply: ${outcome === "in-head" ? "HEAD" : "your working tree"} already holds this change.`;
+        const instead = outcome === "replaced" ? ", in place of the candidate that was applied before" : "";
+        return [`Changed ${countOf(files.length, "file")}${instead}; nothing is staged or committed:`, ...files].join(
+          "\n  ",
+        );
+      });
     });
 }

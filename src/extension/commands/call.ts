@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { ExperimentWatch } from "../../api";
 import { type Experiment, type FrontMember, type Status, UserError } from "../../contract";
-import { describeChanges, nameOf, VERDICTS } from "../describe";
+import { describeChanges, nameOf, VERDICT_ICONS } from "../describe";
 import type { Experiments } from "../experiments";
 import { choose } from "../questions";
 import type { Session } from "../session";
@@ -93,7 +93,7 @@ export async function pickElite({ session, watch, status }: Results, title: stri
     value: member.commit,
     label: describeChanges(status, member.objectives),
     description: `${nameOf(member)} ${member.subject}`,
-    icon: member.verdict ? VERDICTS[member.verdict].icon[0] : "git-commit",
+    icon: member.verdict ? VERDICT_ICONS[member.verdict][0] : "git-commit",
   }));
   return choose(title, "Choose an elite", choices);
 }

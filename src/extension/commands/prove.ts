@@ -1,9 +1,9 @@
 // Checking the set-up, and proving, shrinking and describing a gain. Each step's result leads to the next.
 import * as vscode from "vscode";
 import { runDoctor, shrinkCommit, verifyCommits, writeReport } from "../../api";
-import type { ProofOptions, Verification, VerifyVerdict } from "../../contract";
-import { countOf, diagnosisText, shrunkText, verificationsText } from "../../present";
-import { describeChanges, describeIntervals, nameOf } from "../describe";
+import type { ProofOptions, Verification } from "../../contract";
+import { changesText, countOf, diagnosisText, shrunkText, VERDICTS, verificationsText } from "../../present";
+import { describeChanges, nameOf } from "../describe";
 import { textUri } from "../documents";
 import { storedKeys } from "../keys";
 import { type Actions, commandButtons, notify, withProgress } from "../messages";
@@ -11,14 +11,6 @@ import type { Session } from "../session";
 import { processesSetting } from "../settings";
 import { type Call, candidateOf, freshSession, ordinalOf, type Results, resultsOf } from "./call";
 import { showDiff } from "./compare";
-
-const FINDINGS: Record<VerifyVerdict, string> = {
-  improved: "is a real gain",
-  "trade-off": "is a trade-off",
-  "no-difference": "does not differ from the root beyond noise",
-  worse: "is worse than the root",
-  failed: "could not be measured again",
-};
 
 export async function doctor(call: Call): Promise<void> {
   const session = await freshSession(call);
@@ -72,13 +64,13 @@ export async function report(call: Call): Promise<void> {
 }
 
 function announceVerdict(results: Results, verifications: readonly Verification[]): void {
-  const gains = verifications.filter(({ verdict }) => verdict === "improved" || verdict === "trade-off");
+  const gains = verifications.filter(({ verdict }) => VERDICTS[verdict].isGain);
   const shown = gains.find(({ verdict }) => verdict === "improved") ?? gains[0] ?? verifications[0];
   if (!shown) return;
   const { commit, verdict, detail } = shown;
   const ordinal = ordinalOf(results, commit);
   const count = verifications.length > 1 ? `${gains.length} of ${verifications.length} candidates gain. ` : "";
-  const evidence = detail?.slice(0, 300) ?? `${describeIntervals(shown).join(", ")}.`;
+  const evidence = detail?.slice(0, 300) ?? `${changesText(shown)}.`;
   const second: Record<string, string> =
     ordinal === null ? { "Write Report": "loreley.report" } : { Shrink: "loreley.shrink" };
   const target = { experiment: results.session.configPath, commit };
@@ -86,7 +78,7 @@ function announceVerdict(results: Results, verifications: readonly Verification[
     gains.length > 0 ? commandButtons({ ...second, "Create Branch": "loreley.branch" }, target) : {};
   notify(
     gains.length > 0 ? "info" : "warning",
-    `${count}${nameOf({ commit, ordinal })} ${FINDINGS[verdict]}: ${evidence}`,
+    `${count}${nameOf({ commit, ordinal })}, ${VERDICTS[verdict].label}: ${evidence}`,
     { ...next, Details: () => showText("verify.txt", verificationsText(verifications)) },
   );
 }

@@ -18,11 +18,20 @@ export async function apply(call: Call): Promise<void> {
   const chosen = await candidateOf(call, "Apply to Working Tree");
   await refuseUnsavedEdits(chosen);
   try {
-    const { files } = await applyCandidate(chosen.watch, chosen.commit);
-    if (files.length === 0) return notify("info", `There is nothing to apply: HEAD already holds ${chosen.name}.`);
-    notify("info", `Applied ${chosen.name} to ${countOf(files.length, "file")}. Nothing is staged or committed.`, {
-      "Show Changes": () => vscode.commands.executeCommand("workbench.view.scm"),
-    });
+    const { files, outcome } = await applyCandidate(chosen.watch, chosen.commit);
+    if (files.length === 0)
+      return notify(
+        "info",
+        `There is nothing to apply: ${outcome === "in-head" ? "HEAD" : "your working tree"} already holds ${chosen.name}.`,
+      );
+    const instead = outcome === "replaced" ? ", in place of the candidate that was applied before" : "";
+    notify(
+      "info",
+      `Applied ${chosen.name} to ${countOf(files.length, "file")}${instead}. Nothing is staged or committed.`,
+      {
+        "Show Changes": () => vscode.commands.executeCommand("workbench.view.scm"),
+      },
+    );
   } catch (error) {
     offerBranchOnRoot(error, chosen, () => askBranchName(chosen));
   }

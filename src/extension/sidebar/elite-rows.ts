@@ -1,7 +1,7 @@
 import { type ExperimentWatch, metricOf, ROOT_ORDINAL } from "../../api";
 import type { EliteView, FrontMember, IslandView, Status, Verification } from "../../contract";
-import { countOf, formatValue, shortHash } from "../../present";
-import { describeChanges, describeIntervals, markdownTable, objectivesTable, paragraphs, VERDICTS } from "../describe";
+import { changesText, countOf, formatValue, shortHash, VERDICTS, verdictTitle } from "../../present";
+import { describeChanges, markdownTable, objectivesTable, paragraphs, VERDICT_ICONS } from "../describe";
 import { markdownText } from "../plain-text";
 import type { ShrunkPatch } from "../session";
 import { highlights } from "./highlights";
@@ -64,12 +64,12 @@ function baselineRow({ experiment, status }: Shown): Row {
 
 function shrunkRow({ experiment, status, watch }: Shown, { commit, subject, objectives }: ShrunkPatch): Row {
   const verification = watch.verification(commit);
-  const verdict = verification && VERDICTS[verification.verdict];
+  const verdict = verification?.verdict;
   return {
     id: `shrunk/${commit}`,
     label: describeChanges(status, objectives),
-    description: [verdict?.word, subject].filter(Boolean).join(" · "),
-    icon: verdict?.icon ?? ["fold"],
+    description: [verdict && VERDICTS[verdict].label, subject].filter(Boolean).join(" · "),
+    icon: verdict ? VERDICT_ICONS[verdict] : ["fold"],
     kinds: ["candidate"],
     command: "loreley.diff",
     target: { experiment, commit },
@@ -116,7 +116,7 @@ function islandRow(shown: Shown, island: IslandView): Row {
     expanded: shown.status.islands.length === 1,
     tooltip: () =>
       island.fitted
-        ? `An island: one separate search. Its axes are ${island.axes.map(({ label }) => `*${markdownText(label)}*`).join(" and ")}.`
+        ? `An island: one separate search. Its axes stand for ${island.axes.map(({ label }) => `*${markdownText(label)}*`).join(" and ")}.`
         : "An island: one separate search. It gets its grid once its first jobs have shown how candidates differ.",
     children: () => bounded(shown, id, bestFirst(shown.status, [...cells]), toRow),
   };
@@ -153,10 +153,10 @@ function cellRow(shown: Shown, island: IslandView, cell: number, elites: readonl
 
 function memberRow(shown: Shown, parentId: string, member: FrontMember): Row {
   const { experiment, status, watch } = shown;
-  const { commit, ordinal, subject } = member;
+  const { commit, ordinal, subject, verdict } = member;
   const id = `${parentId}/${commit}`;
   if (ordinal === null) return { ...baselineRow(shown), id, description: "the root, unchanged" };
-  const verdict = member.verdict && VERDICTS[member.verdict];
+
   const isFlagged = Boolean(watch.job(ordinal)?.suspicion);
   const plainIcon =
     commit === status.best?.commit
@@ -165,8 +165,8 @@ function memberRow(shown: Shown, parentId: string, member: FrontMember): Row {
   return {
     id,
     label: describeChanges(status, member.objectives),
-    description: [verdict?.word, `#${ordinal} ${subject}`].filter(Boolean).join(" · "),
-    icon: verdict?.icon ?? (isFlagged ? ["warning", "list.warningForeground"] : plainIcon),
+    description: [verdict && VERDICTS[verdict].label, `#${ordinal} ${subject}`].filter(Boolean).join(" · "),
+    icon: verdict ? VERDICT_ICONS[verdict] : isFlagged ? ["warning", "list.warningForeground"] : plainIcon,
     kinds: ["candidate", "job"],
     command: "loreley.diff",
     target: { experiment, commit, ordinal },
@@ -189,8 +189,8 @@ export function candidateTooltip({ status, watch }: Shown, ordinal: number): str
 
 function verdictText(verification: Verification | null): string {
   if (!verification) return "Not verified yet.";
-  const evidence = verification.detail ?? describeIntervals(verification).join(", ");
-  return `Measured again: **${VERDICTS[verification.verdict].word}**. ${markdownText(evidence)}`;
+  const evidence = verification.detail ?? changesText(verification);
+  return `**${verdictTitle(verification.verdict)}:** ${markdownText(evidence)}`;
 }
 
 function bounded<T>({ experiment }: Shown, parentId: string, items: readonly T[], toRow: (item: T) => Row): Row[] {

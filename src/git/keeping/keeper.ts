@@ -108,6 +108,15 @@ export async function keepSingle(experiment: Experiment, commit: string): Promis
   await git(["update-ref", `${await refPrefix(experiment)}kept/${commit}`, commit], { cwd: experiment.workspace.top });
 }
 
+/** The commit whose files `apply` last wrote into the working tree. */
+export async function findApplied(experiment: Experiment): Promise<string | null> {
+  return findCommit(experiment.workspace.top, `${await refPrefix(experiment)}applied`);
+}
+
+export async function noteApplied(experiment: Experiment, commit: string): Promise<void> {
+  await git(["update-ref", `${await refPrefix(experiment)}applied`, commit], { cwd: experiment.workspace.top });
+}
+
 export async function removeRefs(experiment: Experiment): Promise<void> {
   const cwd = experiment.workspace.top;
   const input = await git(["for-each-ref", "--format=delete %(refname)", await refPrefix(experiment)], { cwd });

@@ -1,17 +1,9 @@
 // The report's section on what was measured.
 
-import type { Verification, VerifyVerdict } from "../../contract";
-import { formatChange, formatValue, intervalText, roundsText } from "../../present";
+import type { Verification } from "../../contract";
+import { formatChange, formatValue, intervalText, roundsText, VERDICTS, verdictTitle } from "../../present";
 import { effectOf, type Metrics, metricOf, type Objective } from "../../search";
 import { codeBlock, table, text } from "./markdown";
-
-const HEADLINES: Record<VerifyVerdict, string> = {
-  improved: "**Verified: improved.** It is better than the root, and no objective was found to be worse.",
-  "trade-off": "**Verified: a trade-off.** It is better than the root in one objective and worse in another.",
-  "no-difference": "**No gain was confirmed.** Measured again, it shows no difference from the root.",
-  worse: "**No gain was confirmed.** Measured again, it is worse than the root.",
-  failed: "**No gain was confirmed.** It failed verification:",
-};
 
 export function verifiedResults(
   objectives: readonly Objective[],
@@ -19,7 +11,9 @@ export function verifiedResults(
   verification: Verification,
 ): string[] {
   const { verdict, method, detail } = verification;
-  if (verdict === "failed") return [HEADLINES.failed, codeBlock("text", detail ?? "")];
+  const { finding, isGain } = VERDICTS[verdict];
+  const headline = `**${verdictTitle(verdict)}.** This change ${finding}.${isGain ? "" : " No gain was confirmed."}`;
+  if (verdict === "failed") return [headline, codeBlock("text", detail ?? "")];
   const results = objectives.flatMap((objective) => {
     const comparison = verification.objectives[objective.name];
     return comparison ? [{ objective, comparison, effect: effectOf(objective, comparison, epsilon) }] : [];
@@ -38,7 +32,7 @@ export function verifiedResults(
     .filter(({ effect }) => effect < 0)
     .map(({ objective, comparison }) => lossText(objective, comparison.baseline, comparison.value));
   return [
-    HEADLINES[verdict],
+    headline,
     table(["Objective", "Root", "This change", "Change", "95% interval", "Finding"], rows),
     `Root and change were measured in fresh checkouts, in ${roundsText(verification)}, each a pair in random order. ${how}`,
     ...tradeOffs(losses, "None was found among the objectives."),

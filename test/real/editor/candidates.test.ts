@@ -106,7 +106,7 @@ test("the end of a run leads to a verified, shrunk patch and its report", async 
 
   await window.command("Loreley: Start Experiment");
   await window.press("Verify");
-  await eventually(() => window.notifications()).toEqual(["#0 is a real gain: score +10.0%."]);
+  await eventually(() => window.notifications()).toEqual(["#0, verified gain: score +10.0%."]);
   await window.press("Shrink");
   await eventually(() => window.notifications()).toEqual(["#0 needs 1 of its 2 hunks: score +10.0%."]);
   expect(await window.activeTab()).toBe("score.txt (root ↔ #0 shrunk)");
@@ -117,9 +117,9 @@ test("the end of a run leads to a verified, shrunk patch and its report", async 
   expect(repo.git("diff", "--name-only", "main", "small")).toBe("score.txt");
 
   await eventually(() => window.tree("Elites")).toMatch(
-    /^score \+10\.0% \| #0 in 1 hunk\nFront.*\n {2}score \+10\.0% \| verified · #0/m,
+    /^score \+10\.0% \| #0 in 1 hunk\nFront.*\n {2}score \+10\.0% \| verified gain · #0/m,
   );
-  await window.contextMenu(window.row("Elites", "verified · #0"), "Write Report");
+  await window.contextMenu(window.row("Elites", "verified gain · #0"), "Write Report");
   await eventually(() => window.editorText()).toMatch(/\| .*score.*\+10\.0%/);
 });
 
@@ -135,7 +135,7 @@ test("the dashboard's buttons verify, branch and apply its candidate", async () 
   await press("Copy Hash");
   await eventually(() => window.page.evaluate("navigator.clipboard.readText()")).toBe(commit);
   await press("Verify");
-  await page.getByText("Verified: score is 10.0% higher").waitFor();
+  await page.getByText("Verified gain: score is 10.0% higher").waitFor();
   await window.command("Notifications: Clear All Notifications");
   await press("Apply");
   await eventually(() => repo.read("score.txt")).toBe("11\n");

@@ -232,8 +232,8 @@ test("an agent's and an evaluator's words stay text, and a flagged jump and a ve
   const objectives = { [name]: { baseline: 10, value: 11, change: 1, low: -1, high: 3 } };
   const verification = { commit: best.commit, verdict: "no-difference", objectives };
   await submitRequest(await loadExperiment(repo.path("loreley.json")), { kind: "verification", verification });
-  await eventually(() => text("#headline h1")).toBe("The gain did not hold up");
-  expect(await text('#detail [aria-label="Verification"]')).toContain("+10.0% −10.0% to +30.0%");
+  await eventually(() => text("#headline h1")).toMatch(/^No difference: Job \d+ does not differ from the baseline/);
+  expect(await text('#detail [aria-label="Verification"]')).toContain("+10.0% -10.0% to +30.0%");
   expect(await text("#job-0")).toContain("no difference");
   expect(complaints).toEqual([]);
 });

@@ -1,0 +1,35 @@
+// The one wording of what `verify` has found, for the command line, the report, the editor and the dashboard.
+import type { VerifyVerdict } from "../contract";
+
+export interface VerdictWording {
+  /** Stands alone, as in a table. */
+  readonly label: string;
+  /** Follows the candidate's name in a sentence. */
+  readonly finding: string;
+  readonly isGain: boolean;
+}
+
+export const VERDICTS: Readonly<Record<VerifyVerdict, VerdictWording>> = {
+  improved: {
+    label: "verified gain",
+    finding: "is better than the baseline, and no objective was found to be worse",
+    isGain: true,
+  },
+  "trade-off": {
+    label: "verified trade-off",
+    finding: "is better than the baseline in one objective and worse in another",
+    isGain: true,
+  },
+  "no-difference": { label: "no difference", finding: "does not differ from the baseline beyond noise", isGain: false },
+  worse: { label: "verified worse", finding: "is worse than the baseline", isGain: false },
+  failed: {
+    label: "failed verification",
+    finding: "did not pass when it was checked and measured again",
+    isGain: false,
+  },
+};
+
+/** The label at the start of a heading or a sentence. */
+export function verdictTitle(verdict: VerifyVerdict): string {
+  return VERDICTS[verdict].label.replace(/^./, (letter) => letter.toUpperCase());
+}
