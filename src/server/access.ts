@@ -5,7 +5,7 @@ import { hostname, networkInterfaces } from "node:os";
 import { TOKEN_VARIABLE, UserError } from "../contract";
 import { Refusal } from "./refusal";
 
-const MIN_TOKEN_LENGTH = 16;
+export const MIN_TOKEN_LENGTH = 16;
 
 export interface Access {
   /** The address to listen on. */
@@ -13,18 +13,22 @@ export interface Access {
   /** Further names by which clients reach the server. */
   readonly allowedHosts: readonly string[];
   readonly token: string | undefined;
+  /** The file that holds the token, when the user gave none. */
+  readonly tokenFile?: string | undefined;
 }
 
 export type Guard = (header: (name: string) => string | undefined) => void;
 
 /** Gives the check that every request must pass. Throws when the server would be open to others without a token. */
-export function createGuard({ host, allowedHosts, token }: Access): Guard {
+export function createGuard({ host, allowedHosts, token, tokenFile }: Access): Guard {
   const isLocal = isLoopback(host);
-  if (token ? token.length < MIN_TOKEN_LENGTH : !(isLocal && allowedHosts.length === 0)) {
+  // The file's token opens all of a user's servers, so it is not to travel over a network.
+  const given = tokenFile === undefined ? token : undefined;
+  if (given ? given.length < MIN_TOKEN_LENGTH : !(isLocal && allowedHosts.length === 0)) {
     throw new UserError(
-      token
+      given
         ? `${TOKEN_VARIABLE} is shorter than ${MIN_TOKEN_LENGTH} characters.`
-        : `Serving ${isLocal ? "under another name" : `on ${host}`} needs a token, since evolving runs code.`,
+        : `Serving ${isLocal ? "under another name" : `on ${host}`} needs a token of its own, since evolving runs code.`,
       `Set ${TOKEN_VARIABLE} to a long random value, such as the output of \`openssl rand -hex 32\`.`,
       "bad-call",
     );
@@ -60,7 +64,7 @@ export function createGuard({ host, allowedHosts, token }: Access): Guard {
       throw new Refusal(
         401,
         "The token is missing or wrong.",
-        `Send "Authorization: Bearer" and ${TOKEN_VARIABLE}'s value.`,
+        `Send "Authorization: Bearer" and ${tokenFile === undefined ? `${TOKEN_VARIABLE}'s value` : "the token from the file that `loreley serve` named at its start"}.`,
       );
     }
   };

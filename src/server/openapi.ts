@@ -16,7 +16,7 @@ export function openApiDocument(routes: readonly Route[]): object {
   return createDocument({
     openapi: "3.1.0",
     info: { title: "Loreley", version, description: "Evolves configurations, and serves the elites as arms." },
-    // The token is needed only where the server was given one.
+    // The token is needed unless the server was started with --no-token.
     security: [{}, { token: [] }],
     paths: Object.fromEntries(routes.map((route) => [route.path, { [route.method.toLowerCase()]: operation(route) }])),
     components: { schemas: { Error: errorResponse }, securitySchemes: { token: { type: "http", scheme: "bearer" } } },

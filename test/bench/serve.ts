@@ -60,7 +60,7 @@ async function measureSelections(dir) {
     JSON.stringify({ objectives, evaluator: config.evaluator, genes, strategy, generational }),
   );
 
-  const server = spawn(process.execPath, [CLI, "serve", "--port", "0", "--arms", "8"], {
+  const server = spawn(process.execPath, [CLI, "serve", "--port", "0", "--arms", "8", "--no-token"], {
     cwd: dir,
     stdio: ["ignore", "pipe", "inherit"],
   });

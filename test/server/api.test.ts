@@ -1,10 +1,14 @@
+import { chmodSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as z from "zod";
+import { loadWorkspace } from "../../src/live/workspace";
 import { createGuard } from "../../src/server/access";
+import { readOrMakeToken } from "../../src/server/token";
 import { loadExperiment } from "../../src/views/load";
 import { readExperiment } from "../../src/views/watch";
 import { LEVELS, levelsRepository } from "../records/project";
-import { TUNING, until } from "../support/repository";
+import { openFolder, scratchFolder, TUNING, until } from "../support/repository";
 import { serve } from "./serve";
 
 const refusal = (status, error) => ({
@@ -73,6 +77,7 @@ test("every experiment is served, and a wrong request gets a JSON error", async 
   const { get, post, url } = await serve(repo);
   expect(Object.keys((await get("/ga/convergence")).body.optimizers)).toEqual(["timed", "default"]);
 
+  expect(await post("/ga/evolve", { experiment: "timed" }, { authorization: "" })).toEqual(refusal(401, /token/));
   expect(await post("/arms/select")).toEqual(refusal(400, /Several experiments/));
   expect(await get("/arms?experiment=other")).toEqual(refusal(404, /no experiment "other"/));
   expect(await post("/arms/select", { experiment: "timed" })).toEqual(refusal(409, /has no arms/));
@@ -138,9 +143,45 @@ test("any address but loopback, and any other name, needs a token", () => {
   const guardOf = (host, token?, allowedHosts = []) => createGuard({ host, token, allowedHosts });
   for (const host of ["0.0.0.0", "::", "", "127.example.com"]) expect(() => guardOf(host)).toThrow(/needs a token/);
   expect(() => guardOf("127.0.0.1", "", ["tuner.example"])).toThrow(/needs a token/);
+  expect(() => createGuard({ host: "0.0.0.0", token: "x".repeat(16), tokenFile: "token", allowedHosts: [] })).toThrow(
+    /of its own/,
+  );
   expect(() => guardOf("0.0.0.0", "short")).toThrow(/shorter than 16/);
   const guard = guardOf("0.0.0.0", "x".repeat(16), ["tuner.example"]);
   const from = (host) => () => guard((name) => ({ host, authorization: `Bearer ${"x".repeat(16)}` })[name]);
   for (const host of ["Tuner.example:80", "[::1]:7411"]) expect(from(host)).not.toThrow();
   expect(from("other.example")).toThrow(/Host/);
+});
+
+test("the default token lasts, and only its owner can read it", () => {
+  const path = join(scratchFolder(), "loreley", "token");
+  const token = readOrMakeToken(path);
+  expect(token).toMatch(/^[0-9a-f]{64}$/);
+  expect(readOrMakeToken(path)).toBe(token);
+  expect(readOrMakeToken(`${path}2`)).not.toBe(token);
+  writeFileSync(path, "");
+  expect(() => readOrMakeToken(path)).toThrow(/shorter than 16/);
+  expect(() => readOrMakeToken(join(path, "below"))).toThrow(/Cannot keep a token.*\nSet LORELEY_TOKEN/);
+  if (process.platform === "win32") return;
+  expect(statSync(path).mode & 0o777).toBe(0o600);
+  chmodSync(path, 0o644);
+  expect(() => readOrMakeToken(path)).toThrow(/Other users can read/);
+});
+
+test("repositories that lie side by side are all found, in a plain folder and within a repository", async () => {
+  const folder = openFolder();
+  for (const [dir, name] of [
+    ["routing", "a"],
+    ["more/rag", "b"],
+    ["node_modules/other", "c"],
+  ]) {
+    folder.write({ [`${dir}/loreley.json`]: JSON.stringify({ ...LEVELS.config, name }) });
+    folder.git("-C", dir, "init", "--quiet");
+    folder.git("-C", dir, "commit", "--quiet", "--allow-empty", "-m", "Start");
+  }
+  const names = async () => (await loadWorkspace(folder.path("."))).map(({ config }) => config.name);
+  expect(await names()).toEqual(["b", "a"]);
+  folder.git("init", "--quiet");
+  folder.write({ ".gitignore": "node_modules\n" });
+  expect(await names()).toEqual(["b", "a"]);
 });

@@ -19,7 +19,7 @@ test.for(fixtures)("%s opens whole and resumes", async (fixture) => {
     expect(await repo.json(command), command).toMatchObject(output);
   expect((await repo.json("logs", "0")).log).toBe(readFileSync(resolve(fixture, "state/logs/job-0.log"), "utf8"));
   if (existsSync(resolve(fixture, "arms.json"))) {
-    const server = repo.start(["serve", "--port", "0"]);
+    const server = repo.start(["serve", "--port", "0", "--no-token"]);
     const url = await until(() => server.output.stdout.trim());
     expect(await (await fetch(`${url}/arms`)).json()).toMatchObject(
       JSON.parse(readFileSync(resolve(fixture, "arms.json"), "utf8")),

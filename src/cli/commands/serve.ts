@@ -8,6 +8,7 @@ interface ServeFlags extends CommonOptions {
   readonly port: number;
   readonly host: string;
   readonly allowHost?: readonly string[];
+  readonly token: boolean;
   readonly arms: number;
   readonly processes?: number;
 }
@@ -19,6 +20,7 @@ export function addServeCommand(program: Command, packageDir: string): void {
     .option("--port <n>", "0 picks a free one", wholeNumber(0, 65_535), 7411)
     .option("--host <address>", `any but loopback needs a token in ${TOKEN_VARIABLE}`, "127.0.0.1")
     .option("--allow-host <names...>", "further names by which clients reach this server")
+    .option("--no-token", "let every user of this machine start runs and post outcomes")
     .option("--arms <n>", "the most arms of each experiment", wholeNumber(2, 64), 8)
     .option("--processes <n>", "worker processes of an evolution", wholeNumber(1, MAX_PROCESSES))
     .option("--config <file>", "serve only this experiment (default: all in this folder and below)")
@@ -27,22 +29,26 @@ export function addServeCommand(program: Command, packageDir: string): void {
 }
 
 async function serve(packageDir: string, flags: ServeFlags): Promise<void> {
-  const { startServer } = await import("../../server");
+  const { defaultTokenFile, readOrMakeToken, startServer } = await import("../../server");
   const experiments = flags.config ? [await chosenExperiment(flags)] : await loadWorkspace(process.cwd());
+  const given = process.env[TOKEN_VARIABLE]?.trim();
+  const tokenFile = given || !flags.token ? undefined : defaultTokenFile();
   const { url, close } = await startServer(experiments, {
     packageDir,
     port: flags.port,
     host: flags.host,
     allowedHosts: flags.allowHost ?? [],
-    token: process.env[TOKEN_VARIABLE]?.trim(),
+    token: tokenFile === undefined ? given : readOrMakeToken(tokenFile),
+    tokenFile,
     maxArms: flags.arms,
     processes: flags.processes,
     warn: (message) => say(`warning: ${message}`),
   });
   const asked = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
   const names = experiments.map(({ config }) => config.name);
-  printResult(flags, { url, experiments: names }, () => url);
+  printResult(flags, { url, experiments: names, tokenFile: tokenFile ?? null }, () => url);
   say(`Serving ${names.join(", ")}. ${url}/openapi.json describes the API. Ctrl-C stops.`);
+  if (tokenFile) say(`Each request needs the header "Authorization: Bearer TOKEN", with the token in ${tokenFile}.`);
   await asked;
   await close();
 }

@@ -241,7 +241,7 @@ test("an agent's and an evaluator's words stay text, and a flagged jump and a ve
 test("the arms that are served show their posteriors, which follow the outcomes", LONG, async () => {
   const repo = tuningRepository({ budget: { jobs: 6 } });
   await repo.json("run");
-  const { output } = repo.start(["serve", "--port", "0"]);
+  const { output } = repo.start(["serve", "--port", "0", "--no-token"]);
   const url = await until(() => /http:\S+/.exec(output.stdout)?.[0]);
   const post = async (path, body) => {
     const headers = { "content-type": "application/json" };
