@@ -31,6 +31,7 @@ export async function buildAll(outdir = join(project, "dist")) {
       outfile: join(outdir, "queue-libraries.js"),
     },
     { ...frontEnd, entryPoints: { extension: "src/extension/main.ts" }, external: ["vscode"] },
+    { ...frontEnd, entryPoints: { "extension-thread": "src/api/thread/main.ts" } },
     { ...shared, entryPoints: { dashboard: "webview/main.ts" }, platform: "browser", format: "iife", keepNames: false },
   ];
   await Promise.all([

@@ -1,9 +1,9 @@
-import { UserError } from "../contract";
+import { type Experiment, UserError } from "../contract";
 import { findCommit, keepSingle, requireStarted } from "../git";
 import { shortHash } from "../present";
 import { assertResumable, submitRequest } from "../store";
 import type { ExperimentWatch } from "../views";
-import { type Run, type RunOptions, startRun } from "./run";
+import type { RunOptions } from "./run";
 
 /** The island with this id; without one, the first. */
 export function chooseIsland({ experiment }: ExperimentWatch, id: string | undefined): string {
@@ -13,12 +13,13 @@ export function chooseIsland({ experiment }: ExperimentWatch, id: string | undef
   throw new UserError(`There is no island "${id}".`, `Choose one of: ${islands.join(", ")}.`, "bad-call");
 }
 
-/** Enters the user's commit as a candidate. When no run is going on, `run` is one that evaluates only that. */
-export async function addCommit(
+/** Enters the user's commit as a candidate. When no run is going on, `start` starts one that evaluates only that. */
+export async function addCommit<Started>(
   watch: ExperimentWatch,
   revision: string,
   { island, ...options }: RunOptions & { readonly island?: string | undefined },
-): Promise<{ readonly commit: string; readonly run: Run | null }> {
+  start: (experiment: Experiment, options: RunOptions) => Promise<Started>,
+): Promise<{ readonly commit: string; readonly run: Started | null }> {
   const { experiment, state } = watch;
   const { root } = requireStarted(experiment, state.header.experiment);
   assertResumable(state, experiment.config);
@@ -36,6 +37,6 @@ export async function addCommit(
   const { isRunning } = await submitRequest(experiment, request);
   return {
     commit,
-    run: isRunning ? null : await startRun(experiment, { ...options, processes: 1, onlyAdditions: true }),
+    run: isRunning ? null : await start(experiment, { ...options, processes: 1, onlyAdditions: true }),
   };
 }

@@ -80,3 +80,4 @@ export {
 export { startWorker } from "./queue-worker";
 export { rebuildExperiment } from "./rebuild";
 export { MAX_PROCESSES, type Run, type RunOptions, startRun } from "./run";
+export { type RunInThread, rebuildInThread, startRunInThread } from "./thread/host";

@@ -44,6 +44,7 @@ export {
   type ConfigPlace,
   codeOf,
   type ErrorCode,
+  type ErrorReport,
   messageOf,
   ReportedError,
   START_OVER,

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import { ExperimentWatch, loadExperiment, type Run, type WatchChange } from "../api";
+import { ExperimentWatch, loadExperiment, type RunInThread, type WatchChange } from "../api";
 import { type Experiment, type FrontMember, messageOf, type RunState, type Status } from "../contract";
 
 const LIVE_POLL_MS = 500;
@@ -30,7 +30,7 @@ export class Session implements vscode.Disposable {
   /** What shrinking has made in this window. No job made these commits, so no stored view lists them. */
   shrunk: readonly ShrunkPatch[] = [];
   /** The run that this window hosts. */
-  run: Run | "starting" | null = null;
+  run: RunInThread | "starting" | null = null;
 
   private readonly changed = new vscode.EventEmitter<WatchChange>();
   private readonly selected = new vscode.EventEmitter<string | null>();
@@ -85,7 +85,7 @@ export class Session implements vscode.Disposable {
     this.changed.fire({ reset: false, jobs: [] });
   }
 
-  setRun(run: Run | "starting" | null): void {
+  setRun(run: RunInThread | "starting" | null): void {
     this.run = run;
     if (run) this.runError = null;
     this.changed.fire({ reset: false, jobs: [] });

@@ -3,6 +3,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { threadId } from "node:worker_threads";
 import { codeOf } from "../contract";
 import { listFolder } from "./list-folder";
 import { currentProcess, isAlive, type ProcessIdentity, parseIdentity, printIdentity } from "./process-identity";
@@ -20,7 +21,7 @@ export interface Claim {
 
 export function addClaim(dir: string, label: string): Claim {
   const owner = currentProcess();
-  const path = join(dir, `${printIdentity(owner)}.${randomBytes(4).toString("hex")}.${label}`);
+  const path = join(dir, `${namePrefix(threadId)}${randomBytes(4).toString("hex")}.${label}`);
   for (let attempt = 1; ; attempt++) {
     try {
       mkdirSync(dir, { recursive: true });
@@ -46,6 +47,15 @@ export function removeIfUnclaimed(dir: string): void {
 
 export function removeClaim({ path }: Claim): void {
   rmSync(path, { force: true });
+}
+
+/** The claims of a thread that has crashed would count for as long as this process lives. */
+export function removeClaimsOfThread(dir: string, thread: number): void {
+  for (const name of listFolder(dir)) if (name.startsWith(namePrefix(thread))) rmSync(join(dir, name), { force: true });
+}
+
+function namePrefix(thread: number): string {
+  return `${printIdentity(currentProcess())}.${thread}-`;
 }
 
 /** The claims of living processes. With `sweep`, the others are removed. */

@@ -1,6 +1,6 @@
 // This machine: which processes live, locks between them, scratch folders, and the encodings of its files.
 
-export { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim } from "./claims";
+export { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim, removeClaimsOfThread } from "./claims";
 export { type Variables, withoutRepositoryVariables, withVariables } from "./environment";
 export { tidyEvaluatorLock, withEvaluatorLock } from "./evaluator-lock";
 export { guardGroup } from "./guardian";

@@ -10,7 +10,7 @@ export { type Inbox, openInbox } from "./inbox/inbox";
 export { drainInbox, isStored, type Steering, toChange } from "./inbox/requests";
 export { isRunning, MAX_HINT_LENGTH, submitRequest, waitForEnd } from "./inbox/submit";
 export { type JobTexts, readJobTexts, writeJobTexts } from "./job-texts";
-export { createStateFolder, type Lock, runHolders, takeLock } from "./lock";
+export { createStateFolder, type Lock, releaseLockOfThread, runHolders, takeLock } from "./lock";
 export { ARMS_FOLDER, findArm, type Offer, toArmView } from "./outcomes/entries";
 export { ArmsJournal } from "./outcomes/journal";
 export { ArmsReader, eachOutcome } from "./outcomes/reader";

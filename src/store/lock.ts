@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, utimes, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../contract";
-import { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim } from "../host";
+import { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim, removeClaimsOfThread } from "../host";
 import { writeError } from "./files";
 
 /** A run holds the lock for hours; an edit for a moment, so others wait for it. */
@@ -40,7 +40,11 @@ export async function takeLock(stateDir: string, purpose: LockPurpose): Promise<
   }
 }
 
-/** Every process that is running the experiment: one at most, but for the moment in which another tries its luck. */
+export function releaseLockOfThread(stateDir: string, threadId: number): void {
+  removeClaimsOfThread(lockDir(stateDir), threadId);
+}
+
+/** The holders of the run lock: normally one, briefly two while a second process tries for it and backs off. */
 export function runHolders(stateDir: string): Holder[] {
   return liveClaims(lockDir(stateDir), { sweep: false })
     .map(toHolder)

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { addCommit, submitRequest, waitForEnd } from "../../api";
+import { addCommit, startRun, submitRequest, waitForEnd } from "../../api";
 import type { Request } from "../../contract";
 import { shortHash } from "../../present";
 import { type CommonOptions, chosenExperiment, chosenWatch, experimentCommand } from "../command";
@@ -46,7 +46,7 @@ export function addSteeringCommands(program: Command, packageDir: string): void 
     .option("--island <id>", "the island that it joins (default: the first)")
     .action(async (revision: string, options: CommonOptions & { island?: string }) => {
       const watch = await chosenWatch(options);
-      const { commit, run } = await addCommit(watch, revision, { packageDir, island: options.island });
+      const { commit, run } = await addCommit(watch, revision, { packageDir, island: options.island }, startRun);
       if (run) await followRun(run);
       await watch.refresh();
       const job = run && watch.jobs().findLast((job) => job.operator === "user" && job.state !== "pending");

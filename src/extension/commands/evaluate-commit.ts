@@ -1,4 +1,4 @@
-import { addCommit, type RunOptions } from "../../api";
+import { addCommit, type RunOptions, startRunInThread } from "../../api";
 import type { JobView } from "../../contract";
 import { shortHash } from "../../present";
 import { describeChanges } from "../describe";
@@ -15,7 +15,7 @@ export async function evaluateCommit(call: Call): Promise<void> {
   const island = choices.length > 1 ? await choose("Evaluate Current Commit", "Which island?", choices) : undefined;
   let commit = "";
   const add = async (options: RunOptions) => {
-    const added = await addCommit(watch, "HEAD", { ...options, island });
+    const added = await addCommit(watch, "HEAD", { ...options, island }, startRunInThread);
     commit = added.commit;
     acknowledge(`Evaluating ${shortHash(commit)}`);
     return added.run;

@@ -1,6 +1,6 @@
 // Commands on an experiment as a whole.
 import * as vscode from "vscode";
-import { cleanExperiment, rebuildExperiment } from "../../api";
+import { cleanExperiment, rebuildInThread } from "../../api";
 import { locateInConfig, UserError } from "../../contract";
 import { countOf } from "../../present";
 import { openDashboard } from "../dashboard/panel";
@@ -47,7 +47,7 @@ export async function openConfig(call: Call): Promise<void> {
 export async function rebuild(call: Call): Promise<void> {
   const session = await freshSession(call);
   const options = { location: { viewId: "loreley.elites" } };
-  await vscode.window.withProgress(options, () => rebuildExperiment(session.loaded()));
+  await vscode.window.withProgress(options, () => rebuildInThread(session.loaded(), call.context.extensionPath));
   session.runError = null;
   await session.refresh();
   acknowledge("Rebuilt the fronts from the stored results");

@@ -1,7 +1,7 @@
 // Starting and ending runs.
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { type Run, type RunOptions, startRun } from "../../api";
+import { type RunInThread, type RunOptions, startRunInThread } from "../../api";
 import type { Status } from "../../contract";
 import { describeChanges, describeProgress, nameOf } from "../describe";
 import { storedKeys } from "../keys";
@@ -28,7 +28,7 @@ export async function resume(call: Call): Promise<void> {
   await vscode.commands.executeCommand("loreley.elites.focus", { preserveFocus: true });
   if (session.phase === "paused") return resumePaused(session);
   if (session.isLive) return sayItRuns(session);
-  const run = await hostRun(call, session, (options) => startRun(session.loaded(), options));
+  const run = await hostRun(call, session, (options) => startRunInThread(session.loaded(), options));
   run?.done.then(
     (status) => announceEnd(session, status),
     (error) => showError(error, { experiment: session.configPath }),
@@ -39,8 +39,8 @@ export async function resume(call: Call): Promise<void> {
 export async function hostRun(
   { context }: Call,
   session: Session,
-  begin: (options: RunOptions) => Promise<Run | null>,
-): Promise<Run | null> {
+  begin: (options: RunOptions) => Promise<RunInThread | null>,
+): Promise<RunInThread | null> {
   const { config } = session.loaded();
   const release = async (): Promise<void> => {
     await session.refresh();

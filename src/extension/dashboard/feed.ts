@@ -11,7 +11,7 @@ export type Selection = { readonly ordinal: number } | { readonly commit: string
 
 /**
  * Keeps one page up to date. It remembers what it has sent and sends only what differs. The work is cut into short
- * steps, since it shares the extension host with the scheduler and every other extension.
+ * steps, since it shares the extension host with every other extension.
  */
 export class Feed {
   /** Measuring the progress can take seconds, so it waits until the page shows the rest. */
