@@ -1,7 +1,7 @@
-import { type Experiment, UserError } from "../contract";
+import type { Experiment, UserError } from "../contract";
 import { GitObjects, readCommit } from "../git";
 import type { Genome } from "../search";
-import { TreeGenes } from "./tree-genes";
+import { isGeneFault, TreeGenes } from "./tree-genes";
 
 /** Lends a reader of the config's genes in any commit. It throws when a key is missing there or matches twice. */
 export async function withGenomeReader<T>(
@@ -17,8 +17,14 @@ export async function withGenomeReader<T>(
   }
 }
 
-export function isGeneFault(error: unknown): error is UserError {
-  return error instanceof UserError && error.code === "bad-gene";
+/** Every fault of the config's genes in a commit. */
+export async function findGeneFaults(experiment: Experiment, commit: string): Promise<UserError[]> {
+  const objects = new GitObjects(experiment.workspace.top);
+  try {
+    return await new TreeGenes(objects, experiment).faults((await readCommit(objects, commit)).tree);
+  } finally {
+    await objects.close();
+  }
 }
 
 /** Null when the work finds a gene missing or unreadable. */

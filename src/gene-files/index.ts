@@ -1,7 +1,8 @@
 // Reads and writes the values of genes in files, and leaves every other byte as it is.
 
-export { type FoundGene, findGeneAt, readGenes } from "./gene-file";
-export { isGeneFault, unlessGeneFault, withGenomeReader } from "./genomes";
-export { readEnv } from "./settings-lines";
+export { type FoundGene, findGeneAt } from "./find";
+export { readEnv } from "./formats/env";
+export { readGenes } from "./gene-file";
+export { unlessGeneFault, withGenomeReader } from "./genomes";
 export { truthOf, untypedReadings } from "./spelling";
-export { TreeGenes } from "./tree-genes";
+export { isGeneFault, TreeGenes } from "./tree-genes";

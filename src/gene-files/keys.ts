@@ -1,4 +1,4 @@
-import type { ValueNode } from "./nodes";
+import type { MapNode, ValueNode } from "./nodes";
 
 export interface KeyPath {
   readonly parts: readonly string[];
@@ -29,6 +29,20 @@ export function findNodes(node: ValueNode, { parts, isDotted }: KeyPath): ValueN
 function childrenNamed(node: ValueNode, name: string): readonly ValueNode[] {
   if (node.kind === "map") return node.entries.get(name) ?? [];
   return node.kind === "list" && /^\d+$/.test(name) ? node.items.slice(Number(name), Number(name) + 1) : [];
+}
+
+/** The deepest map on the way to a key that is not set, and the parts of the key below it. */
+export function deepestMap(node: MapNode, parts: readonly string[]): { map: MapNode; rest: readonly string[] } {
+  for (let count = parts.length - 1; count > 0; count--) {
+    const [child] = node.entries.get(parts.slice(0, count).join(".")) ?? [];
+    if (child?.kind === "map") return deepestMap(child, parts.slice(count));
+  }
+  return { map: node, rest: parts };
+}
+
+/** For `Format.alsoMeans`: a key may leave out the blocks around its name, and may be in another case. */
+export function endsWithKey(key: string, name: string): boolean {
+  return `.${name}`.toLowerCase().endsWith(`.${key}`.toLowerCase());
 }
 
 /** Every value below a node, each before those that it holds. */

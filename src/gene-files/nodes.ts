@@ -18,8 +18,14 @@ export interface ScalarNode extends Span {
   readonly spell: Spell;
   /** A bare name in source code. It is a value only to a gene that lists it. */
   readonly isSymbol?: boolean;
-  /** The file has no types, so a list is this text, split at its commas. */
+  /** The file has no types, so a list is this text, split into items. */
   readonly untyped?: string;
+  /** What the format puts between the items of such a list. Default: a comma. */
+  readonly separator?: string;
+  /** The value may hold spaces without needing quotes, so flags can be added to the file's text as it is. */
+  readonly takesWords?: boolean;
+  /** Later statements that add to the value, as Make's `+=` does. */
+  readonly appended?: readonly ScalarNode[];
 }
 
 export interface ListNode extends Span {
@@ -49,9 +55,28 @@ export interface OtherNode extends Span {
 /** A value and its place in the text, whatever the file's format. */
 export type ValueNode = ScalarNode | ListNode | MapNode | OtherNode;
 
+/** Replaces a span of a file. Lines in `text` end in LF. */
+export interface Edit extends Span {
+  readonly text: string;
+}
+
+/** A key that the file does not set, and the value to give it. */
+export interface Addition {
+  readonly text: string;
+  readonly root: ValueNode;
+  readonly parts: readonly string[];
+  readonly value: Scalar;
+}
+
 export interface Format {
+  /** `name` is the file's name in lower case, without its folder. */
+  readonly matches: (name: string, text: string) => boolean;
   /** Throws `Malformed`. Lines end in LF or CRLF. */
   readonly parse: (text: string) => ValueNode;
+  /** Whether a gene's key may mean this name of the top level, when no name matches it exactly. */
+  readonly alsoMeans?: (key: string, name: string) => boolean;
+  /** Null where there is no safe place for the key. */
+  readonly add?: (addition: Addition) => Edit | null;
   readonly spellGraph?: (graph: Graph, indent: string) => string;
 }
 
@@ -63,6 +88,16 @@ export class Malformed extends Error {
   ) {
     super(message);
   }
+}
+
+/** Adds a line after the one that holds `offset`. */
+export function lineAfter(text: string, offset: number, line: string): Edit {
+  const end = offset + text.slice(offset).search(/\r?\n|$/);
+  return { start: end, end, text: `\n${line}` };
+}
+
+export function lastLine(text: string, line: string): Edit {
+  return { start: text.length, end: text.length, text: `${text === "" || text.endsWith("\n") ? "" : "\n"}${line}\n` };
 }
 
 export function mapNode(span: Span, entries: Iterable<readonly [string, ValueNode]> = []): MapNode {

@@ -1,13 +1,8 @@
 import { closest, distance } from "fastest-levenshtein";
 import { UserError } from "../contract";
-import { jsonFormat } from "./json";
+import { formatOf } from "./formats/formats";
 import { descendants, findNodes, type KeyPath, printKey } from "./keys";
 import { type Format, Malformed, type ValueNode } from "./nodes";
-import { envFormat, iniFormat } from "./settings-lines";
-import { constantsFormat } from "./source/constants";
-import { languageOf } from "./source/languages";
-import { tomlFormat } from "./toml";
-import { yamlFormat } from "./yaml";
 
 const MAX_CHARACTERS = 2 * 1024 * 1024;
 const MAX_LINES_NAMED = 10;
@@ -26,7 +21,8 @@ export interface Place {
   readonly node: ValueNode;
 }
 
-export function parseFile(name: string, original: string): ParsedFile {
+/** `given` is for a file that is read by patterns, and may be in no format at all. */
+export function parseFile(name: string, original: string, given?: Format): ParsedFile {
   if (original.length > MAX_CHARACTERS) {
     throw new UserError(
       `${name} is larger than 2 MiB, the limit for a file with genes.`,
@@ -36,7 +32,7 @@ export function parseFile(name: string, original: string): ParsedFile {
   }
   // No offset moves, and edits go to the original.
   const text = original.replace(/\r(?!\n)/g, "\n");
-  const format = formatOf(name, text);
+  const format = given ?? formatOf(name, text);
   try {
     return { name, text, format, root: format.parse(text) };
   } catch (error) {
@@ -54,27 +50,24 @@ export function parseFile(name: string, original: string): ParsedFile {
   }
 }
 
-function formatOf(path: string, text: string): Format {
-  const name = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
-  const extension = name.slice(name.lastIndexOf(".") + 1);
-  if (extension === "json" || extension === "jsonc") return jsonFormat;
-  if (extension === "yaml" || extension === "yml") return yamlFormat;
-  if (extension === "toml") return tomlFormat;
-  if (extension === "env" || name.startsWith(".env.")) return envFormat;
-  if (["ini", "cfg", "properties"].includes(extension)) return iniFormat;
-  return /^\s*\{\s*"/.test(text) ? jsonFormat : constantsFormat(languageOf(extension));
+/** Every value that the key could mean. */
+export function candidates({ root, format }: ParsedFile, path: KeyPath): ValueNode[] {
+  const exact = findNodes(root, path);
+  if (exact.length > 0 || root.kind !== "map" || !format.alsoMeans) return exact;
+  const key = path.parts.join(".");
+  return [...root.entries].flatMap(([name, nodes]) => (format.alsoMeans?.(key, name) ? nodes : []));
 }
 
 export function locate(file: ParsedFile, path: KeyPath): Place {
   const key = path.isDotted ? path.parts.join(".") : printKey(path.parts);
-  const nodes = findNodes(file.root, path);
+  const nodes = candidates(file, path);
   const [node] = nodes;
   if (!node) throw missingKey(file, key);
   if (nodes.length === 1) return { file, key, node };
   const lines = nodes.slice(0, MAX_LINES_NAMED).map(({ start }) => lineAt(file.text, start));
   throw new UserError(
     `${file.name} sets "${key}" ${nodes.length} times, on lines ${lines.sort((a, b) => a - b).join(", ")}.`,
-    "A gene needs exactly one place: remove or rename the others, and commit the file.",
+    'A gene needs exactly one place: give it a longer key or a "pattern" that matches only that place, or remove the others and commit the file.',
     "bad-gene",
   );
 }
@@ -85,7 +78,7 @@ function missingKey(file: ParsedFile, key: string): UserError {
   const isNear = nearest.endsWith(`.${key}`) || distance(key.toLowerCase(), nearest.toLowerCase()) < key.length / 2;
   return new UserError(
     `${file.name} does not set "${key}".${isNear ? ` Did you mean "${nearest}"?` : ""}`,
-    `Correct the key under "genes", or add it to ${file.name} and commit the file. Comments and strings are not searched.`,
+    `Correct the key under "genes". If it is absent or commented out, give the gene a "default"; if it is inside a string or other text, a "pattern".`,
     "bad-gene",
   );
 }
@@ -95,6 +88,6 @@ export function refusal({ file, key, node }: Place, cause: string, remedy: strin
   return new UserError(`${file.name}:${lineAt(file.text, node.start)}: "${key}" ${cause}.`, remedy, "bad-gene");
 }
 
-function lineAt(text: string, offset: number): number {
+export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split("\n").length;
 }

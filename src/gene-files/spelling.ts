@@ -43,6 +43,12 @@ export function untypedReadings(text: string): Scalar[] {
   return [number, truthOf(text), text].filter((reading) => reading !== undefined);
 }
 
+/** A value as text without quotes, in the style of the text that it replaces. */
+export function spellPlain(value: Scalar, isFloat: boolean, present: string): string {
+  if (typeof value === "number") return spellNumber(value, isFloat, present);
+  return typeof value === "boolean" ? spellTruth(value, present) : value;
+}
+
 /** A string that JSON, YAML and TOML all read alike. */
 export function doubleQuoted(text: string): string {
   return JSON.stringify(text).replace(

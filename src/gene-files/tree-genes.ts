@@ -1,8 +1,11 @@
 import { posix } from "node:path";
 import { type Experiment, UserError } from "../contract";
 import { findEntry, type GitObjects, replaceBlob } from "../git";
-import { at, type GeneSlot, type GeneValue, type Genome } from "../search";
+import { at, type Gene, type GeneSlot, type GeneValue, type Genome, Random, randomValue } from "../search";
 import { readGenes, writeGenes } from "./gene-file";
+
+/** Each value that is tried parses the file twice. */
+const MAX_TRIAL_VALUES = 16;
 
 interface GeneFile {
   readonly name: string;
@@ -40,11 +43,17 @@ export class TreeGenes {
   }
 
   /** The tree that holds `genome` and is otherwise the same. */
-  async write(tree: string, genome: Genome): Promise<string> {
+  async write(tree: string, genome: Genome, rootTree: string): Promise<string> {
     let written = tree;
     for (const file of this.files) {
-      const before = await this.bytesOf(file, written);
-      const after = withGenome(file, before, genome);
+      const [before, rootBytes] = await Promise.all([this.bytesOf(file, tree), this.bytesOf(file, rootTree)]);
+      // Writing over an earlier candidate would keep its traces: 0x10 that became 16, a key that was added and is back at
+      // its default, flags in another order. So where only genes differ from the root's file, that file is the start.
+      const onlyGenesDiffer =
+        before.equals(rootBytes) ||
+        before.equals(writeGenes(file.name, rootBytes, file.slots, readGenes(file.name, before, file.slots)));
+      const values = file.places.map((place) => at(genome, place));
+      const after = writeGenes(file.name, onlyGenesDiffer ? rootBytes : before, file.slots, values);
       if (!before.equals(after)) written = await this.replace(file, written, after);
     }
     return written;
@@ -52,15 +61,24 @@ export class TreeGenes {
 
   /** The tree with the root's gene values, so that what still differs from the root is everything else. */
   async undo(tree: string, rootTree: string): Promise<string> {
-    const [genome, rootGenome] = await Promise.all([this.read(tree), this.read(rootTree)]);
-    let written = tree;
+    return this.write(tree, await this.read(rootTree), rootTree);
+  }
+
+  /** Why genes cannot be read from the tree or written to it: one error for each gene or file at fault. */
+  async faults(tree: string): Promise<UserError[]> {
+    const faults = new Map<string, UserError>();
     for (const file of this.files) {
-      const [bytes, rootBytes] = await Promise.all([this.bytesOf(file, tree), this.bytesOf(file, rootTree)]);
-      // Writing a value back need not restore its spelling, such as 1.0 or 0x10.
-      const onlyGenesDiffer = bytes.equals(withGenome(file, rootBytes, genome));
-      written = await this.replace(file, written, onlyGenesDiffer ? rootBytes : withGenome(file, bytes, rootGenome));
+      for (const slot of file.slots) {
+        try {
+          const bytes = await this.bytesOf(file, tree);
+          for (const value of trialValues(slot.gene)) writeGenes(file.name, bytes, [slot], [value]);
+        } catch (error) {
+          if (!isGeneFault(error)) throw error;
+          faults.set(error.problem, error);
+        }
+      }
     }
-    return written;
+    return [...faults.values()];
   }
 
   private async replace(file: GeneFile, tree: string, bytes: Uint8Array): Promise<string> {
@@ -79,7 +97,14 @@ export class TreeGenes {
   }
 }
 
-function withGenome({ name, slots, places }: GeneFile, bytes: Uint8Array, genome: Genome): Uint8Array {
-  const values = places.map((place) => at(genome, place));
-  return writeGenes(name, bytes, slots, values);
+/** The values that a file is likeliest to be unable to hold. */
+function trialValues(gene: Gene): GeneValue[] {
+  if (gene.type === "int" || gene.type === "float") return [gene.min, gene.max];
+  if (gene.type === "bool") return [false, true];
+  if (gene.type === "choice") return gene.values.slice(0, MAX_TRIAL_VALUES);
+  return [0, 1].map((seed) => randomValue(gene, new Random(seed)));
+}
+
+export function isGeneFault(error: unknown): error is UserError {
+  return error instanceof UserError && error.code === "bad-gene";
 }

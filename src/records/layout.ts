@@ -94,9 +94,9 @@ export function geneColumns(space: GeneSpace): GeneColumn[] {
   return space.flatMap((place, slot): GeneColumn[] => {
     const { gene } = place;
     const name = geneName(space, place);
-    if (gene.type === "graph") {
+    if (gene.type === "graph" || gene.type === "flags") {
       throw new UserError(
-        `Records cannot judge the graph gene "${name}".`,
+        `Records cannot judge the ${gene.type} gene "${name}".`,
         'Use "evaluator.command" for it.',
         "bad-config",
         { key: ["genes", place.file, place.key] },

@@ -14,6 +14,7 @@ export { genomeKey } from "./genes/encode";
 export { fromLeaves, type Leaf, type LeafGene, toLeaves } from "./genes/leaves";
 export { mutateValue, randomValue } from "./genes/operators";
 export type {
+  FlagsGene,
   Gene,
   GeneSlot,
   GeneSpace,
@@ -21,6 +22,7 @@ export type {
   Genome,
   Graph,
   ListGene,
+  MapGene,
   NumberGene,
   Scalar,
   ScalarGene,

@@ -21,9 +21,10 @@ export type Proposal = ProposedTree | { readonly failure: Failure } | { readonly
 
 export async function proposeGenes(bench: Workbench, { plan, root }: Job, genome: Genome): Promise<Proposal> {
   const base = await readCommit(bench.checkout.objects, plan.base);
+  const rootTree = (await readCommit(bench.checkout.objects, root)).tree;
   try {
     const changes = describeGenes(bench.experiment.config.search.genes, await bench.genes.read(base.tree), genome);
-    return { tree: await bench.genes.write(base.tree, genome), genome, ...geneMessage(changes) };
+    return { tree: await bench.genes.write(base.tree, genome, rootTree), genome, ...geneMessage(changes) };
   } catch (error) {
     // What cannot be written into the root is a fault of the config; an agent may have spoiled any other base.
     if (!isGeneFault(error) || plan.base === root) throw error;

@@ -1,22 +1,9 @@
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { UserError } from "../../src/contract/errors";
-import { findGeneAt, readGenes, writeGenes } from "../../src/gene-files/gene-file";
-import { encodeText } from "../../src/host/text-encoding";
+import { findGeneAt } from "../../src/gene-files/find";
+import { writeGenes } from "../../src/gene-files/gene-file";
+import { abc, bool, choice, describeWrites, float, graph, int, list, map, read, write } from "./cases";
 
-const int = { type: "int", min: 0, max: 10 };
-const float = { type: "float", min: 0, max: 10 };
-const bool = { type: "bool" };
-const choice = (...values) => ({ type: "choice", values });
-const list = (...values) => ({ type: "list", values, minLength: 0, maxLength: 9, unique: false });
-const map = { type: "map", keys: ["a", "b"], of: int };
-const abc = list("a", "b", "c");
-const graph = { type: "graph", inputs: 1, outputs: 1 };
-
-const read = (file, text, key, gene) => readGenes(file, Buffer.from(text), [{ file, key, gene }])[0];
-const write = (file, text, key, gene, value) =>
-  Buffer.from(writeGenes(file, Buffer.from(text), [{ file, key, gene }], [value]));
-
-/** «old→new» marks what must change; all else must stay. */
 const cases = [
   ["p.json", '{ // "n": 1\n "a": {"n": «2→7»,}, /* c */ "n": 3 }', "a.n", int, 7],
   ["p.json", '{"a.b": {"c/d": [1, «2→7»]}}', "/a.b/c~1d/1", int, 7],
@@ -83,26 +70,13 @@ const cases = [
   ["t.unknown", "% N = 1\n# N = 1\nN = «2→7»;\n", "N", int, 7],
 ];
 
-describe.each(cases)("%s %j", (file, marked, key, gene, value) => {
-  const [before, after] = ["$1", "$2"].map((side) => marked.replace(/«([^→]*)→([^»]*)»/g, side));
-
-  test.each([
-    ["\n", "utf8"],
-    ["\r\n", "utf8-bom"],
-    ["\r", "utf16le-bom"],
-  ])("changes only the value, with %j in %s", (lineEnd, encoding) => {
-    const saved = (text) => encodeText({ text: text.replaceAll("\n", lineEnd), encoding });
-    expect(write(file, saved(before), key, gene, value).toString("latin1")).toBe(saved(after).toString("latin1"));
-    expect(read(file, saved(after), key, gene)).toEqual(value);
-    expect(write(file, saved(before), key, gene, read(file, before, key, gene))).toEqual(saved(before));
-  });
-});
+describeWrites(cases);
 
 test.each([
   ["p.json", '{"level": 1}', "levle", int, /does not set "levle". Did you mean "level"/],
   ["p.json", '{"n": 1,\n"n": 2}', "n", int, /2 times, on lines 1, 2/],
   ["p.json", '{"a.n": 1,\n"a": {"n": 2}}', "a.n", int, /2 times/],
-  ["p.json", '{\n"n": "1"}', "n", int, /p.json:2: "n" is "1", but its gene needs a whole number/],
+  ["p.json", '{\n"n": "a"}', "n", int, /p.json:2: "n" is "a", but its gene needs a whole number/],
   ["p.json", '{"n": 1.5}', "n", int, /whole number/],
   ["p.json", '{"n": 1}', "n", bool, /true or false/],
   ["p.json", '{"m": {"a": 1}}', "m", map, /does not set "m.b"/],

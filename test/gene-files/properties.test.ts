@@ -4,7 +4,8 @@ import { getStaticTOMLValue, parseTOML } from "toml-eslint-parser";
 import { expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { UserError } from "../../src/contract/errors";
-import { findGeneAt, readGenes, writeGenes } from "../../src/gene-files/gene-file";
+import { findGeneAt } from "../../src/gene-files/find";
+import { readGenes, writeGenes } from "../../src/gene-files/gene-file";
 
 const awkward = fc.constantFrom(..."\"'`\\\n\r\t#$:,-[]{}&*! aé1", "no", "null", "${", "*/", "\u2028", "😀");
 const scalar = fc.oneof(
@@ -48,12 +49,23 @@ test.each([
   );
 });
 
-const FILES = ["json", "yml", "toml", "env", "ini", "c", "js", "rs", "go", "kt", "py", "rb", "sh", "lua", "x"].map(
-  (end) => `f.${end}`,
-);
+const FILES = [
+  ..."json yml toml env ini c js rs go kt py rb sh lua x conf properties mk cmake xml dockerfile".split(" "),
+].map((end) => `f.${end}`);
 
 test.each(FILES)("any text in %s gives a value that can be changed, or a UserError", (file) => {
-  const piece = fc.constantFrom(..."\"'`\\\n\r#/*=:,;()[]{}<-. 1N", "N = 1", "N: 1", '"N"', "#define ", "\nN=2\n");
+  const piece = fc.constantFrom(
+    ..."\"'`\\\n\r#/*=:,;()[]{}<-. 1N",
+    "N = 1",
+    "N: 1",
+    '"N"',
+    "#define ",
+    "\nN=2\n",
+    "N 3",
+    "set(N 1)",
+    "<N>1</N>",
+    "ENV ",
+  );
   const slots = [{ file, key: "N", gene: { type: "int", min: 0, max: 9 } }];
   fc.assert(
     fc.property(fc.string({ unit: piece, maxLength: 16, size: "max" }), fc.nat(20), (text, offset) => {

@@ -21,7 +21,12 @@ export const generationalSchema: z.ZodType<GenerationalSettings> = z.strictObjec
   tournament: z.number().int().min(1).max(1000).default(3).describe("Members that compete for each parent's place."),
   crossoverRate: share.default(0.85).describe("The share of children that have two parents."),
   mutationRate: share.default(0.12).describe("The chance that each gene of a child mutates."),
-  elitism: share.default(0.1).describe("The share of the population that passes on unchanged."),
+  elitism: z
+    .number()
+    .min(0)
+    .refine((value) => value <= 1 || Number.isInteger(value), "must be a share up to 1, or a whole number of members")
+    .default(0.1)
+    .describe("What passes on unchanged, of each species or the population: a share up to 1, or a count from 2."),
   plateau: z
     .strictObject({
       threshold: z.number().min(0).default(0.01).describe("The least relative gain that keeps an island going."),

@@ -48,7 +48,7 @@ export async function splitChange(
       if (hunks.length === parts.length) return edited;
       const genome = [...rootGenome];
       for (const part of parts) if ("place" in part) genome[part.place] = part.value;
-      return unlessGeneFault(genes.write(edited, genome));
+      return unlessGeneFault(genes.write(edited, genome, rootTree));
     },
   };
 }

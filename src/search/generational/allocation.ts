@@ -21,10 +21,11 @@ export function allocate(shares: readonly number[], total: number, minSize: numb
 }
 
 /**
- * How many of `allowance` places go to unchanged elites. Any share above 0 keeps at least one. With two places or more,
- * one is always left for a child, since a species of unchanged copies could never improve.
+ * How many of `allowance` places go to unchanged elites. `elitism` is a share up to 1 and a count above; any share above
+ * 0 keeps at least one. Of two places or more, one is left for a child: unchanged copies alone could never improve.
  */
 export function eliteAllowance(allowance: number, elitism: number): number {
-  const wanted = elitism > 0 ? Math.max(1, Math.round(elitism * allowance)) : 0;
+  const count = elitism > 1 ? elitism : Math.round(elitism * allowance);
+  const wanted = elitism > 0 ? Math.max(1, count) : 0;
   return Math.min(wanted, allowance > 1 ? allowance - 1 : allowance);
 }

@@ -1,8 +1,9 @@
 import { at, clamp } from "../arrays";
 import { hashText } from "../hash";
 import { toUnit } from "./numbers";
+import { partsOf } from "./parts";
 import type { ChoiceGene, Gene, GeneSpace, GeneValue, Genome, Graph, ListGene, Scalar } from "./types";
-import { asList, asNumber, entryOf } from "./values";
+import { asList, asNumber } from "./values";
 
 /** A choice or list with more values than this shares features among them. */
 const MAX_VALUE_FEATURES = 16;
@@ -59,10 +60,11 @@ function describe(gene: Gene): Feature[] {
     case "list":
       return describeList(gene);
     case "map":
-      return gene.keys.flatMap((key) =>
-        featuresOf(gene.of).map(({ suffix, of }) => ({
-          suffix: `.${key}${suffix}`,
-          of: (value) => of(entryOf(value, key)),
+    case "flags":
+      return partsOf(gene).flatMap((part) =>
+        featuresOf(part.gene).map(({ suffix, of }) => ({
+          suffix: `${gene.type === "map" ? "." : " "}${part.name}${suffix}`,
+          of: (value) => of(part.of(value)),
         })),
       );
     case "graph":

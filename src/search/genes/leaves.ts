@@ -1,17 +1,17 @@
 import { at } from "../arrays";
 import { adjacentNumber } from "./numbers";
 import { allowedValue } from "./operators";
+import { isCompound, joinParts, partsOf } from "./parts";
 import type { GeneSpace, Genome, ListGene, Scalar, ScalarGene } from "./types";
-import { entryOf } from "./values";
 
-/** A part of a genome that varies alone: a gene, or one key of a map. A graph has none. */
+/** A part of a genome that varies alone: a gene, one key of a map or one option of flags. A graph has none. */
 export type LeafGene = ScalarGene | ListGene;
 export type Leaf = Scalar | readonly Scalar[];
 
 export function leafGenes(space: GeneSpace): LeafGene[] {
   return space.flatMap(({ gene }): LeafGene[] => {
     if (gene.type === "graph") return [];
-    return gene.type === "map" ? gene.keys.map(() => gene.of) : [gene];
+    return isCompound(gene) ? partsOf(gene).map((part) => part.gene) : [gene];
   });
 }
 
@@ -19,7 +19,7 @@ export function leafGenes(space: GeneSpace): LeafGene[] {
 export function toLeaves(space: GeneSpace, genome: Genome): Leaf[] {
   return space.flatMap(({ gene }, slot): Leaf[] => {
     if (gene.type === "graph") return [];
-    if (gene.type === "map") return gene.keys.map((key) => allowedValue(gene.of, entryOf(genome[slot], key)));
+    if (isCompound(gene)) return partsOf(gene).map((part) => allowedValue(part.gene, part.of(genome[slot])));
     return [allowedValue(gene, genome[slot])];
   });
 }
@@ -29,8 +29,7 @@ export function fromLeaves(space: GeneSpace, leaves: readonly Leaf[], base: Geno
   let next = 0;
   return space.map(({ gene }, slot) => {
     if (gene.type === "graph") return at(base, slot);
-    if (gene.type !== "map") return at(leaves, next++);
-    return Object.fromEntries(gene.keys.map((key) => [key, at(leaves, next++) as Scalar]));
+    return isCompound(gene) ? joinParts(gene, () => at(leaves, next++) as Scalar) : at(leaves, next++);
   });
 }
 

@@ -1,8 +1,9 @@
 import { at, clamp } from "../arrays";
 import type { Random } from "../random";
 import { adjacentNumber, fromUnit, nearestNumber, numberAtQuantile, toUnit } from "./numbers";
-import type { Gene, GeneSpace, GeneValue, Genome, ListGene, MapGene, NumberGene, Scalar, ScalarGene } from "./types";
-import { asList, asNumber, entryOf } from "./values";
+import { type CompoundGene, isCompound, joinParts, type Part, partsOf } from "./parts";
+import type { Gene, GeneSpace, GeneValue, Genome, ListGene, NumberGene, Scalar, ScalarGene } from "./types";
+import { asList, asNumber } from "./values";
 
 /** The longest step of a mutation, as a share of the range. */
 const MAX_STEP = 0.3;
@@ -15,7 +16,8 @@ export function randomValue(gene: Gene, random: Random): GeneValue {
     case "list":
       return randomList(gene, random);
     case "map":
-      return mapOf(gene, () => scalarAtQuantile(gene.of, random.float()));
+    case "flags":
+      return joinParts(gene, (part) => scalarAtQuantile(part.gene, random.float()));
     case "graph":
       return { nodes: [], connections: [] };
     default:
@@ -35,9 +37,10 @@ export function mutateValue(gene: Gene, value: GeneValue, random: Random): GeneV
   switch (gene.type) {
     case "list":
       return mutateList(gene, allowedList(gene, value), random);
-    case "map": {
-      const chosen = random.pick(gene.keys);
-      return mutateKeys(gene, value, (key) => key === chosen, random);
+    case "map":
+    case "flags": {
+      const chosen = random.pick(partsOf(gene));
+      return mutateParts(gene, value, (part) => part === chosen, random);
     }
     case "graph":
       return value;
@@ -46,18 +49,21 @@ export function mutateValue(gene: Gene, value: GeneValue, random: Random): GeneV
   }
 }
 
-/** Mutates each gene, and each key of a map alone, with probability `rate`. */
+/** Mutates each gene, and each key of a map and each flag alone, with probability `rate`. */
 export function mutateGenome(space: GeneSpace, genome: Genome, rate: number, random: Random): Genome {
   return space.map(({ gene }, slot) => {
     const value = at(genome, slot);
-    if (gene.type === "map") return mutateKeys(gene, value, () => random.chance(rate), random);
+    if (isCompound(gene)) return mutateParts(gene, value, () => random.chance(rate), random);
     return random.chance(rate) ? mutateValue(gene, value, random) : value;
   });
 }
 
-/** Takes each gene from one parent or the other, with equal probability. A graph comes from the first. */
+/** Takes each gene, and each flag, from one parent or the other with equal probability. A graph comes from the first. */
 export function crossover(space: GeneSpace, a: Genome, b: Genome, random: Random): Genome {
-  return space.map(({ gene }, slot) => at(gene.type === "graph" || random.chance(0.5) ? a : b, slot));
+  return space.map(({ gene }, slot) => {
+    const either = (): GeneValue => at(gene.type === "graph" || random.chance(0.5) ? a : b, slot);
+    return gene.type === "flags" ? joinParts(gene, (part) => part.of(either()) ?? "") : either();
+  });
 }
 
 /** The value itself if the gene allows it, else the nearest that it does. */
@@ -89,14 +95,15 @@ function randomList(gene: ListGene, random: Random): Scalar[] {
     : Array.from({ length }, () => random.pick(gene.values));
 }
 
-function mapOf(gene: MapGene, entry: (key: string) => Scalar): Record<string, Scalar> {
-  return Object.fromEntries(gene.keys.map((key) => [key, entry(key)]));
-}
-
-function mutateKeys(gene: MapGene, map: GeneValue, isChosen: (key: string) => boolean, random: Random): GeneValue {
-  return mapOf(gene, (key) => {
-    const value = entryOf(map, key) ?? allowedScalar(gene.of, undefined);
-    return isChosen(key) ? mutateScalar(gene.of, value, random) : value;
+function mutateParts(
+  gene: CompoundGene,
+  whole: GeneValue,
+  isChosen: (part: Part) => boolean,
+  random: Random,
+): GeneValue {
+  return joinParts(gene, (part) => {
+    const value = part.of(whole) ?? allowedScalar(part.gene, undefined);
+    return isChosen(part) ? mutateScalar(part.gene, value, random) : value;
   });
 }
 

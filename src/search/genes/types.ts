@@ -1,29 +1,46 @@
 export type Scalar = string | number | boolean;
 
-export interface NumberGene {
+/** How a value is written in its file. The search does not look at these. */
+interface Written<Value> {
+  /** A regular expression whose first group is the value. The gene's key is then only a label. */
+  readonly pattern?: string | undefined;
+  /** The value while the file does not set the key. */
+  readonly default?: Value | undefined;
+}
+
+export interface NumberGene extends Written<number> {
   readonly type: "int" | "float";
   readonly min: number;
   readonly max: number;
   readonly log?: boolean | undefined;
   /** Values are `min` plus a whole number of steps. */
   readonly step?: number | undefined;
+  /** Follows the number in the file, as in 128MB. */
+  readonly unit?: string | undefined;
 }
 
-export interface BoolGene {
+export interface BoolGene extends Written<boolean> {
   readonly type: "bool";
 }
 
-export interface ChoiceGene {
+export interface ChoiceGene extends Written<Scalar> {
   readonly type: "choice";
   readonly values: readonly Scalar[];
 }
 
-export interface ListGene {
+export interface ListGene extends Written<never> {
   readonly type: "list";
   readonly values: readonly Scalar[];
   readonly minLength: number;
   readonly maxLength: number;
   readonly unique: boolean;
+}
+
+/** Its value is the list of the flags that are on, in the order of `options`. */
+export interface FlagsGene extends Written<string> {
+  readonly type: "flags";
+  /** A string is on or off. Of a list, exactly one is on; "" in it stands for none. */
+  readonly options: readonly (string | readonly string[])[];
 }
 
 export type ScalarGene = NumberGene | BoolGene | ChoiceGene;
@@ -40,7 +57,7 @@ export interface GraphGene {
   readonly outputs: number;
 }
 
-export type Gene = ScalarGene | ListGene | MapGene | GraphGene;
+export type Gene = ScalarGene | ListGene | FlagsGene | MapGene | GraphGene;
 
 export interface GraphNode {
   readonly id: number;

@@ -50,3 +50,7 @@ test("elites keep the best but never take a whole allowance of more than one", (
     seeded,
   );
 });
+
+test("elitism from 2 is a count for each species, which still leaves a place for a child", () => {
+  expect([1, 2, 3, 40].map((places) => eliteAllowance(places, 2))).toEqual([1, 1, 2, 2]);
+});

@@ -1,4 +1,4 @@
-import type { Scalar } from "../../search";
+import type { Scalar } from "../../../search";
 import {
   bracketedList,
   MAX_DEPTH,
@@ -8,8 +8,8 @@ import {
   type Span,
   type Spell,
   type ValueNode,
-} from "../nodes";
-import { hasControlCharacter, spellNumber, spellTruth, truthOf } from "../spelling";
+} from "../../nodes";
+import { hasControlCharacter, spellNumber, spellTruth, truthOf } from "../../spelling";
 import type { Language } from "./languages";
 import type { Token } from "./tokens";
 
@@ -39,16 +39,36 @@ export function readLiteral(source: Source, index: number, depth = 0): Literal |
   const { tokens, text, language } = source;
   const [first, second] = [tokens[index], tokens[index + 1]];
   if (!first || depth > MAX_DEPTH) return null;
+  const options = language.hasOptionObjects ? readOptions(source, index, depth) : null;
+  if (options) return options;
   const opener = skipListPrefix(tokens, index);
   if (source.closers.has(opener)) return readBrackets(source, opener, depth);
   const last = /^[+-]$/.test(first.text) && second?.kind === "number" ? second : first;
   const span = { start: first.start, end: last.end };
   const present = text.slice(span.start, span.end);
   const readings = readingsOf(last.kind, present, language);
-  if (readings.length === 0) return null;
+  // A string such as "-O2 $EXTRA" has no plain value, but flags can still be changed inside it.
+  if (readings.length === 0 && !/^"[^"][\s\S]*"$/.test(present)) return null;
   const isSymbol = last.kind === "name" && typeof readings[0] === "string";
   const spell = isSymbol ? spellSymbol : spellLike(present, language);
   return { node: { kind: "scalar", ...span, readings, spell, isSymbol }, next: index + (last === first ? 1 : 2) };
+}
+
+/** The one object among a call's arguments, as in `new Pool(url, {...})`, or the one that `() => ({...})` gives. */
+function readOptions(source: Source, index: number, depth: number): Literal | null {
+  const { tokens, closers } = source;
+  const afterParameters = (closers.get(index) ?? index) + 1;
+  if (tokens[afterParameters]?.text === "=>") {
+    const result =
+      tokens[afterParameters + 1]?.text === "{" ? null : readLiteral(source, afterParameters + 1, depth + 1);
+    return result?.node.kind === "map" ? result : null;
+  }
+  const name = /^(?:new|await)$/.test(tokens[index]?.text ?? "") ? index + 1 : index;
+  const closer = closers.get(name + 1);
+  if (tokens[name]?.kind !== "name" || tokens[name + 1]?.text !== "(" || closer === undefined) return null;
+  const { node } = readBrackets(source, name + 1, depth);
+  const [object, another] = (node.kind === "list" ? node.items : [node]).filter(({ kind }) => kind === "map");
+  return object && !another ? { node: object, next: closer + 1 } : null;
 }
 
 /** Passes over `&`, `vec!` and Go's `[]int`. */

@@ -16,6 +16,10 @@ export interface Language {
   /** `const Name Type = value`, also in parentheses. */
   readonly hasTypeAfterName?: boolean;
   readonly hasArrowAssignment?: boolean;
+  /** Options are an object that is exported or passed to a function, as in `export default defineConfig({...})`. */
+  readonly hasOptionObjects?: boolean;
+  /** `NAME=512m` sets a string, with no quotes. */
+  readonly hasBareWords?: boolean;
 }
 
 const r = String.raw;
@@ -54,7 +58,7 @@ const kotlin: Language = {
   interpolation: /\$/,
 };
 const dart: Language = { ...java, strings: [...TRIPLE_QUOTES, ...QUOTES], escapingQuotes: '"', interpolation: /\$/ };
-const javascript: Language = { ...java, strings: QUOTES, hasRegexAndTemplateLiterals: true };
+const javascript: Language = { ...java, strings: QUOTES, hasRegexAndTemplateLiterals: true, hasOptionObjects: true };
 const go: Language = { ...java, strings: ["`[^`]*`?", ...QUOTES], endsAtLine: true, hasTypeAfterName: true };
 const rust: Language = {
   ...java,
@@ -90,8 +94,9 @@ const shell: Language = {
   strings: [HEREDOC, r`\\['"]`, manyLines('"'), "'[^']*'?"],
   escapingQuotes: "",
   interpolation: /[$`]/,
+  hasBareWords: true,
 };
-const make: Language = { ...shell, comments: ["#.*"], strings: QUOTES, interpolation: /[$`#]/ };
+
 const lua: Language = {
   ...python,
   comments: [between(r`--\[(?<level>=*)\[`, r`\]\k<level>\]`), "--.*"],
@@ -112,14 +117,15 @@ const sql: Language = { ...java, comments: ["--.*", ...SLASHES], strings: QUOTES
 const fortran: Language = { ...sql, comments: ["!.*"] };
 
 /** Takes the commonest comments of all kinds for comments: better to miss a constant than to change a comment. */
-const unknown: Language = {
+export const UNKNOWN_LANGUAGE: Language = {
   ...java,
   comments: [...SLASHES, r`#(?![ \t]*define\b).*`, between("<!--", "-->"), r`(?:--|%|;;|(?<![^\n]);).*`],
   escapingQuotes: "",
   interpolation: /[$`]|#\{/,
 };
 
-const LANGUAGES: readonly (readonly [Language, string])[] = [
+/** Each language with the extensions of its files. */
+export const LANGUAGES: readonly (readonly [Language, string])[] = [
   [c, "c h cc cpp cxx hh hpp hxx inc inl ino cu cuh cl mm glsl hlsl wgsl metal"],
   [java, "java cs sol"],
   [kotlin, "kt kts scala swift"],
@@ -135,15 +141,10 @@ const LANGUAGES: readonly (readonly [Language, string])[] = [
   [julia, "jl"],
   [rLanguage, "r"],
   [shell, "sh bash zsh ps1 envrc"],
-  [make, "makefile gnumakefile mk dockerfile"],
+
   [lua, "lua"],
   [haskell, "hs elm"],
   [ml, "ml fs fsx"],
   [sql, "sql adb ads vhd"],
   [fortran, "f90 f95 f03"],
 ];
-
-/** `extension` is in lower case; for a name without a dot it is the whole name. */
-export function languageOf(extension: string): Language {
-  return LANGUAGES.find(([, extensions]) => extensions.split(" ").includes(extension))?.[0] ?? unknown;
-}

@@ -1,8 +1,12 @@
 import { isAlias, isMap, isScalar, isSeq, type ParsedNode, parseAllDocuments } from "yaml";
+import type { Scalar } from "../../search";
+import { deepestMap } from "../keys";
 import {
   bracketedList,
   type Format,
   type ListNode,
+  lastLine,
+  lineAfter,
   MAX_DEPTH,
   Malformed,
   mapNode,
@@ -11,10 +15,11 @@ import {
   type Spell,
   tooDeep,
   type ValueNode,
-} from "./nodes";
-import { doubleQuoted, hasControlCharacter, spellGraph, spellNumber, spellTruth, truthOf } from "./spelling";
+} from "../nodes";
+import { doubleQuoted, hasControlCharacter, spellGraph, spellNumber, spellTruth, truthOf } from "../spelling";
 
 export const yamlFormat: Format = {
+  matches: (name) => /\.ya?ml$/.test(name),
   parse(text) {
     // Repeated keys are reported only where a gene names them, and the library's own check is quadratic.
     const roots = parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false }).flatMap((document) => {
@@ -28,6 +33,19 @@ export const yamlFormat: Format = {
       { start: 0, end: text.length },
       entries.flatMap(([key, nodes]) => nodes.map((node) => [key, node] as const)),
     );
+  },
+  add({ text, root, parts, value }) {
+    if (root.kind !== "map") return null;
+    const { map, rest } = deepestMap(root, parts);
+    const spell = (scalar: Scalar): string | null => spellLike("")(scalar, false);
+    const pair = rest.reduceRight(
+      (inner, key, depth) => `${spell(key)}: ${depth < rest.length - 1 ? `{ ${inner} }` : inner}`,
+      `${spell(value)}`,
+    );
+    if (text[map.start] === "{")
+      return { start: map.start + 1, end: map.start + 1, text: ` ${pair}${map.entries.size > 0 ? "," : " "}` };
+    const column = map.start - text.slice(0, map.start).lastIndexOf("\n") - 1;
+    return map.entries.size > 0 ? lineAfter(text, map.end, " ".repeat(column) + pair) : lastLine(text, pair);
   },
   spellGraph: (graph) => spellGraph(graph, { pair: (key, value) => `${key}: ${value}`, truth: "true", indent: null }),
 };
@@ -88,7 +106,8 @@ function spellLike(present: string): Spell {
     if (typeof value === "boolean") return spellTruth(value, /^\d/.test(present) ? "" : present);
     if (present.startsWith("'") && !hasControlCharacter(value)) return `'${value.replaceAll("'", "''")}'`;
     const isPlain =
-      /^[a-z_/][\w./-]*(?: [\w./-]+)*$/i.test(value) && !/^(?:true|false|yes|no|on|off|y|n|null)$/i.test(value);
+      /^(?:[a-z_/][\w./-]*(?: [\w./-]+)*|(?!0x)\d+(?:\.\d+)?[a-z]+)$/i.test(value) &&
+      !/^(?:true|false|yes|no|on|off|y|n|null)$/i.test(value);
     return isPlain && !present.startsWith('"') ? value : doubleQuoted(value);
   };
 }

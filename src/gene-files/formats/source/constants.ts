@@ -1,5 +1,5 @@
-import { type Format, mapNode, otherNode, type ValueNode } from "../nodes";
-import { jsonPair, spellGraph } from "../spelling";
+import { type MapNode, mapNode, otherNode, type ValueNode } from "../../nodes";
+import { envValue } from "../env";
 import type { Language } from "./languages";
 import { EXPRESSION, readLiteral, type Source, spanOfTokens } from "./literals";
 import { type Token, tokenize } from "./tokens";
@@ -23,20 +23,21 @@ interface Declaration {
 }
 
 /** Source code as a map from the names that it sets to their values. */
-export function constantsFormat(language: Language): Format {
-  return {
-    parse(text) {
-      const declarations = findDeclarations(text, language);
-      // In `SIZE = 16` and `run(SIZE=SIZE)`, only the first is the constant.
-      const constants = new Set(declarations.filter(({ isArgument }) => !isArgument).map(({ name }) => name));
-      const kept = declarations.filter(({ name, isArgument }) => !isArgument || !constants.has(name));
-      return mapNode(
-        { start: 0, end: text.length },
-        kept.map(({ name, node }) => [name, node]),
-      );
-    },
-    spellGraph: (graph, indent) => spellGraph(graph, { pair: jsonPair, truth: language.truth, indent }),
-  };
+export function parseConstants(text: string, language: Language): MapNode {
+  const declarations = findDeclarations(text, language);
+  // In `SIZE = 16` and `run(SIZE=SIZE)`, only the first is the constant.
+  const constants = new Set(declarations.filter(({ isArgument }) => !isArgument).map(({ name }) => name));
+  const kept = declarations.filter(({ name, isArgument }) => !isArgument || !constants.has(name));
+  const root = mapNode(
+    { start: 0, end: text.length },
+    kept.map(({ name, node }) => [name, node]),
+  );
+  // The keys of the exported object need no prefix, as in a JSON file. A constant of the same name comes first.
+  for (const name of language.hasOptionObjects ? ["default", "module.exports"] : []) {
+    const exported = root.entries.get(name)?.find((node) => node.kind === "map");
+    for (const [key, nodes] of exported?.entries ?? []) if (!root.entries.has(key)) root.entries.set(key, nodes);
+  }
+  return root;
 }
 
 function findDeclarations(text: string, language: Language): Declaration[] {
@@ -53,12 +54,23 @@ function findDeclarations(text: string, language: Language): Declaration[] {
   const source = { text, tokens, language, closers };
   return tokens.flatMap((token, index) => {
     if (token.kind !== "name" || /^(?:\.|->)$/.test(tokens[index - 1]?.text ?? "")) return [];
+    const options = language.hasOptionObjects ? optionsAt(source, index) : undefined;
+    if (options) return [{ name: token.text, node: options, isArgument: false }];
     const isMacro = tokens[index - 1]?.text === "define" && tokens[index - 2]?.text === "#";
     const valueIndex = isMacro ? index + 1 : indexOfValue(source, index);
     if (valueIndex === null) return [];
     const node = isMacro ? macroValue(source, valueIndex) : assignedValue(source, valueIndex, enclosing[index] !== "");
     return [{ name: token.text, node, isArgument: enclosing[index] === "(" }];
   });
+}
+
+/** The object that follows `export default`, or that is passed to the function named at `index`. */
+function optionsAt(source: Source, index: number): ValueNode | undefined {
+  const { tokens } = source;
+  const isExport = tokens[index]?.text === "default" && tokens[index - 1]?.text === "export";
+  const isCall = tokens[index + 1]?.text === "(" && tokens[index - 1]?.text !== "function";
+  const node = isExport || isCall ? readLiteral(source, index + Number(isExport))?.node : undefined;
+  return node?.kind === "map" || (isExport && node?.kind === "list") ? node : undefined;
 }
 
 /** Where the value starts, if the name at `index` is being set. */
@@ -102,6 +114,8 @@ function macroValue(source: Source, index: number): ValueNode {
 function assignedValue(source: Source, index: number, isEnclosed: boolean): ValueNode {
   const { tokens, language } = source;
   const literal = readLiteral(source, index);
+  const word = language.hasBareWords ? bareWordAt(source, index) : null;
+  if (word) return word;
   if (!literal || (language.endsAtLine && tokens[index]?.startsLine)) return expressionAt(tokens, index);
   const isCast = /^(?:as|satisfies)$/.test(tokens[literal.next]?.text ?? "");
   const after = tokens[literal.next + (isCast ? 2 : 0)];
@@ -111,6 +125,13 @@ function assignedValue(source: Source, index: number, isEnclosed: boolean): Valu
     /^[;)}\]]$/.test(after.text) ||
     (after.text === "," ? !lineEnds : after.startsLine && (lineEnds || !CONTINUES.test(after.text)));
   return isWhole ? literal.node : expressionAt(tokens, index);
+}
+
+/** A value without quotes that directly follows "=" and is the last of its statement. */
+function bareWordAt({ text, tokens }: Source, index: number): ValueNode | null {
+  const start = tokens[index - 1]?.end ?? 0;
+  const word = /^[\w./:,@+=%-]+(?=[ \t]*(?:[;\r\n]|\s#|$))/.exec(text.slice(start, start + 1000))?.[0];
+  return word ? envValue(text, { start, end: start + word.length }) : null;
 }
 
 function expressionAt(tokens: readonly Token[], index: number): ValueNode {

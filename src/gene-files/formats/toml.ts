@@ -3,6 +3,8 @@ import {
   addEntry,
   bracketedList,
   type Format,
+  lastLine,
+  lineAfter,
   MAX_DEPTH,
   Malformed,
   type MapNode,
@@ -12,10 +14,11 @@ import {
   type Spell,
   tooDeep,
   type ValueNode,
-} from "./nodes";
-import { doubleQuoted, hasControlCharacter, spellGraph, spellNumber } from "./spelling";
+} from "../nodes";
+import { doubleQuoted, hasControlCharacter, spellGraph, spellNumber } from "../spelling";
 
 export const tomlFormat: Format = {
+  matches: (name) => name.endsWith(".toml"),
   parse(text) {
     const root = mapNode({ start: 0, end: text.length });
     for (const item of parseProgram(text).body[0].body) {
@@ -23,6 +26,23 @@ export const tomlFormat: Format = {
       else addPairs(text, tableAt(root, item.resolvedKey.map(String), spanOf(item)), item.body, 0);
     }
     return root;
+  },
+  add({ text, parts, value }) {
+    const spellKey = (names: readonly string[]): string =>
+      names.map((name) => (/^[\w-]+$/.test(name) ? name : doubleQuoted(name))).join(".");
+    const pair = (names: readonly string[]): string => `${spellKey(names)} = ${spellLike("")(value, false)}`;
+    const items = parseProgram(text).body[0].body;
+    const [table] = items
+      .flatMap((item) =>
+        item.type === "TOMLTable" && item.resolvedKey.every((name, depth) => String(name) === parts[depth])
+          ? [item]
+          : [],
+      )
+      .sort((a, b) => b.resolvedKey.length - a.resolvedKey.length);
+    if (table) return lineAfter(text, table.range[1], pair(parts.slice(table.resolvedKey.length)));
+    if (parts.length > 1) return lastLine(text, `\n[${spellKey(parts.slice(0, -1))}]\n${pair(parts.slice(-1))}`);
+    const last = items.findLast(({ type }) => type === "TOMLKeyValue");
+    return last ? lineAfter(text, last.range[1], pair(parts)) : { start: 0, end: 0, text: `${pair(parts)}\n` };
   },
   spellGraph: (graph) => spellGraph(graph, { pair: (key, value) => `${key} = ${value}`, truth: "true", indent: null }),
 };

@@ -1,4 +1,5 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { deepestMap } from "../keys";
 import {
   bracketedList,
   type Format,
@@ -9,10 +10,11 @@ import {
   type Spell,
   tooDeep,
   type ValueNode,
-} from "./nodes";
-import { doubleQuoted, jsonPair, spellGraph, spellNumber } from "./spelling";
+} from "../nodes";
+import { doubleQuoted, jsonPair, spellGraph, spellNumber } from "../spelling";
 
 export const jsonFormat: Format = {
+  matches: (name) => /\.jsonc?$/.test(name),
   parse(text) {
     const errors: ParseError[] = [];
     const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -23,8 +25,25 @@ export const jsonFormat: Format = {
     }
     return tree ? toNode(text, tree, 0) : mapNode({ start: 0, end: 0 });
   },
+  add({ text, root, parts, value }) {
+    if (root.kind !== "map" || root.end === 0) return null;
+    const { map, rest } = deepestMap(root, parts);
+    const pair = rest
+      .map(doubleQuoted)
+      .reduceRight(
+        (inner, key, depth) => `${key}: ${depth < rest.length - 1 ? `{ ${inner} }` : inner}`,
+        JSON.stringify(value),
+      );
+    // As the first entry it needs no care for a comma or a comment after the last one.
+    const start = map.start + 1;
+    const space = /^\s*/.exec(text.slice(start))?.[0].replace(/^\s*\n/, "\n") ?? "";
+    return { start, end: start, text: map.entries.size > 0 ? `${space}${pair},${space ? "" : " "}` : pair };
+  },
   spellGraph: (graph, indent) => spellGraph(graph, { pair: jsonPair, truth: "true", indent }),
 };
+
+/** Such as .babelrc. */
+export const unnamedJsonFormat: Format = { ...jsonFormat, matches: (_, text) => /^\s*\{\s*"/.test(text) };
 
 function toNode(text: string, node: Node, depth: number): ValueNode {
   const span = { start: node.offset, end: node.offset + node.length };

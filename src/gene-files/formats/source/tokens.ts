@@ -1,4 +1,4 @@
-import type { Span } from "../nodes";
+import type { Span } from "../../nodes";
 import type { Language } from "./languages";
 
 export interface Token extends Span {
