@@ -4,11 +4,11 @@ import type { CommitAction, Leader, PageMessage } from "../src/contract";
 import { formatDifference, formatMagnitude, intervalText, VERDICTS, verdictTitle } from "../src/present";
 import {
   allScored,
+  asScore,
   bestFirst,
-  type Measure,
   type Model,
-  merit,
   own,
+  type PageObjective,
   ROOT,
   type Scored,
   scoredAt,
@@ -50,7 +50,7 @@ export function answer(model: Model): Answer {
   if (!model.leader || !best || best.ordinal === ROOT) return withoutGain(model, first);
   const change = valueFor(best, first) - first.baseline;
   if (model.leader.verification) return verified(model.leader, model.leader.verification, first);
-  if (merit(change, first) <= 0) return withoutGain(model, first);
+  if (asScore(change, first) <= 0) return withoutGain(model, first);
 
   const title = gain(first, change, first.baseline);
   if (model.leader.suspicion !== null) {
@@ -79,22 +79,26 @@ export function answer(model: Model): Answer {
 }
 
 /** The largest gain in the first objective that is no worse than the baseline in any other. */
-function bestWithoutLoss(model: Model, first: Measure): Scored | undefined {
+function bestWithoutLoss(model: Model, first: PageObjective): Scored | undefined {
   const lossless = (member: Scored) => model.objectives.every((objective) => advantage(member, objective) >= 0);
   return bestFirst(allScored(model, model.front), first).find(
     (member) => advantage(member, first) > 0 && lossless(member),
   );
 }
 
-function advantage(scored: Scored, objective: Measure): number {
-  return merit(valueFor(scored, objective) - (objective.baseline ?? Number.NaN), objective);
+function advantage(scored: Scored, objective: PageObjective): number {
+  return asScore(valueFor(scored, objective) - (objective.baseline ?? Number.NaN), objective);
 }
 
-function gain(objective: Measure, change: number, baseline: number): string {
+function gain(objective: PageObjective, change: number, baseline: number): string {
   return `${objective.name} is ${formatMagnitude(change, baseline)} ${change > 0 ? "higher" : "lower"} than the baseline`;
 }
 
-function verified({ ordinal }: Leader, verification: NonNullable<Leader["verification"]>, first: Measure): Answer {
+function verified(
+  { ordinal }: Leader,
+  verification: NonNullable<Leader["verification"]>,
+  first: PageObjective,
+): Answer {
   const job = nameOf(ordinal);
   const { verdict } = verification;
   const heading = verdictTitle(verdict);
@@ -111,7 +115,7 @@ function verified({ ordinal }: Leader, verification: NonNullable<Leader["verific
     return { tone: "bad", title: finding, advice, steps: stepsFor(ordinal, ["diff"]) };
   }
   // The verdict may rest on another objective, while this one's interval includes zero.
-  const proven = merit(low, first) > 0 && merit(high, first) > 0;
+  const proven = asScore(low, first) > 0 && asScore(high, first) > 0;
   const claim = proven ? gain(first, change, baseline) : "another objective is better";
   return verdict === "improved"
     ? {
@@ -166,7 +170,7 @@ function withoutCandidates(model: Model): Answer {
   };
 }
 
-function withoutGain(model: Model, first: Measure): Answer {
+function withoutGain(model: Model, first: PageObjective): Answer {
   const front = allScored(model, model.front);
   const gained = model.objectives.filter((objective) => front.some((member) => advantage(member, objective) > 0));
   const elsewhere =

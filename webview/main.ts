@@ -47,13 +47,13 @@ let parts: typeof NO_PARTS & Partial<Parts> = NO_PARTS;
 let rows = new Map<number, Row>();
 let maps = new Map<string, IslandMap>();
 let model: Model | null = null;
-let isGreeted = false;
+let hasBeenReset = false;
 let drawRequested = false;
 
 function receive(message: HostMessage): void {
-  // What comes before the answer to "ready" was meant for the page that this one replaces.
-  isGreeted ||= message.type === "reset";
-  if (!isGreeted) return;
+  // Messages before the "reset" that answers "ready" were meant for the previous page of this tab.
+  hasBeenReset ||= message.type === "reset";
+  if (!hasBeenReset) return;
   switch (message.type) {
     case "empty":
       model = null;

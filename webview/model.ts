@@ -3,7 +3,7 @@ import type { IslandMap, Parts, Row, Status } from "../src/contract";
 export const ROOT = -1;
 
 /** An objective, and its place in every row's values. */
-export interface Measure {
+export interface PageObjective {
   readonly name: string;
   readonly direction: Status["objectives"][number]["direction"];
   readonly index: number;
@@ -21,7 +21,7 @@ export interface Scored {
 export interface Model extends Parts {
   readonly rows: ReadonlyMap<number, Row>;
   readonly maps: readonly IslandMap[];
-  readonly objectives: readonly Measure[];
+  readonly objectives: readonly PageObjective[];
   /** In the order of their jobs, without the root. */
   readonly candidates: readonly Scored[];
   readonly root: Scored | null;
@@ -83,15 +83,15 @@ export function allScored(model: Model, ordinals: readonly number[]): Scored[] {
   return ordinals.flatMap((ordinal) => scoredAt(model, ordinal) ?? []);
 }
 
-export function valueFor(scored: Scored, objective: Measure): number {
+export function valueFor(scored: Scored, objective: PageObjective): number {
   return scored.values[objective.index] ?? Number.NaN;
 }
 
 /** The value, signed so that more is better. */
-export function merit(value: number, objective: Pick<Measure, "direction">): number {
+export function asScore(value: number, objective: Pick<PageObjective, "direction">): number {
   return objective.direction === "max" ? value : -value;
 }
 
-export function bestFirst(items: readonly Scored[], objective: Measure): Scored[] {
-  return items.toSorted((a, b) => merit(valueFor(b, objective) - valueFor(a, objective), objective));
+export function bestFirst(items: readonly Scored[], objective: PageObjective): Scored[] {
+  return items.toSorted((a, b) => asScore(valueFor(b, objective) - valueFor(a, objective), objective));
 }

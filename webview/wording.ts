@@ -1,6 +1,6 @@
 import { format } from "d3";
 import { countOf, formatDifference, formatPadded, formatValue, VERDICTS, withThousands } from "../src/present";
-import { type Measure, type Model, merit, ROOT, type Scored, valueFor } from "./model";
+import { asScore, type Model, type PageObjective, ROOT, type Scored, valueFor } from "./model";
 
 export const share: (value: number) => string = format(".0%");
 
@@ -24,12 +24,12 @@ export function plural(amount: number, noun: string): string {
   return withThousands(countOf(amount, noun));
 }
 
-export function judge(difference: number, objective: Pick<Measure, "direction">): "better" | "worse" | "same" {
+export function judge(difference: number, objective: Pick<PageObjective, "direction">): "better" | "worse" | "same" {
   if (difference === 0) return "same";
-  return merit(difference, objective) > 0 ? "better" : "worse";
+  return asScore(difference, objective) > 0 ? "better" : "worse";
 }
 
-export function axisTitle({ name, unit, direction }: Measure): string {
+export function axisTitle({ name, unit, direction }: PageObjective): string {
   return `${name}${unit ? ` (${unit})` : ""}, ${direction === "max" ? "higher" : "lower"} is better`;
 }
 
@@ -37,7 +37,7 @@ export function nameOf(ordinal: number): string {
   return ordinal === ROOT ? "Baseline" : `Job ${ordinal}`;
 }
 
-export function valueWithChange(scored: Scored, objective: Measure): string {
+export function valueWithChange(scored: Scored, objective: PageObjective): string {
   const value = valueFor(scored, objective);
   const { baseline, unit } = objective;
   if (scored.ordinal === ROOT || baseline === undefined) return quantity(value, unit);

@@ -20,7 +20,7 @@ export interface Pass {
   readonly place: Workplace;
   /** A folder outside the worktree that goes when the pass ends. */
   readonly scratchDir: string;
-  /** For the agent's process, over ours. */
+  /** Laid over this process's environment for the agent's process. */
   readonly variables: Readonly<Record<string, string>>;
   /** Gives the job up; the pass then rejects with the signal's reason. */
   readonly signal: AbortSignal;
@@ -45,7 +45,7 @@ export function addUsage(a: Usage | null, b: Usage | null): Usage | null {
   };
 }
 
-/** A cost that the agent reported stands. */
+/** Computes the cost from `price`, unless the agent has reported one itself. */
 export function priceUsage(usage: Usage | null, price: Price | undefined): Usage | null {
   if (usage === null || usage.usd !== null || !price) return usage;
   const microUsd =

@@ -37,7 +37,7 @@ export async function describeChange(diff: string, { embedding, ...place }: Chan
       normalise(project(values.map((value, index) => [String(index), value]))),
     );
   }
-  // Where and what weigh the same, however many tokens there are.
+  // The changed paths and the changed text get equal weight, however many tokens each has.
   const where = normalise(project(weigh(changes.flatMap(pathFeatures))));
   const what = normalise(project(weigh(changes.flatMap(tokenFeatures))));
   return normalise(where.map((value, index) => value + at(what, index)));
@@ -85,7 +85,10 @@ function project(weights: readonly (readonly [string, number])[]): number[] {
   return vector;
 }
 
-/** To length 1 and three decimals, since every job stores its vector. Adding 0 turns -0, which JSON loses, into 0. */
+/**
+ * Scales to length 1, and rounds to three decimals because every job stores its vector. Adding 0 turns -0, which JSON
+ * loses, into 0.
+ */
 function normalise(vector: readonly number[]): number[] {
   const length = Math.hypot(...vector) || 1;
   return vector.map((value) => Math.round((1000 * value) / length) / 1000 + 0);

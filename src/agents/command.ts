@@ -61,7 +61,8 @@ function faultOf(config: CommandConfig, result: CommandResult, stderr: string): 
         'and make it executable, or call it through "$LORELEY_WORKSPACE".',
     };
   }
-  // Only the last words are about the program itself: above them may be the output of the tests that it ran.
+  // Only the last lines are searched for a provider's error: earlier ones may be the output of tests that the agent
+  // ran.
   const message = stderr.split("\n").slice(-3).join("\n");
   const status = exitCode === EXIT_RATE_LIMIT ? 429 : exitCode === EXIT_NO_LOGIN ? 401 : undefined;
   const fault = classifyFault(

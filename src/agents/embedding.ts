@@ -51,7 +51,7 @@ async function embed(input: string, { embedding, env }: EmbeddingSource): Promis
     return at((await postJson(endpoint, request, signal)).data, 0).embedding;
   } catch (error) {
     if (!(error instanceof FaultError) && !signal.aborted) throw error;
-    // Falling back to hashed tokens would put vectors of two kinds on one grid.
+    // The run stops here. Falling back to hashed tokens would mix two kinds of vector on one grid.
     const problem = signal.aborted ? `${endpoint.who} got no answer within two minutes.` : messageOf(error);
     const { remedy, code } = error instanceof FaultError && error.fault.kind === "fatal" ? error.fault : NO_ANSWER;
     throw new UserError(maskKeys(problem, { agents: [], embedding }, env), remedy, code, {

@@ -63,7 +63,7 @@ export function timedOut(agent: NamedAgent): Fault {
   return { kind: "failed", detail: `${speakOf(agent)} timed out after ${limit} and was stopped.` };
 }
 
-/** Ends a pass from deep inside it. */
+/** Carries a fault out of nested calls, and ends the pass. */
 export class FaultError extends Error {
   constructor(readonly fault: Fault) {
     super(fault.kind === "fatal" ? fault.problem : fault.kind === "failed" ? fault.detail : fault.message);

@@ -189,7 +189,7 @@ function bullets(items: readonly string[], maxChars: number): string {
   return clip(items.map((item) => `- ${item}`).join("\n"), maxChars);
 }
 
-/** Quoted text cannot close its fence and pass for our own words. */
+/** The fence is longer than any in the text, so quoted text cannot close it and pass for part of our prompt. */
 function fenced(text: string, language = ""): string {
   return `\`\`\`\`${language}\n${text.trimEnd().replace(/`{4,}/g, "```")}\n\`\`\`\``;
 }

@@ -50,7 +50,7 @@ program.commandsGroup("Maintain:");
 addMaintenanceCommands(program);
 addMigrateConfigCommand(program);
 
-// A reader that has gone, as `head` does, must not end a run.
+// A closed pipe, as after `loreley run | head`, must not end the run.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error) => {
     if (codeOf(error) !== "EPIPE" && codeOf(error) !== "EIO") throw error;

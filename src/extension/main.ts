@@ -34,7 +34,10 @@ export function activate(context: vscode.ExtensionContext): void {
   void showingErrors(() => experiments.scan().then(() => revealIfAwaited(context)));
 }
 
-/** The host gets only a moment to end. A run that it cuts short resumes all the same, and its workers end with it. */
+/**
+ * VS Code allows only a moment for this. A run that is cut short can still be resumed, and its workers exit with the
+ * extension host.
+ */
 export async function deactivate(): Promise<void> {
   const runs = (active?.opened ?? []).flatMap(({ run }) => (run && run !== "starting" ? [run] : []));
   for (const run of runs) run.request({ kind: "stop", now: true });

@@ -30,6 +30,7 @@ const REMEDIES: Partial<Record<ErrorCode, Remedy>> = {
 };
 
 let channel: vscode.LogOutputChannel | undefined;
+let unansweredErrors = 0;
 
 export function output(): vscode.LogOutputChannel {
   channel ??= vscode.window.createOutputChannel("Loreley", { log: true });
@@ -40,9 +41,24 @@ export function output(): vscode.LogOutputChannel {
 export function notify(level: "info" | "warning" | "error", text: string, actions: Actions = {}): void {
   const { showInformationMessage: info, showWarningMessage: warning, showErrorMessage: error } = vscode.window;
   void showingErrors(async () => {
+    if (level === "error") {
+      await hideOldErrors();
+      unansweredErrors++;
+    }
     const chosen = await { info, warning, error }[level](plainLine(text, 900), ...Object.keys(actions));
+    if (level === "error") unansweredErrors = Math.max(0, unansweredErrors - 1);
     if (chosen) await actions[chosen]?.();
   });
+}
+
+/**
+ * An error stays on screen until it is answered, also when it no longer holds. An extension cannot close one
+ * notification, so this moves all of them into the notification centre.
+ */
+export async function hideOldErrors(): Promise<void> {
+  if (unansweredErrors === 0) return;
+  unansweredErrors = 0;
+  await vscode.commands.executeCommand("notifications.hideToasts");
 }
 
 /** Runs what the user asked for. A question that was dismissed ends it quietly; a failure is shown. */

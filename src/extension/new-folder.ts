@@ -1,4 +1,5 @@
-// An example opens in a new window, whose extension starts afresh and must learn that the user came for Loreley.
+// An example opens in a new window, with a new instance of the extension. A note in global state tells that instance to
+// show the side bar.
 import * as vscode from "vscode";
 
 const KEY = "folderToReveal";

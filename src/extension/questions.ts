@@ -73,7 +73,8 @@ export function chooseOrType(title: string, placeholder: string, choices: readon
   pick.onDidChangeValue((typed) => {
     const value = typed.trim();
     const own = { ...toItem({ value, label: value, icon: "edit" }), alwaysShow: true };
-    // A choice is reported by its index, perhaps in the list before this one, so the offered items must not move.
+    // VS Code reports the choice by index, possibly into the previous list, so the typed text is added last and no item
+    // moves.
     pick.items = value === "" || items.some((item) => item.value === value) ? items : [...items, own];
   });
   return new Promise<string>((resolve, reject) => {

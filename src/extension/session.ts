@@ -6,7 +6,7 @@ import { type Experiment, type FrontMember, messageOf, type RunState, type Statu
 
 const LIVE_POLL_MS = 500;
 const IDLE_POLL_MS = 1500;
-/** A read that fails may have loaded the whole database first. */
+/** A failing read may load the whole database each time, so it is retried less often. */
 const RETRY_MS = 10_000;
 const UNTIL_POLL_MS = 200;
 
@@ -68,7 +68,7 @@ export class Session implements vscode.Disposable {
     return this.run !== null || this.phase === "starting" || this.phase === "running" || this.phase === "paused";
   }
 
-  /** The experiment, or the reason why there is none. */
+  /** The experiment. Throws the config's error when there is none. */
   loaded(): Experiment {
     if (!this.experiment) throw this.configError;
     return this.experiment;

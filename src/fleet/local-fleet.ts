@@ -7,7 +7,10 @@ export interface LocalFleetOptions extends WorkerOptions {
   readonly processes: number;
 }
 
-/** Child processes on this machine. Each starts with its first job, so none disturbs the baseline or idles. */
+/**
+ * Child processes on this machine. Each is started for its first job, so that no start-up disturbs the baseline's
+ * timing.
+ */
 export function createLocalFleet(options: LocalFleetOptions): Fleet {
   const workers: LocalWorker[] = [];
   let listener: FleetListener | null = null;

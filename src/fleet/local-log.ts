@@ -45,7 +45,7 @@ export class WorkerLog {
   }
 }
 
-/** A log is not worth a run. The store reports a full disk when it matters. */
+/** Failing to write a log must not end the run. The store reports a full disk when it cannot save a result. */
 function unlessDiskFails<T>(action: () => T): T | undefined {
   try {
     return action();

@@ -13,7 +13,7 @@ export interface TreeChange {
   readonly newObject: string;
 }
 
-/** A rename is a deletion and an addition, so that both of its ends are judged. */
+/** Lists a rename as a deletion and an addition, so that both paths are checked against what an agent may edit. */
 export async function changesBetween(from: string, to: string, call: GitCall): Promise<TreeChange[]> {
   const fields = await gitFields(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to], call);
   return fields.flatMap((field, index) => {

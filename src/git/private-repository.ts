@@ -78,7 +78,8 @@ export function pointPrivateRepository(gitDir: string, commit: string, indexFile
   for (const path of [head, index, `${index}.lock`]) removeTree(path);
   writeFileSync(head, `${commit}\n`);
   copyFileSync(indexFile, index);
-  // Git distrusts the entries that are as young as the index, so the copy must not look younger.
+  // Git rereads a file that was modified in the same instant as the index. A copy with a later time would switch that
+  // check off.
   const { atime, mtime } = statSync(indexFile);
   utimesSync(index, atime, mtime);
 }

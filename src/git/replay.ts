@@ -16,7 +16,8 @@ export type Replayed = { readonly tree: string } | { readonly conflicts: readonl
 
 /** Applies the step from `from` to `to` onto another commit by a three-way merge, with no work tree. */
 export async function replayStep(objects: GitObjects, from: string, to: string, onto: string): Promise<Replayed> {
-  // Git 2.39 cannot be told the merge base, so it gets a history of three commits with no other.
+  // In git 2.39 `merge-tree` has no --merge-base. So three stand-in commits are made, whose only common ancestor is the
+  // wanted base.
   const standIn = async (commit: string, parents: string[]): Promise<string> =>
     writeCommit(objects, { tree: (await readCommit(objects, commit)).tree, parents, seconds: 0, message: "Replay" });
   const base = await standIn(from, []);

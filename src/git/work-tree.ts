@@ -13,7 +13,7 @@ import {
 } from "./private-repository";
 import { type GitCall, git } from "./run";
 
-/** What would leave files out, trust a stale index, or write beside the user's index. */
+/** Overrides the user's settings that would leave files out, trust a stale index, or write next to the user's index. */
 const SETTINGS = Object.entries({
   "core.sparseCheckout": "false",
   "index.sparse": "false",

@@ -1,5 +1,5 @@
-// Locks are folders of claims. Each claimant adds a file of its own and then looks at the others, so a dead holder's
-// claim is simply ignored: there is no moment of takeover at which two processes could both win.
+// A lock is a folder. A process that wants it adds a file of its own, its claim, and then looks for the claims of
+// others. A dead process's claim is ignored and never taken over, so two processes cannot both win a takeover.
 import { randomBytes } from "node:crypto";
 import { mkdirSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -15,7 +15,7 @@ const CLAIM_ATTEMPTS = 10;
 export interface Claim {
   readonly path: string;
   readonly owner: ProcessIdentity;
-  /** What the claimant says of itself, in characters that a file's name can hold. */
+  /** What the lock is wanted for. It becomes part of the file's name. */
   readonly label: string;
 }
 
@@ -40,7 +40,7 @@ export function removeIfUnclaimed(dir: string): void {
   try {
     rmdirSync(dir);
   } catch (error) {
-    // It is gone already, or has been claimed meanwhile, which systems report by different codes.
+    // Another process has removed the folder or added a claim to it. The error code for that differs between systems.
     if (codeOf(error) === undefined) throw error;
   }
 }

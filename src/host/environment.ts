@@ -1,4 +1,7 @@
-/** What a hook or an enclosing git command leaves in the environment, and would send a git call elsewhere. */
+/**
+ * Git sets these variables for its hooks. If Loreley is started from a hook, they would point our git calls at the
+ * wrong repository.
+ */
 const REPOSITORY_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/;
 

@@ -4,8 +4,9 @@ import type { Socket } from "node:net";
 import { MARKS_VARIABLE, OWNER_ID } from "./owner";
 
 /**
- * Waits until its input ends, which the kernel sees to however the owner dies, then clears up after the owner.
- * Each line of input replaces the list of process groups or the scratch folder.
+ * The guardian is a shell that cleans up after this process. It reads its standard input until the end, which comes
+ * however this process dies, then kills the listed process groups and removes the scratch folder. Each line of input
+ * replaces the list of groups or the folder.
  */
 const SCRIPT = `
 while read -r kind value; do
@@ -39,7 +40,7 @@ export function guardFolder(folder: string): void {
 }
 
 function tell(line: string): void {
-  // Windows ends a process's children with it, and the next start sweeps its folder.
+  // Windows needs no guardian: it ends a process's children with it, and the next run removes the scratch folder.
   if (process.platform === "win32") return;
   input ??= startGuardian();
   input.write(`${line}\n`);
@@ -53,7 +54,7 @@ function startGuardian(): Socket {
     stdio: ["pipe", "ignore", "ignore"],
   });
   const socket = guardian.stdin as Socket;
-  // The guardian is a second line of defence: without it, the next start sweeps.
+  // If the guardian fails, nothing is lost: the next run removes what was left behind.
   const forget = (): void => {
     if (input === socket) input = null;
   };

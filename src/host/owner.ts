@@ -6,7 +6,10 @@ import { currentProcess, printIdentity } from "./process-identity";
 /** Names this process in its scratch folder and in the environment of the commands that it starts. */
 export const OWNER_ID: string = `loreley-${printIdentity(currentProcess())}-${randomBytes(4).toString("hex")}`;
 
-/** Holds a mark for each command that a process descends from. Each mark starts with an owner's id. */
+/**
+ * Every command that we start adds a mark to this variable, and its descendants inherit it, so they can be found later.
+ * A mark starts with `OWNER_ID`.
+ */
 export const MARKS_VARIABLE = "LORELEY_MARKS";
 
 /** What reading or signalling a process gives when it has ended, or is another user's. */

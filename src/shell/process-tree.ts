@@ -9,7 +9,7 @@ const POLL_MS = 10;
 /** Ends the process group that `leader` started; on Windows, its descendants. */
 export async function endGroup(leader: number): Promise<void> {
   if (process.platform === "win32") {
-    // taskkill fails when the process has ended already, which is as good.
+    // taskkill fails when the process has already ended, so its error is ignored.
     return new Promise((done) =>
       execFile("taskkill", ["/pid", `${leader}`, "/t", "/f"], { windowsHide: true }, () => done()),
     );

@@ -46,7 +46,10 @@ export interface CommandCall {
   readonly signal?: AbortSignal | undefined;
   /** Sees all output as it comes, also what the result has no room for. */
   readonly onOutput?: ((chunk: Buffer, stream: "stdout" | "stderr") => void) | undefined;
-  /** Spares what a command that ends in time leaves running, and receives the function that kills it. */
+  /**
+   * If given, the background processes of a command that ends in time are left running, and this receives the function
+   * that kills them.
+   */
   readonly adoptBackground?: ((kill: () => Promise<void>) => void) | undefined;
 }
 
@@ -88,7 +91,8 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
   const inTime = await settlesWithin(exited, call.timeoutMs, call.signal);
   // Output may still be on its way through a background process, such as tee.
   if (inTime) await settlesWithin(drained, DRAIN_MS);
-  // The id of an empty group may be given to a stranger, so only one that has members now is ever signalled.
+  // The system may reuse an empty group's id for an unrelated process, so a group is signalled only if it has members
+  // now.
   const hasGroup = !inTime || hasSurvivors(pid);
   const adopt = inTime ? call.adoptBackground : undefined;
   const endTree = async (): Promise<void> => {
@@ -171,7 +175,8 @@ function settlesWithin(work: Promise<unknown>, limitMs: number, signal?: AbortSi
       signal?.removeEventListener("abort", giveUp);
       resolve(inTime);
     };
-    // After a stall, what happened meanwhile is delivered between timers and immediates, and still counts.
+    // If this process was stalled, the command may have ended in time with its exit event still queued. Waiting for an
+    // immediate lets that event through first.
     const giveUp = (): void => void setImmediate(finish, false);
     const timer = setTimeout(giveUp, limitMs);
     if (signal?.aborted) giveUp();

@@ -18,11 +18,11 @@ export interface StandardStreams {
   readonly stderr: Socket;
 }
 
-/** Named pipes that have lost their names and that nobody has open. Making one costs a process, so they are reused. */
+/** FIFOs that have been unlinked and are not in use. Making one takes an `mkfifo` process, so they are reused. */
 const idlePipes: number[] = [];
 let canMakePipes = process.platform === "linux";
 
-/** Null where Node's own streams will do, or must. */
+/** Null when the caller should use Node's own streams: on other systems, or when no FIFO can be made. */
 export async function openStandardStreams(input: string | Uint8Array | undefined): Promise<StandardStreams | null> {
   while (canMakePipes && idlePipes.length < 2) await makePipes();
   const [forStdout, forStderr] = canMakePipes ? idlePipes.splice(0, 2) : [];
@@ -52,7 +52,8 @@ function openPipe(pipe: number): { readEnd: Socket; writeEnd: number } {
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   const writeEnd = openSync(path, constants.O_WRONLY);
   const readEnd = new Socket({ fd, readable: true, writable: false });
-  // A pipe that did not end still has a writer, whose output must not reach another command's.
+  // A pipe that was closed before its end still has a writer, such as a daemon. It is not reused, or that output would
+  // reach another command.
   readEnd.once("close", () => (readEnd.readableEnded ? idlePipes.push(pipe) : closeSync(pipe)));
   return { readEnd, writeEnd };
 }

@@ -25,7 +25,7 @@ export function surface(): Surface {
 }
 
 /** Clears the canvas and makes it sharp on this screen. It paints in its CSS colour, which follows the theme. */
-export function brush({ element, canvas }: Surface): CanvasRenderingContext2D {
+export function clearCanvas({ element, canvas }: Surface): CanvasRenderingContext2D {
   canvas.width = element.clientWidth * devicePixelRatio;
   canvas.height = element.clientHeight * devicePixelRatio;
   const context = canvas.getContext("2d");

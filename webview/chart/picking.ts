@@ -24,7 +24,7 @@ const STEPS: Readonly<Record<string, number>> = {
 /** Lets the pointer and the keyboard select a chart's candidates. Call the result after each drawing. */
 export function makePickable(element: HTMLElement): (targets: Targets) => void {
   let targets: Targets | null = null;
-  // Ahead of the model while a key is held, since the selection comes back from the extension.
+  // The selection returns from the extension with a delay, so a held arrow key moves on from this one.
   let current: number | null = null;
   element.tabIndex = 0;
   element.setAttribute("role", "application");

@@ -1,6 +1,6 @@
 import { type Model, type Scored, scoredAt } from "../model";
 import { count } from "../wording";
-import { brush, dot, faint, path, type Surface, text } from "./frame";
+import { clearCanvas, dot, faint, path, type Surface, text } from "./frame";
 import { nearest, type Targets } from "./picking";
 import type { Scale } from "./scales";
 
@@ -13,7 +13,7 @@ export interface Placement {
 const REACH_PX = 9;
 /** Above this many, dots shrink to squares, which also paint much faster. */
 const CROWD = 1500;
-/** More featured points than this are small, and one element. */
+/** With more featured points than this, they are drawn small and as a single SVG path. */
 const FEW = 60;
 
 /** Draws every candidate faintly and `featured` strongly, with marks for the root, the flagged and the selected. */
@@ -34,7 +34,7 @@ export function drawPoints(chart: Surface, model: Model, featured: readonly Scor
     visible.push(scored);
     places.push(spot);
   }
-  paintCrowd(brush(chart), places);
+  paintCrowd(clearCanvas(chart), places);
   const hidden = model.candidates.length - visible.length;
   if (hidden > 0) text(chart.axes, 0, chart.element.clientHeight - 3, "start", `${count(hidden)} off the chart`);
 

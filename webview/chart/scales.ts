@@ -1,5 +1,5 @@
 import { extent, format, quantile, type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3";
-import { type Measure, type Scored, valueFor } from "../model";
+import { type PageObjective, type Scored, valueFor } from "../model";
 
 export type Scale = ScaleContinuousNumeric<number, number>;
 
@@ -14,7 +14,7 @@ export function isLogarithmic(scale: Scale): boolean {
 }
 
 /** A scale that holds all of `kept`, and all of `others` unless the worst of them would take most of its length. */
-export function objectiveScale(objective: Measure, kept: readonly Scored[], others: readonly Scored[]): Scale {
+export function objectiveScale(objective: PageObjective, kept: readonly Scored[], others: readonly Scored[]): Scale {
   const rest = others.map((scored) => valueFor(scored, objective));
   const keptValues = kept.map((scored) => valueFor(scored, objective));
   let [low, high] = bounds([...keptValues, ...rest]);
@@ -48,7 +48,7 @@ export interface Tick {
   readonly label: string;
 }
 
-/** About so many round values, with labels that are short and still differ. */
+/** About `amount` round values, with labels that are short and still differ. */
 export function ticksOf(scale: Scale, amount: number, integers = false): Tick[] {
   const [low = 0, high = 0] = extent(scale.domain());
   if (isLogarithmic(scale)) {

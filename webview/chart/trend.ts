@@ -15,7 +15,7 @@ export interface TrendData {
   /** The first is the main one; a second is drawn dashed. */
   readonly series: readonly { readonly name: string; readonly points: readonly Point[] }[];
   readonly format: (value: number) => string;
-  /** Not for amounts, which start at zero. */
+  /** The vertical axis need not start at zero. */
   readonly floating?: boolean;
   readonly tickLabel?: (value: number) => string;
   readonly integers?: boolean;

@@ -10,11 +10,11 @@ import { lineage } from "./lineage";
 
 type Genes = NonNullable<JobView["genes"]>;
 
-/** Further actions are links. */
+/** This many actions are buttons, and the rest are links. */
 const BUTTONS = 3;
 
 export function detailPanel(): Panel {
-  // Parts of their own, so that a change in one does not rebuild the text that is being read in another.
+  // Three elements that are redrawn separately, so that a change in one keeps a text selection in another.
   const [head, body, ancestry] = [el("div"), el("div"), el("div")];
   const [buttons, links] = [el("div", { class: "buttons" }), el("div", { class: "buttons links" })];
 

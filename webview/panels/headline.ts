@@ -4,7 +4,7 @@ import { answer, type Step } from "../answer";
 import { button } from "../controls";
 import { bar, el, fill, setText } from "../dom";
 import { send } from "../host";
-import { type Measure, type Model, own, type Panel, ROOT, scoredAt, valueFor } from "../model";
+import { type Model, own, type PageObjective, type Panel, ROOT, scoredAt, valueFor } from "../model";
 import { count, judge, number, plural, quantity } from "../wording";
 
 const RUN_CONTROLS: Readonly<Record<Status["state"], readonly (readonly [RunAction, string])[]>> = {
@@ -101,7 +101,7 @@ function budgets({ jobs, budget, spend, workers, state, note }: Model["status"])
 }
 
 /** An objective of the leader against the baseline; verified figures replace those of the search. */
-function figure(model: Model, objective: Measure): HTMLElement | null {
+function figure(model: Model, objective: PageObjective): HTMLElement | null {
   const { name, unit } = objective;
   if (objective.baseline === undefined) return null;
   const leader = scoredAt(model, model.leader?.ordinal ?? null);

@@ -5,7 +5,7 @@ import { drawPoints } from "../chart/points";
 import { objectiveScale } from "../chart/scales";
 import { chooser } from "../controls";
 import { legend, section } from "../dom";
-import { type Measure, type Model, merit, type Panel, type Scored, valueFor } from "../model";
+import { asScore, type Model, type PageObjective, type Panel, type Scored, valueFor } from "../model";
 import { axisTitle, plural } from "../wording";
 
 export function historyPanel(): Panel {
@@ -21,10 +21,10 @@ export function historyPanel(): Panel {
 
   function draw(model: Model): void {
     const objective = objectives.choose(model.objectives);
-    const records = recordsOf(model.candidates, objective);
+    const bests = newBestsOf(model.candidates, objective);
     const last = Math.max(1, model.status.jobs.total - 1);
     const x = scaleLinear().domain([-last * 0.02, last]);
-    const y = objectiveScale(objective, [...records.slice(-1), ...(model.root ? [model.root] : [])], model.candidates);
+    const y = objectiveScale(objective, [...bests.slice(-1), ...(model.root ? [model.root] : [])], model.candidates);
     drawAxes(chart, { scale: x, title: "Job", integers: true }, { scale: y, title: axisTitle(objective) });
 
     chart.marks.selectChildren().remove();
@@ -32,15 +32,15 @@ export function historyPanel(): Panel {
     if (objective.baseline !== undefined)
       line(chart.marks, "baseline", left, y(objective.baseline), right, y(objective.baseline));
     const [low = 0, high = 0] = y.domain();
-    const shown = records.filter((record) => valueFor(record, objective) >= low && valueFor(record, objective) <= high);
-    const corners = shown.map((record): [number, number] => [x(record.ordinal), y(valueFor(record, objective))]);
+    const shown = bests.filter((best) => valueFor(best, objective) >= low && valueFor(best, objective) <= high);
+    const corners = shown.map((best): [number, number] => [x(best.ordinal), y(valueFor(best, objective))]);
     const level = corners.at(-1)?.[1];
     if (level !== undefined)
       path(chart.marks, "series", lineShape().curve(curveStepAfter)([...corners, [right, level]]));
     // The root is no job, so it has a line and no point.
     const coordinates = (scored: Scored) => [scored.ordinal, valueFor(scored, objective)] as const;
     offer(drawPoints(chart, { ...model, root: null }, shown, { x, y, coordinates }));
-    const label = `${objective.name} by job, with ${plural(records.length, "record")}. Arrow keys select a record.`;
+    const label = `${objective.name} by job, with ${plural(bests.length, "new best")}. Arrow keys select one.`;
     chart.element.setAttribute("aria-label", label);
   }
 
@@ -52,10 +52,10 @@ export function historyPanel(): Panel {
 }
 
 /** The candidates that beat all before them. */
-function recordsOf(candidates: readonly Scored[], objective: Measure): Scored[] {
+function newBestsOf(candidates: readonly Scored[], objective: PageObjective): Scored[] {
   let best = Number.NEGATIVE_INFINITY;
   return candidates.filter((candidate) => {
-    const score = merit(valueFor(candidate, objective), objective);
+    const score = asScore(valueFor(candidate, objective), objective);
     if (score <= best) return false;
     best = score;
     return true;

@@ -3,13 +3,13 @@ import { type Heatmap, heatmap, type PaintedSquare } from "../chart/heatmap";
 import { chooser } from "../controls";
 import { el, fill, legend, link, section, svg, table } from "../dom";
 import { prefer, preferences, select, send } from "../host";
-import { allScored, bestFirst, type Measure, type Model, type Panel, ROOT, valueFor } from "../model";
+import { allScored, bestFirst, type Model, type PageObjective, type Panel, ROOT, valueFor } from "../model";
 import { project, type Square } from "../projection";
 import { nameOf, number, plural, valueWithChange } from "../wording";
 
 interface Colouring {
   readonly name: string;
-  readonly objective: Measure | null;
+  readonly objective: PageObjective | null;
   value(square: Square): number | undefined;
 }
 
@@ -160,7 +160,7 @@ function colouringsOf(model: Model): Colouring[] {
 }
 
 /** Viridis, which colour-blind readers can order, with yellow for better or more. One scale serves all islands. */
-function colourScale(values: readonly number[], objective: Measure | null) {
+function colourScale(values: readonly number[], objective: PageObjective | null) {
   const [low = 0, high = 0] = extent(values);
   const [worst, best] = objective?.direction === "min" ? [high, low] : [low, high];
   // A few very poor cells would otherwise leave all the others the same colour.

@@ -11,7 +11,7 @@ function finished(model: Model): Row[] {
   return [...model.rows.values()].filter(({ outcome }) => outcome !== "pending" && outcome !== "running");
 }
 
-/** The groups, largest first, and the size of that one. */
+/** The groups, largest first, and the size of the largest. */
 function tally(rows: readonly Row[], key: (row: Row) => string): { groups: [string, Row[]][]; most: number } {
   const groups = sort(group(rows, key), ([, members]) => -members.length);
   return { groups, most: max(groups, ([, members]) => members.length) ?? 1 };

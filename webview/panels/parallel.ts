@@ -1,6 +1,6 @@
 import { line as lineShape, scalePoint } from "d3";
 import { clip } from "../../src/present";
-import { brush, CHARACTER_PX, faint, line, path, surface, text } from "../chart/frame";
+import { CHARACTER_PX, clearCanvas, faint, line, path, surface, text } from "../chart/frame";
 import { makePickable, nearest } from "../chart/picking";
 import { objectiveScale, ticksOf } from "../chart/scales";
 import { el, legend, section, setText } from "../dom";
@@ -46,7 +46,7 @@ export function parallelPanel(): Panel {
       axes.map(({ objective, x, y }): [number, number] => [x, y(valueFor(scored, objective))]);
 
     const [shownFront, shownDominated] = [thin(front), thin(dominated)];
-    const context = brush(chart);
+    const context = clearCanvas(chart);
     context.globalAlpha = faint(0.14);
     for (const scored of shownDominated) {
       context.beginPath();

@@ -31,7 +31,7 @@ export function progressPanel(): Panel {
       };
     };
     const cells = sum(maps, ({ cellsPerDimension, axes }) => cellsPerDimension ** axes.length) || 1;
-    // For one objective it would repeat the best so far.
+    // With one objective the hypervolume would only repeat the chart of the best value.
     hypervolume.element.hidden = objectives.length === 1;
     hypervolume.draw({ ...curve("Hypervolume", (point) => point.hypervolume, percent), tickLabel: share });
     coverage.draw({ ...curve("Coverage", (point) => point.occupiedCells / cells, percent), tickLabel: percentTick });

@@ -37,7 +37,7 @@ export function scatterPanel(): Panel {
       line(chart.marks, "baseline", left, y(rootY), right, y(rootY));
       line(chart.marks, "baseline", x(rootX), top, x(rootX), bottom);
     }
-    // With more objectives the front is a surface, whose shadow on two of them is no staircase.
+    // Only with two objectives is the front a staircase. With more it is a surface, so no line is drawn.
     if (model.objectives.length === 2) {
       const staircase = lineShape<Scored>(
         (member) => x(valueFor(member, horizontal)),

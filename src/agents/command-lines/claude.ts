@@ -1,7 +1,10 @@
 import * as z from "zod";
 import { type CommandLine, modelAndExtraArgs } from "./command-line";
 
-/** It retries a refused login for three minutes. The first retries may renew an expired token. */
+/**
+ * Claude Code retries a refused login for three minutes. The first retries may renew an expired token; after these it
+ * is stopped.
+ */
 const MAX_LOGIN_ATTEMPTS = 3;
 
 const count = z.number().catch(0);
@@ -42,12 +45,12 @@ export const claude: CommandLine<z.infer<typeof printedEvent>> = {
     ],
   }),
   event: printedEvent,
-  read(account, event) {
-    if (event.type === "assistant") return { ...account, error: null };
+  read(soFar, event) {
+    if (event.type === "assistant") return { ...soFar, error: null };
     if (event.type === "system") {
       const status = event.error_status ?? undefined;
       const error = { message: `${status ?? "no answer"} ${event.error}`, status };
-      return { ...account, error, isHopeless: status === 401 && event.attempt >= MAX_LOGIN_ATTEMPTS };
+      return { ...soFar, error, isRetryingInVain: status === 401 && event.attempt >= MAX_LOGIN_ATTEMPTS };
     }
     const { usage, result } = event;
     return {

@@ -33,10 +33,10 @@ export const codex: CommandLine<z.infer<typeof printedEvent>> = {
     ],
   }),
   event: printedEvent,
-  read(account, event) {
-    if (event.type === "item.completed") return { ...account, summary: event.item.text };
-    if (event.type === "turn.failed") return { ...account, error: event.error };
+  read(soFar, event) {
+    if (event.type === "item.completed") return { ...soFar, summary: event.item.text };
+    if (event.type === "turn.failed") return { ...soFar, error: event.error };
     const usage = { inputTokens: event.usage.input_tokens, outputTokens: event.usage.output_tokens, usd: null };
-    return { ...account, usage: addUsage(account.usage, usage) };
+    return { ...soFar, usage: addUsage(soFar.usage, usage) };
   },
 };

@@ -7,20 +7,20 @@ import { classifyFault, type ProviderError, speakOf, timedOut } from "../fault";
 import { locateAgent } from "../installed";
 import { parseJson } from "../json";
 
-/** A longer line holds a file that the agent read, and nothing that we need. */
+/** A longer line of output holds a file that the agent read, so it can be dropped. */
 const MAX_LINE_CHARS = 1024 * 1024;
-const MAX_LAST_WORDS_CHARS = 8000;
+const MAX_STDERR_CHARS = 8000;
 const UNKNOWN_OPTION = /^(error: )?(unknown (option|argument)|unexpected argument).*/im;
 
 export type CommandLineConfig = Extract<NamedAgent, { type: CommandLineType }>;
 
-/** What a command line has said so far. */
-export interface Account {
+/** What has been read from an agent's output so far. */
+export interface OutputSoFar {
   readonly summary: string;
   readonly usage: Usage | null;
   readonly error: ProviderError | null;
-  /** It would only go on retrying what cannot succeed. */
-  readonly isHopeless?: boolean;
+  /** The agent is retrying something that cannot succeed, and should be stopped. */
+  readonly isRetryingInVain?: boolean;
 }
 
 /** How to start one agent's command line, and how to read the JSON lines that it prints. */
@@ -30,8 +30,8 @@ export interface CommandLine<Event> {
   start(config: CommandLineConfig, pass: Pass): Promise<{ args: string[]; env?: Record<string, string> }>;
   /** Lines of another shape are passed over. */
   readonly event: z.ZodType<Event>;
-  read(account: Account, event: Event): Account;
-  /** Captures an HTTP status that it states on standard error and not in its events. */
+  read(soFar: OutputSoFar, event: Event): OutputSoFar;
+  /** Captures an HTTP status that the agent prints on standard error and not in its events. */
   readonly statusInLog?: RegExp;
 }
 
@@ -40,16 +40,16 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
   return async (pass) => {
     const file = locateAgent(config.type, process.env);
     const { args, env } = await commandLine.start(config, pass);
-    const hopeless = new AbortController();
-    let account: Account = { summary: "", usage: null, error: null };
-    // What it wrote to standard error since it last made progress.
-    let lastWords = "";
+    const giveUp = new AbortController();
+    let soFar: OutputSoFar = { summary: "", usage: null, error: null };
+    // What the agent has written to standard error since it last made progress.
+    let recentStderr = "";
     const readChunk = lineReader((line) => {
       const event = parseJson(line, commandLine.event);
       if (event === null) return;
-      account = commandLine.read(account, event);
-      if (!account.error) lastWords = "";
-      if (account.isHopeless) hopeless.abort();
+      soFar = commandLine.read(soFar, event);
+      if (!soFar.error) recentStderr = "";
+      if (soFar.isRetryingInVain) giveUp.abort();
     });
 
     pass.log(`$ ${config.type} ${args.join(" ")}`);
@@ -59,38 +59,38 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
       env: { ...pass.variables, ...env },
       input: pass.prompt,
       timeoutMs: config.timeoutSeconds * 1000,
-      signal: AbortSignal.any([pass.signal, hopeless.signal]),
+      signal: AbortSignal.any([pass.signal, giveUp.signal]),
       onOutput: (chunk, stream) => {
         if (stream === "stdout") readChunk(chunk);
-        else lastWords = (lastWords + chunk.toString()).slice(-MAX_LAST_WORDS_CHARS);
+        else recentStderr = (recentStderr + chunk.toString()).slice(-MAX_STDERR_CHARS);
       },
     }).catch((error: unknown) => {
-      if (error !== hopeless.signal.reason) throw error;
+      if (error !== giveUp.signal.reason) throw error;
       return null;
     });
     readChunk(Buffer.from("\n"));
     const stderr = result?.stderr.toString().trim();
     if (stderr) pass.log(stderr);
 
-    const { summary, usage } = account;
+    const { summary, usage } = soFar;
     const unknownOption = result?.exitCode && !usage && UNKNOWN_OPTION.exec(stderr ?? "")?.[0];
     if (unknownOption) {
       const remedy = `Update ${config.type}, or correct the agent's "args", then run again.`;
       const problem = `${who} did not start: ${unknownOption}`;
       return { summary, usage, fault: { kind: "fatal", code: "agent-unavailable", problem, remedy } };
     }
-    const error = account.error ?? errorAtEnd(result, lastWords);
-    const logged = commandLine.statusInLog && [...lastWords.matchAll(commandLine.statusInLog)].at(-1)?.[1];
+    const error = soFar.error ?? errorAtEnd(result, recentStderr);
+    const logged = commandLine.statusInLog && [...recentStderr.matchAll(commandLine.statusInLog)].at(-1)?.[1];
     const status = error?.status ?? (logged ? Number(logged) : undefined);
     const fault = error && classifyFault(who, { ...error, status }, commandLine.login);
-    // An agent that waited out its time behind a rate limit has not failed.
+    // A timeout while the agent was rate-limited counts as the rate limit, not as the agent's failure.
     return { summary, usage, fault: result?.timedOut && fault?.kind === "failed" ? timedOut(config) : fault };
   };
 }
 
-function errorAtEnd(result: CommandResult | null, lastWords: string): ProviderError | null {
+function errorAtEnd(result: CommandResult | null, recentStderr: string): ProviderError | null {
   return result && (result.timedOut || result.exitCode !== 0)
-    ? { message: `exit ${result.exitCode}: ${lastWords}` }
+    ? { message: `exit ${result.exitCode}: ${recentStderr}` }
     : null;
 }
 

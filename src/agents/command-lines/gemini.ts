@@ -43,19 +43,19 @@ export const gemini: CommandLine<z.infer<typeof printedEvent>> = {
   },
   statusInLog: /\bstatus:? ([45]\d\d)\b/g,
   event: printedEvent,
-  read(account, event) {
+  read(soFar, event) {
     // A message comes in pieces, and the summary is the one after the last use of a tool.
-    if (event.type === "tool_use") return { ...account, summary: "" };
+    if (event.type === "tool_use") return { ...soFar, summary: "" };
     if (event.type === "message") {
-      return { ...account, summary: (account.summary + event.content).slice(0, MAX_SUMMARY_CHARS) };
+      return { ...soFar, summary: (soFar.summary + event.content).slice(0, MAX_SUMMARY_CHARS) };
     }
     const { stats, error = null } = event;
-    // Its own count of output leaves out the thinking, which is billed as output.
+    // Gemini's count of output tokens leaves out the thinking, which is billed as output.
     const usage = stats && {
       inputTokens: stats.input_tokens,
       outputTokens: Math.max(0, stats.total_tokens - stats.input_tokens),
       usd: null,
     };
-    return { ...account, usage: usage ?? null, error };
+    return { ...soFar, usage: usage ?? null, error };
   },
 };

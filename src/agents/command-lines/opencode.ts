@@ -31,12 +31,12 @@ const printedEvent = z.discriminatedUnion("type", [
 export const opencode: CommandLine<z.infer<typeof printedEvent>> = {
   login: `Run "opencode auth login" or set your provider's key, then run again.`,
   async start(config, { kind, place }) {
-    // Its own "plan" agent still edits.
+    // OpenCode's "plan" agent can still edit files, so editing is denied outright.
     const edit = kind === "plan" ? "deny" : "allow";
     const permission = { "*": "deny", read: "allow", glob: "allow", grep: "allow", edit };
     const usersOwn: object | undefined = parse(process.env.OPENCODE_CONFIG_CONTENT ?? "");
     return {
-      // Only its log shows that it waits behind a rate limit. A title saves the model call that would make one up.
+      // Only OpenCode's log shows that it is rate-limited. Giving a title saves the model call that would make one up.
       args: [
         "run",
         "--pure",
@@ -55,20 +55,20 @@ export const opencode: CommandLine<z.infer<typeof printedEvent>> = {
     };
   },
   event: printedEvent,
-  read(account, event) {
-    if (event.type === "text") return { ...account, summary: event.part.text };
+  read(soFar, event) {
+    if (event.type === "text") return { ...soFar, summary: event.part.text };
     if (event.type === "error") {
       const { name, data } = event.error;
       const status = name === "ProviderAuthError" ? 401 : data.statusCode;
-      return { ...account, error: { message: `${name}: ${data.message}`, status } };
+      return { ...soFar, error: { message: `${name}: ${data.message}`, status } };
     }
     const { cost, tokens } = event.part;
     const usage = {
       inputTokens: tokens.input + tokens.cache.read + tokens.cache.write,
       outputTokens: tokens.output + tokens.reasoning,
-      // It says 0 for a model whose price it does not know.
+      // OpenCode reports a cost of 0 when it does not know the model's price.
       usd: cost || null,
     };
-    return { ...account, usage: addUsage(account.usage, usage) };
+    return { ...soFar, usage: addUsage(soFar.usage, usage) };
   },
 };

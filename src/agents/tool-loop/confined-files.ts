@@ -37,7 +37,7 @@ export class ConfinedFiles {
     return real;
   }
 
-  /** As the model names it. */
+  /** The path in the form that the model uses. */
   nameOf(real: string): string {
     return slashed(this.dir, real);
   }

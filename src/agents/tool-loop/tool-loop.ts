@@ -5,7 +5,7 @@ import { createTools } from "./tools";
 
 const MAX_TURNS = 40;
 const MAX_CALLS_PER_TURN = 16;
-/** Of tool output in the conversation: about 30,000 tokens. */
+/** The most tool output that is kept in the conversation: about 30,000 tokens. */
 const MAX_KEPT_CHARS = 100_000;
 const MAX_LOGGED_CHARS = 200;
 

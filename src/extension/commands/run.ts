@@ -6,7 +6,7 @@ import type { Status } from "../../contract";
 import { describeChanges, describeProgress, nameOf } from "../describe";
 import { storedKeys } from "../keys";
 import { askEditorModel, requestModelConsent } from "../language-model";
-import { acknowledge, commandButtons, notify, output, showError } from "../messages";
+import { acknowledge, commandButtons, hideOldErrors, notify, output, showError } from "../messages";
 import type { Session } from "../session";
 import { processesSetting, queueSetting } from "../settings";
 import { type Call, freshSession } from "./call";
@@ -21,7 +21,7 @@ export async function start(call: Call): Promise<void> {
   return resume({ ...call, target: { experiment } });
 }
 
-/** Goes on with an experiment, be it paused or at rest. */
+/** Resumes a paused run, or starts a new run of the experiment. */
 export async function resume(call: Call): Promise<void> {
   const session = await freshSession(call);
   await call.experiments.show(session.configPath);
@@ -53,6 +53,7 @@ export async function hostRun(
   };
   session.setRun("starting");
   try {
+    await hideOldErrors();
     await requestModelConsent(config.agents);
     const env = await storedKeys(context.secrets, config);
     const packageDir = context.extensionPath;

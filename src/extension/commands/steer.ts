@@ -86,7 +86,7 @@ export async function extendBudget(call: Call): Promise<void> {
     },
     { floor: key === "jobs" ? plannedJobs : spent, whole: key === "jobs" || key === "agentCalls" },
   );
-  // Under a records evaluator the config's limits count for one evolution, and the status's for all.
+  // With a records evaluator the config's budget is for one evolution, while the status adds up all of them.
   const { jobsBefore = 0, minutesBefore = 0 } = session.watch?.state.header.evolution ?? {};
   const before = { jobs: jobsBefore, minutes: minutesBefore, agentCalls: 0, usd: 0 }[key];
   await editConfig(configPath, (text) => setBudget(text, { [key]: total - before }));
@@ -103,7 +103,7 @@ async function steer(session: Session, request: Request, confirmation: string): 
 
 /** Says whether a run got the request. */
 async function send(session: Session, request: Request): Promise<boolean> {
-  // A run that is still passing its checks reads the request as its first act, once it holds the lock.
+  // A run that is still starting gets a request only once it holds the lock, so wait for that.
   await session.until(() => session.run !== "starting" || isRunning(session.loaded()));
   return (await submitRequest(session.loaded(), request)).isRunning;
 }

@@ -36,7 +36,7 @@ function noConstant(): UserError {
   );
 }
 
-/** The current experiment if the file is within its reach, or else the nearest that is. */
+/** The current experiment's config if the file is in or below its folder, or else the nearest config above the file. */
 function configAbove({ experiments }: Call, file: string): string | undefined {
   const reaching = experiments.configPaths.filter((configPath) => {
     const path = relative(dirname(configPath), file);

@@ -1,6 +1,9 @@
 import { configJsonSchema } from "../../contract";
 
-/** Loreley reports these mistakes itself, in the words of the command line, and one squiggle each is enough. */
+/**
+ * Keywords to remove from the schema. Loreley's own diagnostics report these mistakes, and VS Code would underline them
+ * a second time.
+ */
 const CHECKING_KEYWORDS = /^(required|pattern|format|(exclusiveM|m)(in|ax)imum|(min|max)(Length|Items))$/;
 
 /** The schema from which VS Code draws completion and hovers in a config. */

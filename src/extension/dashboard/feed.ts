@@ -91,7 +91,7 @@ export class Feed {
       const job = results.job(ordinal);
       if (!job) continue;
       this.uncounted.push(job);
-      // A duplicate may carry the commit of its twin.
+      // A duplicate job may have the same commit as the job that it repeats, and must not take its place.
       if (
         job.commit !== null &&
         job.commit !== this.root &&

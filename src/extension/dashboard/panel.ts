@@ -38,8 +38,8 @@ export function registerDashboardSerializer(
 function attach(context: vscode.ExtensionContext, session: DashboardSession, panel: vscode.WebviewPanel): void {
   const { webview } = panel;
   const post = (message: HostMessage): void => void webview.postMessage(message);
-  // VS Code discards the page of a hidden tab. Each new page says when it is ready, and gets a feed of its own.
-  // The first feed starts while its page loads, and what it has to say waits here.
+  // VS Code discards the page of a hidden tab, so each new page says when it is ready and gets a feed of its own. To
+  // save time the first feed starts while its page still loads, and its messages are held here.
   let held: HostMessage[] | null = [];
   let feed: Feed | null = new Feed(session, (message) => (held ? held.push(message) : post(message)));
   let working = false;

@@ -10,7 +10,7 @@ import type { Row } from "./row-tree";
 /** VS Code sends a row's children all at once, and nobody scrolls further than this. */
 const MAX_CHILDREN = 200;
 
-export interface Shown {
+export interface SidebarSource {
   /** The path of the config. */
   readonly experiment: string;
   readonly watch: ExperimentWatch;
@@ -18,7 +18,7 @@ export interface Shown {
   readonly shrunk: readonly ShrunkPatch[];
 }
 
-export function eliteRows(shown: Shown): Row[] {
+export function eliteRows(shown: SidebarSource): Row[] {
   return [
     baselineRow(shown),
     ...shown.shrunk.map((patch) => shrunkRow(shown, patch)),
@@ -28,7 +28,7 @@ export function eliteRows(shown: Shown): Row[] {
 }
 
 /** The ids of the rows that lead to a commit's row: on the front if it is there, else in its cell. */
-export function pathToCommit({ watch, status }: Shown, commit: string): string[] | null {
+export function pathToCommit({ watch, status }: SidebarSource, commit: string): string[] | null {
   if (commit === status.root) return ["baseline"];
   const front = watch.front();
   const isIt = (member: FrontMember): boolean => member.commit === commit;
@@ -41,7 +41,7 @@ export function pathToCommit({ watch, status }: Shown, commit: string): string[]
   return elite ? [`island/${elite.island}`, cellId(elite), `${cellId(elite)}/${commit}`] : null;
 }
 
-function baselineRow({ experiment, status }: Shown): Row {
+function baselineRow({ experiment, status }: SidebarSource): Row {
   const { baseline, objectives, root, noisy } = status;
   const values = objectives.map(({ name }) => `${name} ${formatValue(metricOf(baseline, name) ?? Number.NaN)}`);
   const metrics = Object.entries(baseline).map(([name, value]) => [name, formatValue(value)]);
@@ -62,7 +62,7 @@ function baselineRow({ experiment, status }: Shown): Row {
   };
 }
 
-function shrunkRow({ experiment, status, watch }: Shown, { commit, subject, objectives }: ShrunkPatch): Row {
+function shrunkRow({ experiment, status, watch }: SidebarSource, { commit, subject, objectives }: ShrunkPatch): Row {
   const verification = watch.verification(commit);
   const verdict = verification?.verdict;
   return {
@@ -77,7 +77,7 @@ function shrunkRow({ experiment, status, watch }: Shown, { commit, subject, obje
   };
 }
 
-function frontRow(shown: Shown): Row {
+function frontRow(shown: SidebarSource): Row {
   const front = shown.watch.front();
   const toRow = (member: FrontMember): Row => memberRow(shown, "front", member);
   const first = highlights(front, shown.status);
@@ -101,7 +101,7 @@ function frontRow(shown: Shown): Row {
   };
 }
 
-function islandRow(shown: Shown, island: IslandView): Row {
+function islandRow(shown: SidebarSource, island: IslandView): Row {
   const cells = new Map<number, EliteView[]>();
   for (const elite of island.elites) cells.set(elite.cell, [...(cells.get(elite.cell) ?? []), elite]);
   const id = `island/${island.id}`;
@@ -128,7 +128,7 @@ function bestFirst({ objectives: [first] }: Status, cells: [number, EliteView[]]
   return cells.sort((a, b) => score(b) - score(a));
 }
 
-function cellRow(shown: Shown, island: IslandView, cell: number, elites: readonly EliteView[]): Row {
+function cellRow(shown: SidebarSource, island: IslandView, cell: number, elites: readonly EliteView[]): Row {
   const { axes, cellsPerDimension } = island;
   const coordinates = cellCoordinates(cell, axes.length, cellsPerDimension);
   const id = cellId({ island: island.id, cell });
@@ -151,7 +151,7 @@ function cellRow(shown: Shown, island: IslandView, cell: number, elites: readonl
   };
 }
 
-function memberRow(shown: Shown, parentId: string, member: FrontMember): Row {
+function memberRow(shown: SidebarSource, parentId: string, member: FrontMember): Row {
   const { experiment, status, watch } = shown;
   const { commit, ordinal, subject, verdict } = member;
   const id = `${parentId}/${commit}`;
@@ -174,7 +174,7 @@ function memberRow(shown: Shown, parentId: string, member: FrontMember): Row {
   };
 }
 
-export function candidateTooltip({ status, watch }: Shown, ordinal: number): string {
+export function candidateTooltip({ status, watch }: SidebarSource, ordinal: number): string {
   const job = watch.job(ordinal);
   if (!job?.commit) return "";
   return paragraphs(
@@ -193,7 +193,12 @@ function verdictText(verification: Verification | null): string {
   return `**${verdictTitle(verification.verdict)}:** ${markdownText(evidence)}`;
 }
 
-function bounded<T>({ experiment }: Shown, parentId: string, items: readonly T[], toRow: (item: T) => Row): Row[] {
+function bounded<T>(
+  { experiment }: SidebarSource,
+  parentId: string,
+  items: readonly T[],
+  toRow: (item: T) => Row,
+): Row[] {
   const overflow: Row = {
     id: `${parentId}/overflow`,
     label: `${items.length - MAX_CHILDREN} more in the dashboard`,

@@ -5,8 +5,9 @@ import type { FrontMember, Status } from "../../contract";
 const MAX_HIGHLIGHTS = 5;
 
 /**
- * The members of a front that are worth a first look, in its order. Neighbours on a front are nearly alike, so these
- * are the best, the two ends of the stretch that loses to the baseline on nothing, the verified, and an even spread.
+ * Picks the few members of a long front that the side bar lists, in the front's order. Neighbours are nearly alike, so
+ * it takes the best, the first and last of those that are nowhere worse than the baseline, the verified ones, and an
+ * even spread.
  */
 export function highlights(
   front: readonly FrontMember[],

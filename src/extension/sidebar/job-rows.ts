@@ -3,7 +3,7 @@ import { isSkip, type JobView, type Stage, type Status } from "../../contract";
 import { formatDuration } from "../../present";
 import { describeChanges, paragraphs } from "../describe";
 import { markdownBlock } from "../plain-text";
-import { candidateTooltip, type Shown } from "./elite-rows";
+import { candidateTooltip, type SidebarSource } from "./elite-rows";
 import type { Row } from "./row-tree";
 
 const MAX_JOBS_LISTED = 50;
@@ -19,14 +19,16 @@ const STAGES: Record<Stage, string> = {
   measuring: "measuring",
 };
 
-export interface Moment {
+export interface JobRowOptions {
   readonly nowMs: number;
   readonly isLive: boolean;
-  /** Workers on this host are listed without it. Null when jobs go to a queue, where every host is named. */
+  /**
+   * This host's name, which its workers' rows leave out. Null when jobs go to a queue: then every row names its host.
+   */
   readonly host: string | null;
 }
 
-export function jobRows(shown: Shown, moment: Moment): Row[] {
+export function jobRows(shown: SidebarSource, options: JobRowOptions): Row[] {
   const { jobs, workers } = shown.status;
   const waiting = Math.max(0, jobs.unfinished - workers.length);
   const running: Row = {
@@ -34,7 +36,7 @@ export function jobRows(shown: Shown, moment: Moment): Row[] {
     label: "Running",
     description: `${workers.length}${waiting > 0 ? ` · ${waiting} waiting` : ""}`,
     expanded: true,
-    children: () => workers.toSorted((a, b) => a.job - b.job).map((worker) => runningRow(shown, worker, moment)),
+    children: () => workers.toSorted((a, b) => a.job - b.job).map((worker) => runningRow(shown, worker, options)),
   };
   const group = (label: string, count: number, belongs: (job: JobView) => boolean): Row[] => {
     const description = count > MAX_JOBS_LISTED ? `latest ${MAX_JOBS_LISTED} of ${count}` : String(count);
@@ -42,14 +44,14 @@ export function jobRows(shown: Shown, moment: Moment): Row[] {
     return count === 0 ? [] : [{ id: label, label, description, children, expanded: label === "Failed" }];
   };
   return [
-    ...(moment.isLive ? [running] : []),
+    ...(options.isLive ? [running] : []),
     ...group("Succeeded", jobs.succeeded, ({ state }) => state === "succeeded"),
     ...group("Skipped", jobs.skipped, ({ reason }) => isSkip(reason)),
     ...group("Failed", jobs.failed - jobs.skipped, ({ reason }) => reason !== null && !isSkip(reason)),
   ];
 }
 
-function latest({ watch, status }: Shown, count: number, belongs: (job: JobView) => boolean): JobView[] {
+function latest({ watch, status }: SidebarSource, count: number, belongs: (job: JobView) => boolean): JobView[] {
   const found: JobView[] = [];
   for (
     let ordinal = status.jobs.total - 1;
@@ -62,14 +64,18 @@ function latest({ watch, status }: Shown, count: number, belongs: (job: JobView)
   return found;
 }
 
-function runningRow({ experiment, watch }: Shown, activity: Status["workers"][number], moment: Moment): Row {
+function runningRow(
+  { experiment, watch }: SidebarSource,
+  activity: Status["workers"][number],
+  options: JobRowOptions,
+): Row {
   const { job: ordinal, stage, startedAt, host, worker } = activity;
-  const elapsed = formatDuration(Math.max(1, Math.round((moment.nowMs - startedAt) / 1000)) * 1000);
+  const elapsed = formatDuration(Math.max(1, Math.round((options.nowMs - startedAt) / 1000)) * 1000);
   const job = watch.job(ordinal);
   return {
     id: `running/${ordinal}`,
     label: ordinal === ROOT_ORDINAL ? "Baseline" : `#${ordinal} ${job?.operator}`,
-    description: `${STAGES[stage]} · ${elapsed}${host === moment.host ? "" : ` · ${host}`}`,
+    description: `${STAGES[stage]} · ${elapsed}${host === options.host ? "" : ` · ${host}`}`,
     icon: ["loading~spin"],
     kinds: ["job"],
     command: "loreley.showLog",
@@ -78,7 +84,7 @@ function runningRow({ experiment, watch }: Shown, activity: Status["workers"][nu
   };
 }
 
-function finishedRow(shown: Shown, job: JobView): Row {
+function finishedRow(shown: SidebarSource, job: JobView): Row {
   const { ordinal, reason, commit, detail } = job;
   const common = {
     id: `job/${ordinal}`,

@@ -7,7 +7,7 @@ import type { Experiments } from "../experiments";
 import { OPEN_CONFIG, placeOf, type Remedy, remediesFor, START, showingErrors } from "../messages";
 import { markdownText, plainLine } from "../plain-text";
 import type { Session } from "../session";
-import { eliteRows, pathToCommit, type Shown } from "./elite-rows";
+import { eliteRows, pathToCommit, type SidebarSource } from "./elite-rows";
 import { jobRows } from "./job-rows";
 import { type Row, RowTree } from "./row-tree";
 
@@ -81,7 +81,7 @@ function titleOf({ configPath }: Session): string {
   return vscode.workspace.asRelativePath(configPath);
 }
 
-function shownOf(session: Session | null): Shown | null {
+function shownOf(session: Session | null): SidebarSource | null {
   return session?.watch && session.status
     ? { experiment: session.configPath, watch: session.watch, status: session.status, shrunk: session.shrunk }
     : null;
@@ -121,7 +121,7 @@ function waysOut({ obstacle, runError, phase, status }: Session): Remedy[] {
   if (phase === "failed" && !status?.root) {
     return [...new Set([{ label: "Show the Log", command: "loreley.showLog" }, ...remedies, OPEN_CONFIG, START])];
   }
-  // A remedy such as `git init` changes nothing that is watched; a start looks again.
+  // A remedy such as `git init` changes no watched file, so the user needs Start to have the experiment read again.
   const needsStart = phase === "broken" ? remedies.length === 0 : phase === "ready" && runError !== null;
   return needsStart ? [...remedies, START] : remedies;
 }

@@ -5,7 +5,7 @@ import { codeOf, messageOf, UserError } from "../../contract";
 const CONNECT_TIMEOUT_MS = 10_000;
 const RECONNECT_MS = 500;
 /** How long an ending process waits for a Redis that may be down. */
-const FAREWELL_MS = 5000;
+const CLOSE_TIMEOUT_MS = 5000;
 
 export interface Connection {
   readonly redis: Redis;
@@ -16,7 +16,7 @@ export interface Connection {
   /** Redis's own clock, which every machine can agree on. */
   now(): Promise<number>;
   /** Does what is left to do, if Redis answers in time, and then disconnects. */
-  close(farewell: () => Promise<unknown>): Promise<void>;
+  close(lastCommands: () => Promise<unknown>): Promise<void>;
 }
 
 /** Fails at once when Redis cannot be reached. After that, commands wait while it is away, and `warn` hears of it. */
@@ -47,7 +47,7 @@ export async function connect(url: string, warn: (message: string) => void): Pro
   }
   isOpen = true;
   redis.on("close", () => isOpen && warn(`Lost the connection to ${address}. The work goes on when it is back.`));
-  // Its errors are the first connection's too, and are told there.
+  // Both connections fail together, and the first one reports the error.
   const subscriber = redis.duplicate().on("error", () => {});
   return {
     redis,
@@ -57,9 +57,9 @@ export async function connect(url: string, warn: (message: string) => void): Pro
       const [seconds, microseconds] = await redis.time();
       return Number(seconds) * 1000 + Math.floor(Number(microseconds) / 1000);
     },
-    async close(farewell) {
+    async close(lastCommands) {
       try {
-        await within(FAREWELL_MS, farewell());
+        await within(CLOSE_TIMEOUT_MS, lastCommands());
       } catch (error) {
         warn(`Could not clear up in ${address}: ${messageOf(error)}`);
       }
@@ -82,7 +82,8 @@ export async function within<T>(timeoutMs: number, promise: Promise<T>): Promise
 
 function addressOf(url: string): string {
   const parsed = URL.canParse(url) ? new URL(url) : null;
-  // The text is not repeated, as it may hold a password. A "/" or "#" in one would put its rest into the path.
+  // The error does not quote the URL, which may hold a password. An unescaped "/" or "#" in a password makes the rest
+  // of it parse as a path or fragment, so those are refused.
   if (
     !parsed ||
     !/^rediss?:$/.test(parsed.protocol) ||

@@ -10,7 +10,10 @@ export function digestOf(value: unknown): string {
     .slice(0, 16);
 }
 
-/** One for each key of the config but the budget, which is the scheduler's alone, and the root, which is compared by hash. */
+/**
+ * A digest of each key of the config. The budget is left out because only the scheduler uses it, and the root because
+ * it is compared by commit.
+ */
 export function configDigests({ config, workspace }: Experiment): Digests {
   const { budget: _budget, root: _root, search, evaluator, ...rest } = config;
   const parts = {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Job, JobReport, Lease, Presence, UserError } from "../../contract";
 import type { Fleet } from "../fleet";
 
-/** As long as a scheduler waits for a local worker's heartbeat. */
+/** The same limit as the scheduler sets for a local worker's heartbeat. */
 const SILENCE_LIMIT_MS = 30_000;
 const SLOT_POLL_MS = 20;
 
@@ -70,15 +70,21 @@ export class JobRunner {
     running?.finish(null);
   }
 
-  /** Gives up the job of a process that is frozen: BullMQ would renew its lock for as long as this one lives. */
-  age(elapsedMs: number): void {
+  /**
+   * Gives up the jobs whose process has sent no heartbeat for too long. BullMQ cannot notice that, because the locks
+   * are renewed by this process and not by the frozen one.
+   */
+  countSilence(elapsedMs: number): void {
     for (const [token, running] of this.running) {
       running.silentMs += elapsedMs;
       if (running.silentMs >= SILENCE_LIMIT_MS) this.giveUp(token);
     }
   }
 
-  /** Kills what runs. With `handBack` its jobs end without a report; else they never end, and so stall in the queue. */
+  /**
+   * Kills the running jobs. With `handBack` they end without a report, and the scheduler queues them again. Without it
+   * they stay locked until BullMQ finds them stalled, which it counts against them.
+   */
   close({ handBack }: { readonly handBack: boolean }): Promise<void> {
     this.isClosed = true;
     if (handBack) for (const { finish } of this.running.values()) finish(null);

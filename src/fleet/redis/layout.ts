@@ -17,7 +17,7 @@ export function announcementsKey(name: string): string {
 }
 
 export interface Layout {
-  /** Of BullMQ's keys. */
+  /** The prefix of BullMQ's keys. */
   readonly prefix: string;
   /** A hash from each worker's id to its presence. */
   readonly hosts: string;
@@ -27,7 +27,7 @@ export interface Layout {
   answerChannel(asker: string): string;
 }
 
-/** Where one experiment's keys lie. Another of the same name has another id. */
+/** The Redis keys of one experiment. The id keeps apart experiments that have the same name. */
 export function layoutOf(name: string, id: string): Layout {
   const prefix = `loreley:${name}:${id}`;
   return {

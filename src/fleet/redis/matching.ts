@@ -17,7 +17,7 @@ export function createMatcher(
 ): (currentId: string | undefined) => Promise<Match | null> {
   const digests = configDigests(experiment);
   const knownRoots = new Set<string>();
-  /** Announcements that were seen beside a fitting one, and so belong to other experiments of the same name. */
+  /** Other experiments of the same name, known as such because they were announced together with one that fits. */
   const namesakes = new Set<string>();
 
   async function objection({ root, digests: theirs }: Announcement): Promise<string | null> {
@@ -30,7 +30,10 @@ export function createMatcher(
     return objections.join(" ") || null;
   }
 
-  /** Null while there is none. Throws when a running scheduler of this name has only what cannot be served. */
+  /**
+   * Null while no experiment is announced. Throws when a scheduler of this name is running and this clone has another
+   * config or lacks its root.
+   */
   return async (currentId) => {
     const [now, texts] = await Promise.all([
       connection.now(),

@@ -22,7 +22,7 @@ export interface QueueWorkerOptions {
 
 /** Feeds a local fleet from the queue of whichever scheduler announces its experiment, until it is stopped. */
 export class QueueWorker {
-  /** Settles when no process of it is left. It rejects for a refusal, and when one of its processes died. */
+  /** Settles when all its processes have ended. It rejects when the set-up was refused or a process died. */
   readonly done: Promise<void>;
   private readonly runner: JobRunner;
   private readonly baselines = new Map<string, JobReport | null>();
@@ -71,16 +71,16 @@ export class QueueWorker {
         if (!this.isOver) await this.shift?.sync();
       } catch (error) {
         if (error instanceof UserError) throw error;
-        // What Redis refuses, as while it loads or is out of memory, is tried again.
+        // Redis refuses commands while it loads or is out of memory, so the next round tries again.
         if (!this.isOver) inform(`Redis at ${this.connection.address}: ${messageOf(error)}`);
       }
-      this.runner.age(SYNC_MS);
+      this.runner.countSilence(SYNC_MS);
     }
   }
 
   private async follow(match: Match | null): Promise<void> {
     const { experiment, processes, keep, finished, checkSetUp, inform } = this.options;
-    // An announcement that is gone may only have been lost with Redis's memory, so running jobs go on.
+    // A missing announcement may only mean that Redis has restarted, so nothing changes while jobs are running.
     if (match?.id === this.shift?.match.id || this.runner.activities().length > 0) return;
     if (this.shift) inform("The scheduler has gone. Waiting for the next; Ctrl-C ends this worker.");
     await this.shift?.end({ atOnce: false });
@@ -95,7 +95,10 @@ export class QueueWorker {
     inform(`Taking jobs with ${processes === 1 ? "1 process" : `${processes} processes`}.`);
   }
 
-  /** After a failure its jobs stall in the queue, which counts: a job that kills every worker is given up in the end. */
+  /**
+   * After a failure the running jobs are left to stall. BullMQ counts stalls, so a job that kills every worker is given
+   * up in the end.
+   */
   private async leave(failure: { readonly error: unknown } | null): Promise<void> {
     this.isOver = true;
     await this.runner.close({ handBack: !failure });

@@ -16,8 +16,8 @@ const MIN_COMMITS_IN_LAST_PACK = 200;
 const MAX_PARENTS = 500;
 
 /**
- * Keeps commits from git's garbage collection. One ref points at a chain of empty commits whose further parents are
- * the kept ones, because a ref for each would slow every fetch and decorated log.
+ * Protects commits from git's garbage collection. A ref for each would slow every fetch and log, so a single ref points
+ * at a chain of empty commits that have the protected ones as extra parents.
  */
 export class Keeper {
   private readonly objects: GitObjects;
@@ -42,7 +42,10 @@ export class Keeper {
     this.packedTip = tip;
   }
 
-  /** Nobody else may write the ref of this name. The default is for the holder of the experiment's lock. */
+  /**
+   * Only one process may write a ref of a given `name`. The default name belongs to the holder of the experiment's
+   * lock.
+   */
   static async open(experiment: Experiment, root: string, name = "candidates"): Promise<Keeper> {
     const { top } = experiment.workspace;
     const ref = (await refPrefix(experiment)) + name;

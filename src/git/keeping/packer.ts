@@ -6,7 +6,7 @@ const FLAGS = ["--local", "--non-empty", "--delta-base-offset", "--threads=1", "
 
 /** Packs a run's loose objects in the background, so that they neither slow git down nor set off its gc. */
 export class Packer {
-  /** Of the packs that this has written, without their extensions. */
+  /** The file names of the packs written so far, without their extensions. */
   private readonly names: string[] = [];
   private work: Promise<void> = Promise.resolve();
 
@@ -23,7 +23,7 @@ export class Packer {
     });
   }
 
-  /** Leaves one pack, since every git command pays a little for each. */
+  /** Merges this run's packs into one, since each pack slows every git command a little. */
   close(): Promise<void> {
     this.enqueue(() => this.merge());
     return this.work;
@@ -31,7 +31,8 @@ export class Packer {
 
   private async merge(): Promise<void> {
     const has = (file: string): boolean => existsSync(join(this.packDir, file));
-    // The user's own gc may have taken some, and packs that a multi-pack index lists are not ours to remove.
+    // Skip the packs that the user's gc has removed meanwhile. If a multi-pack index lists them, they must not be
+    // removed at all.
     const parts = this.names.filter((name) => has(`${name}.pack`) && !has(`${name}.keep`));
     if (parts.length < 2 || has("multi-pack-index") || has("multi-pack-index.d")) return;
     const merged = await this.write(

@@ -2,7 +2,10 @@ import { join } from "node:path";
 import { createScratchDir } from "../../host";
 import { git, gitBytes } from "../run";
 
-/** With these, an index of our own would leave files in the user's repository or lack some of the tree. */
+/**
+ * Settings to turn off: with them, a temporary index would leave files in the user's repository or lack part of the
+ * tree.
+ */
 const PLAIN_INDEX = ["core.splitIndex", "core.sparseCheckout", "index.sparse", "core.ignoreCase"].flatMap((name) => [
   "-c",
   `${name}=false`,

@@ -46,7 +46,7 @@ export class GitObjects {
   async write(type: ObjectType, content: Uint8Array | string): Promise<string> {
     this.scratch ??= createScratchDir();
     const path = join(this.scratch.path, `${this.writeCount++}`);
-    // Cleaners of the temporary folder may have been by.
+    // The system may have cleaned the temporary folder during a long run.
     mkdirSync(this.scratch.path, { recursive: true, mode: 0o700 });
     writeFileSync(path, content);
     try {

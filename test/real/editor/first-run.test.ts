@@ -133,6 +133,8 @@ test("tuning a constant needs no config, and a root that cannot be measured says
   await window.pick("No check");
   await window.asked("Benchmark");
   await window.answer("sh score.sh");
+  await window.asked("Commit score.sh first");
+  await window.pick("Go on without it");
   for (const question of ["Objectives", "Direction"]) {
     await window.asked(question);
     await window.answer();
@@ -140,10 +142,28 @@ test("tuning a constant needs no config, and a root that cannot be measured says
   await window.asked("Budget");
   await window.answer("3");
   await window.press("Start Experiment");
+  await window.view("Elites").getByText("is not committed: score.sh").waitFor();
   await window.row("Elites", "Show the Log").click();
   await eventually(() => window.editorText()).toMatch(/score\.sh: No such file/);
 
+  // Each new error takes the place of the last, and leads to its key.
   repo.commit({ "score.sh": repo.read("score.sh") });
+  const config = repo.read("loreley.json");
+  for (const [right, wrong, problem] of [
+    ['"X"', '"Z"', 'does not set "Z"'],
+    ['"gain"', '"gian"', "Correct the name in the config"],
+  ]) {
+    const text = config.replace(right, wrong);
+    repo.write({ "loreley.json": text });
+    await window.row("Elites", "Start Experiment").click();
+    await window.view("Elites").getByText(problem).waitFor();
+    await eventually(() => window.notifications()).toEqual([expect.stringContaining(problem)]);
+    await window.row("Elites", "Open Config").click();
+    const line = text.split("\n").findIndex((one) => one.includes(wrong)) + 1;
+    await window.page.locator(".statusbar-item", { hasText: `Ln ${line},` }).waitFor();
+  }
+
+  repo.write({ "loreley.json": config });
   await window.row("Elites", "Start Experiment").click();
   await eventually(() => window.statusBar()).toMatch(/^Loreley 3\/3 jobs/);
 });
