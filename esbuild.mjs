@@ -1,5 +1,6 @@
-import { copyFile, mkdir } from "node:fs/promises";
-import { join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { copyFile, mkdir, readFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -15,12 +16,53 @@ const queueLibrariesApart = {
   },
 };
 
+/**
+ * Importing one name from a folder's index.ts would run the whole folder and its libraries at start-up, even the parts
+ * that are meant to load on first use. So each such import is pointed at the file that defines the name.
+ */
+const importsPastEntryFiles = {
+  name: "imports-past-entry-files",
+  setup({ onLoad }) {
+    onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+      const source = await readFile(path, "utf8");
+      const contents = source.replace(/^import \{([^}]*)\} from "(\.[^"]*)";/gm, (statement, list, from) => {
+        const module = resolve(dirname(path), from);
+        if (!existsSync(join(module, "index.ts"))) return statement;
+        const items = list.split(",").map((item) => item.trim());
+        const values = items.filter((item) => item !== "" && !item.startsWith("type "));
+        const imports = values.map(
+          (item) => `import { ${item} } from ${JSON.stringify(definerOf(item.split(" ")[0], module))};`,
+        );
+        // The line breaks stay, so that errors name the right line.
+        return imports.join("") + statement.replace(/[^\n]/g, "");
+      });
+      return { contents, loader: "ts" };
+    });
+  },
+};
+
+function definerOf(name, module) {
+  const entry = join(module, "index.ts");
+  if (!existsSync(entry)) return module;
+  const exports = [...readFileSync(entry, "utf8").matchAll(/^export \{([^}]*)\} from "([^"]*)";/gm)];
+  const from = exports.find(([, list]) => list.split(/[\s,]+/).includes(name))?.[2];
+  return from ? definerOf(name, resolve(module, from)) : module;
+}
+
 /** Builds every bundle into `outdir`. The tests pass a folder of their own. */
 export async function buildAll(outdir = join(project, "dist")) {
   await mkdir(outdir, { recursive: true });
-  const shared = { absWorkingDir: project, bundle: true, outdir, minify: true, keepNames: true, logLevel: "warning" };
+  const shared = {
+    plugins: [importsPastEntryFiles],
+    absWorkingDir: project,
+    bundle: true,
+    outdir,
+    minify: true,
+    keepNames: true,
+    logLevel: "warning",
+  };
   const node = { ...shared, platform: "node", target: "node20", format: "cjs", mainFields: ["module", "main"] };
-  const frontEnd = { ...node, plugins: [queueLibrariesApart] };
+  const frontEnd = { ...node, plugins: [...shared.plugins, queueLibrariesApart] };
   const bundles = [
     { ...frontEnd, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
     { ...node, entryPoints: { worker: "src/worker/main.ts" } },
