@@ -29,11 +29,9 @@ function rootOf({ experiment, state }: ExperimentWatch): string {
 /** `revision` is "best", or anything that git takes for a commit. */
 export async function resolveCandidate(watch: ExperimentWatch, revision: string): Promise<string> {
   rootOf(watch);
-  const commit =
-    revision === "best" ? watch.status().best?.commit : await findCommit(watch.experiment.workspace.top, revision);
+  if (revision === "best") return watch.requireBest().commit;
+  const commit = await findCommit(watch.experiment.workspace.top, revision);
   if (commit) return commit;
-  if (revision === "best")
-    throw new UserError("No candidate is valid yet.", "`loreley jobs` shows why each failed.", "no-gain");
   throw new UserError(
     `"${revision}" names no commit.`,
     'Pass "best", or a hash that `loreley front` or `loreley jobs` lists.',

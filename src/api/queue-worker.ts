@@ -3,7 +3,7 @@ import { type Experiment, type JobReport, ReportedError } from "../contract";
 import { createLocalFleet } from "../fleet";
 import { Keeper } from "../git";
 import { defaultProcesses } from "../host";
-import { baselineJob, pinRoot } from "../scheduler";
+import { assertRootMeasured, baselineJob } from "../scheduler";
 import { preflight } from "../setup";
 import { assertQueueable, createStateFolder } from "../store";
 
@@ -51,7 +51,7 @@ export async function startWorker(experiment: Experiment, options: WorkerOptions
       inform("Measuring the root on this host…");
       const report = await run({ ...baselineJob(config, root), token: "set-up" });
       if (report?.setback?.kind === "fatal") throw new ReportedError(report.setback);
-      if (report) pinRoot({ config, root }, report.result);
+      if (report) assertRootMeasured({ config, root }, report.result);
       return report;
     },
     keep: async (commit) => keeper?.keep(commit),

@@ -157,7 +157,7 @@ async function createFleet(
 
 /** Makes the ref that keeps the candidates: at the first start, or when it was deleted or not copied along. */
 async function keepAgain({ workspace }: Experiment, keeper: Keeper, root: string, { jobs }: State): Promise<void> {
-  const commits = [root, ...jobs.flatMap(({ result }) => result?.candidate?.commit ?? [])];
+  const commits = [root, ...jobs.flatMap(({ result }) => result?.commit ?? [])];
   const objects = new GitObjects(workspace.top);
   const found = await Promise.all(commits.map((commit) => objects.find(commit))).finally(() => objects.close());
   const lost = found.filter((object) => object === null).length;

@@ -1,15 +1,30 @@
-import type { Genome, Plan } from "../search";
-import type { Budget, Config } from "./config/config";
+import type { Genome, Metrics, Plan, SearchSettings, Terms } from "../search";
+import type { Budget } from "./config/config";
+import type { Evolution } from "./config/records";
 import type { Failure, JobResult, Stage } from "./job";
-import type { Verification } from "./verification";
+import type { ExperimentFacts } from "./verification";
 
-/** The root, and the config under which the stored results were made. */
+/** The values of which an experiment has one. */
+export interface Header {
+  /** Null until the root has been measured. */
+  readonly experiment: StoredExperiment | null;
+  readonly run: StoredRun | null;
+  /** Null unless the evaluator reads records. */
+  readonly evolution: Evolution | null;
+  readonly hints: readonly string[];
+  readonly additions: readonly (Addition | Suggestion)[];
+  /** The inbox file that was ingested last, so that a crash before its removal cannot make it count twice. */
+  readonly lastRequest: string | null;
+}
+
+/** The root, and the parts of the config under which the stored results were made. */
 export interface StoredExperiment {
   readonly root: string;
-  readonly baseline: JobResult;
-  /** Repeated measurements of the root differed in an objective. */
-  readonly noisy: boolean;
-  readonly config: Config;
+  /** The config's "root" when it was pinned, such as "HEAD". */
+  readonly rootName: string;
+  readonly search: SearchSettings;
+  /** See `identityOf`. */
+  readonly identity: Terms;
 }
 
 export type RunState = "running" | "paused" | "stopped" | "finished" | "failed";
@@ -28,7 +43,7 @@ export interface StoredRun {
 }
 
 /** What ingestion made of a result. */
-export interface Verdict {
+export interface Ingestion {
   /** Null for a valid candidate. */
   readonly failure: Failure | null;
   readonly admitted: boolean;
@@ -37,6 +52,8 @@ export interface Verdict {
   readonly occupiedCells: number;
   /** Says why a gain looks too large to be true. */
   readonly suspicion: string | null;
+  /** Under noise, the objectives as the strategy was told them. Later facts revise the standing, but not this. */
+  readonly estimate?: Metrics;
 }
 
 export interface StoredJob {
@@ -47,7 +64,7 @@ export interface StoredJob {
   /** Durable as soon as it is reported; it may then wait for its turn. */
   readonly result: JobResult | null;
   /** Null until the result is ingested. */
-  readonly verdict: Verdict | null;
+  readonly ingestion: Ingestion | null;
 }
 
 /** A job that was handed to the fleet and has no result yet. */
@@ -87,4 +104,5 @@ export type Request =
   | { readonly kind: "budget"; readonly budget: Budget }
   | { readonly kind: "hint"; readonly text: string }
   | ({ readonly kind: "add" } & Addition)
-  | { readonly kind: "verification"; readonly verification: Verification };
+  /** What was found outside the search, such as a verdict. */
+  | { readonly kind: "facts"; readonly facts: ExperimentFacts };

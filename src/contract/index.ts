@@ -11,6 +11,7 @@ export {
 } from "./config/config";
 export { evaluatorSchema } from "./config/evaluator";
 export { identifier } from "./config/fields";
+export { asJson, commandsHash, identityOf, termsOf } from "./config/identity";
 export { checkConfig, locateInConfig, MAX_CONFIG_BYTES, parseConfig } from "./config/parse";
 export {
   type DiversityMetric,
@@ -53,6 +54,8 @@ export {
 export type {
   Activity,
   Addition,
+  Header,
+  Ingestion,
   Request,
   RunState,
   StoredExperiment,
@@ -60,18 +63,11 @@ export type {
   StoredLease,
   StoredRun,
   Suggestion,
-  Verdict,
 } from "./experiment";
 export {
-  type Attempt,
-  type BriefedCommit,
-  type Briefing,
-  type CandidateCommit,
   type Failure,
   type FailureReason,
   isSkip,
-  type Job,
-  type JobReport,
   type JobResult,
   type Lease,
   outcomeOf,
@@ -79,6 +75,7 @@ export {
   type Stage,
   type Usage,
 } from "./job";
+export type { Attempt, BriefedCommit, Briefing, Job, JobReport } from "./job-messages";
 export type {
   AskModel,
   ModelAnswer,
@@ -100,7 +97,47 @@ export {
   readMessage,
 } from "./queue-messages";
 export type { KeptPart, Shrunk } from "./shrunk";
-export type { Comparison, ProofOptions, Verification, VerifyVerdict } from "./verification";
-export type { ArmView, Axis, EliteView, FrontMember, IslandView, JobView, Spend, Status } from "./views";
+export { headerChangeSchema, ingestionSchema, leaseSchema, requestSchema, storedJobSchema } from "./stored/experiment";
+export {
+  FACT_SCHEMAS,
+  factsSchema,
+  failureSchema,
+  resultSchema,
+  usageSchema,
+  verificationSchema,
+} from "./stored/facts";
+export {
+  eliteSchema,
+  genomeSchema,
+  islandSchema,
+  metricsSchema,
+  numbersSchema,
+  planSchema,
+  savedValueSchema,
+} from "./stored/search";
+export {
+  type CheckFact,
+  type Comparison,
+  type ExperimentFacts,
+  type ProofOptions,
+  toVerdictCheck,
+  VERDICT,
+  type Verification,
+  type VerifyVerdict,
+} from "./verification";
+export type {
+  ArmView,
+  Axis,
+  EditView,
+  EliteView,
+  FrontMember,
+  Intervals,
+  IslandView,
+  JobView,
+  PassedOverView,
+  ShrunkView,
+  Spend,
+  Status,
+} from "./views";
 export { type FromWorker, HEARTBEAT_MS, type ToWorker } from "./worker-messages";
 export type { Experiment, Workspace } from "./workspace";

@@ -1,3 +1,5 @@
+import type { Check, Facts } from "../search";
+
 export type VerifyVerdict = "improved" | "trade-off" | "no-difference" | "worse" | "failed";
 
 /** `change`, `low` and `high` are value minus baseline. */
@@ -32,4 +34,20 @@ export interface ProofOptions {
   readonly onProgress?: ((message: string) => void) | undefined;
   /** Laid over this process's environment. */
   readonly env?: Readonly<Record<string, string>> | undefined;
+}
+
+/** The name of the check that `verify` stores. */
+export const VERDICT = "verdict";
+
+export interface CheckFact extends Check {
+  readonly verification?: Verification;
+}
+
+export type ExperimentFacts = Facts<CheckFact>;
+
+/** Any verdict but a gain refutes its candidate. */
+export function toVerdictCheck(verification: Verification, made: Pick<Check, "terms" | "ran" | "timeMs">): CheckFact {
+  const { commit, verdict, detail } = verification;
+  const result = verdict === "improved" || verdict === "trade-off" ? "passed" : "failed";
+  return { commit, name: VERDICT, result, detail, job: null, ...made, verification };
 }

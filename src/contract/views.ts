@@ -9,9 +9,44 @@ export interface FrontMember {
   readonly commit: string;
   /** Null for the root. */
   readonly ordinal: number | null;
+  /** Under noise these are estimates from all measurements together, at the level of `Status.baseline`. */
   readonly objectives: Metrics;
+  /** Under noise, the 95% interval of each estimate. */
+  readonly intervals: Intervals | null;
   readonly subject: string;
   readonly verdict: VerifyVerdict | null;
+}
+
+export type Intervals = Readonly<Record<string, { readonly low: number; readonly high: number }>>;
+
+/** A candidate that measured better than the best, and was refuted. */
+export interface PassedOverView {
+  readonly commit: string;
+  readonly ordinal: number | null;
+  /** The check that refuted it. */
+  readonly check: string;
+  readonly verdict: VerifyVerdict | null;
+}
+
+/** A commit that `shrink` made. It joins no front. */
+export interface ShrunkView {
+  readonly commit: string;
+  readonly original: string;
+  readonly subject: string;
+  /** As `shrink` measured it and the root. */
+  readonly objectives: Metrics;
+  readonly baseline: Metrics;
+  readonly verdict: VerifyVerdict | null;
+}
+
+/** What `edits --json` lists. */
+export interface EditView {
+  readonly job: number;
+  readonly title: string;
+  readonly commit: string;
+  readonly inBest: boolean;
+  /** By objective, as shares of the root's value; plain differences where that is 0. The interval is of 95%. */
+  readonly effects: Readonly<Record<string, { readonly change: number; readonly low: number; readonly high: number }>>;
 }
 
 export interface EliteView extends FrontMember {
@@ -52,8 +87,11 @@ export interface Status {
   };
   readonly budget: Budget;
   readonly spend: Spend;
-  /** Best on the first objective. */
+  /** The first of the front. */
   readonly best: FrontMember | null;
+  readonly passedOver: readonly PassedOverView[];
+  /** The latest first. */
+  readonly shrunk: readonly ShrunkView[];
   /** `cells` counts the occupied ones. */
   readonly islands: readonly { readonly id: string; readonly cells: number; readonly elites: number }[];
   /** Empty unless the strategy is generational. */
@@ -77,7 +115,13 @@ export interface JobView {
   readonly parents: readonly string[] | null;
   readonly commit: string | null;
   readonly subject: string | null;
+  /** As this job measured them. */
   readonly metrics: Metrics | null;
+  /** Under noise: the commit that was measured beside it, and the present estimates of its commit's objectives. */
+  readonly reference: { readonly commit: string; readonly metrics: Metrics } | null;
+  readonly estimate: { readonly objectives: Metrics; readonly intervals: Intervals } | null;
+  /** The edits that its commit holds, by their jobs. */
+  readonly edits: readonly number[];
   /** The agent's summary, and the evaluator's. */
   readonly summary: string | null;
   readonly evaluatorSummary: string | null;

@@ -1,4 +1,5 @@
-import type { Job, JobReport, Lease, Stage } from "./job";
+import type { Lease, Stage } from "./job";
+import type { Job, JobReport } from "./job-messages";
 import type { ModelAnswer, ModelQuestion } from "./model-relay";
 import type { Experiment } from "./workspace";
 

@@ -3,6 +3,6 @@
 export { Checkout } from "./checkout/checkout";
 export { isLockfile } from "./checkout/lockfiles";
 export { type Measured, runMeasurement, type StepOptions } from "./commands";
-export { prepareCommit } from "./pipeline";
+export { prepareCommit, type StageResult } from "./pipeline";
 export { Transcript } from "./transcript";
 export { CommitFailed, type TrialCheckout, withTrialCheckout } from "./trial-checkout";

@@ -10,7 +10,7 @@ export interface Heartbeat extends Lease {
 export interface FleetListener {
   /** Renews a lease. A fleet must send one every few seconds for each job that it holds. */
   heartbeat(heartbeat: Heartbeat): void;
-  /** Asks whether the job is the first with this tree, and so should evaluate it. */
+  /** Asks whether the tree is new, and so worth evaluating. Two jobs that run at once may both be told so. */
   claim(lease: Lease, tree: string, commit: string): Promise<boolean>;
   /** The report's commit must be in the scheduler's repository. Resolves once the result is durable. */
   report(report: JobReport): Promise<void>;

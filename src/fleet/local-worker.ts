@@ -164,7 +164,7 @@ export class LocalWorker {
 
 function describe(report: JobReport): string {
   const { result } = report;
-  return `${outcomeOf(report)} after ${result.durationMs} ms${result.candidate ? `, commit ${result.candidate.commit}` : ""}`;
+  return `${outcomeOf(report)} after ${result.durationMs} ms${result.commit ? `, commit ${result.commit}` : ""}`;
 }
 
 async function withoutModel(): Promise<ModelAnswer> {

@@ -11,7 +11,7 @@ export async function resolveRoot({ config, workspace }: Experiment, stored: Sto
       "missing-commit",
     );
   }
-  if (stored?.config.root === config.root) return stored.root;
+  if (stored?.rootName === config.root) return stored.root;
   const root = await findCommit(workspace.top, config.root);
   if (!root) {
     throw new UserError(
@@ -24,7 +24,7 @@ export async function resolveRoot({ config, workspace }: Experiment, stored: Sto
   if (stored && stored.root !== root) {
     throw new UserError(
       `"root" now names ${shortHash(root)}, but the stored results were measured against ${shortHash(stored.root)}.`,
-      `Put "root" back to "${stored.config.root}", ${START_OVER}.`,
+      `Put "root" back to "${stored.rootName}", ${START_OVER}.`,
       "results-do-not-fit",
       { key: ["root"] },
     );
@@ -32,7 +32,8 @@ export async function resolveRoot({ config, workspace }: Experiment, stored: Sto
   return root;
 }
 
-export function requireStarted(experiment: Experiment, stored: StoredExperiment | null): StoredExperiment {
+/** For what exists only once the root has been measured. */
+export function requireStarted<T>(experiment: Experiment, stored: T | null): T {
   if (stored) return stored;
   throw new UserError(
     `The experiment "${experiment.config.name}" has no results yet.`,

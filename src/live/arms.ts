@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { ArmView } from "../contract";
-import { chooseArm, type Metrics, Random } from "../search";
+import { type Metrics, Random, thompsonChoice } from "../search";
 import { type ArmsJournal, findArm, type Offer, toArmView } from "../store";
 import { printDecision, readDecision } from "./decisions";
 
@@ -44,7 +44,7 @@ export class Arms {
   select(): Selection | null {
     const { active, key } = this.journal.pool;
     if (active.length === 0) return null;
-    const arm = chooseArm(active, this.random);
+    const arm = thompsonChoice(active, this.random);
     this.unsavedSelections.set(arm.id, (this.unsavedSelections.get(arm.id) ?? 0) + 1);
     return {
       arm,

@@ -1,8 +1,16 @@
 import { createHash } from "node:crypto";
 import type { ArmView } from "../contract";
-import { type Candidate, type GeneSpace, type Genome, genomeKey, ROOT_ORDINAL } from "../search";
-import { isValid, type Offer, rootIsValid, type State, toCandidate } from "../store";
-import { byScores, genesByFile } from "../views";
+import {
+  byScores,
+  type Candidate,
+  type GeneSpace,
+  type Genome,
+  genomeKey,
+  ROOT_ORDINAL,
+  type Standings,
+} from "../search";
+import type { Offer } from "../store";
+import { genesByFile } from "../views";
 
 const ARM_ID_LENGTH = 12;
 
@@ -14,25 +22,24 @@ export function toOffer(space: GeneSpace, { commit, genome }: { commit: string; 
 
 /**
  * The pool after an evolution. Half of its places go to the elites; the rest stay with the arms that have best proved
- * themselves, at first the root. An arm that now breaks a constraint leaves. Asking again gives the same pool.
+ * themselves, at first the root. An arm that breaks a constraint or was refuted leaves. Asking again gives the same pool.
  */
-export function nextPool(state: State, front: readonly string[], arms: readonly ArmView[], size: number): Offer[] {
-  const { experiment } = state.header;
-  if (!experiment) return [...arms];
-  const { search } = experiment.config;
-  const root = rootIsValid(search, experiment) ? [toCandidate(search, ROOT_ORDINAL, experiment.baseline)] : [];
-  const valid = state.jobs.flatMap((job) =>
-    isValid(job) && job.result ? toCandidate(search, job.ordinal, job.result) : [],
-  );
+export function nextPool(standings: Standings, arms: readonly ArmView[], size: number): Offer[] {
+  const { settings: search } = standings;
+  const commits = [...standings.all()].map(({ fact }) => fact.commit);
+  const valid = commits.flatMap((commit) => standings.candidate(commit) ?? []);
+  const root = valid.filter(({ ordinal }) => ordinal === ROOT_ORDINAL);
+  const front = standings.front().map(({ commit }) => commit);
   const served = new Set(arms.map(({ commit }) => commit));
-  const elites = rankElites([...root, ...valid], new Set(front), served)
+  const elites = rankElites(valid, new Set(front), served)
     .slice(0, Math.ceil(size / 2))
     .map((candidate) => toOffer(search.genes, candidate));
 
-  const barred = new Set(root.length === 0 ? [experiment.root] : []);
-  for (const { verdict, result } of state.jobs) {
-    if (verdict?.failure?.reason === "constraint" && result?.candidate) barred.add(result.candidate.commit);
-  }
+  const barred = new Set(
+    commits.filter(
+      (commit) => standings.of(commit)?.rejection?.reason === "constraint" || standings.refutationOf(commit),
+    ),
+  );
   const incumbents =
     arms.length === 0
       ? root.map((candidate) => toOffer(search.genes, candidate))

@@ -1,7 +1,7 @@
 import type { JobView } from "../contract";
 import { geneName } from "../records";
-import { type GeneValue, type Metrics, readPopulation } from "../search";
-import { Originals, toHistory } from "../store";
+import { type GeneValue, type Metrics, ROOT_ORDINAL, readPopulation } from "../search";
+import { toHistory } from "../store";
 import { type ExperimentWatch, genesByFile } from "../views";
 
 export type Configuration = Record<string, GeneValue>;
@@ -26,17 +26,16 @@ export function toConfiguration(genes: JobView["genes"]): Configuration {
 /** The front, and the islands' current generations or, where the strategy has none, their elites. */
 export function readIndividuals(watch: ExperimentWatch): { front: Individual[]; population: Individual[] } {
   const { state } = watch;
-  const { experiment } = state.header;
-  if (!experiment) return { front: [], population: [] };
-  const { search } = experiment.config;
-  const originals = new Originals(search, experiment, state.jobs);
+  const standings = watch.standings();
+  if (!standings) return { front: [], population: [] };
+  const { settings: search } = standings;
   const measured = ({ commit }: { readonly commit: string }): Individual => {
-    const { ordinal = -1, result } = originals.find(commit) ?? {};
-    const plan = state.jobs[ordinal]?.plan;
+    const standing = standings.of(commit);
+    const plan = state.jobs[standing?.fact.job ?? ROOT_ORDINAL]?.plan;
     return {
       commit,
-      configuration: toConfiguration(genesByFile(search.genes, result?.candidate?.genome ?? [])),
-      metrics: result?.measurement?.metrics ?? null,
+      configuration: toConfiguration(genesByFile(search.genes, standing?.fact.genome ?? [])),
+      metrics: standing?.measured?.metrics ?? null,
       generation: plan?.generation ?? null,
       parents: plan?.parents ?? (plan ? [plan.base] : []),
     };
@@ -45,7 +44,7 @@ export function readIndividuals(watch: ExperimentWatch): { front: Individual[]; 
   if (search.strategy !== "generational") {
     return { front, population: watch.islands().flatMap(({ elites }) => elites.map(measured)) };
   }
-  const history = toHistory(search, experiment, state, originals);
+  const history = toHistory(standings, state);
   const population = search.islands
     .flatMap((island) => readPopulation(history, search, island))
     .map(({ commit, genome, generation, parents }) => ({

@@ -118,9 +118,9 @@ export class ServedExperiment {
     await watch.refresh();
     const { state, experiment } = watch;
     if (state.sequence === this.adoptedSequence || wasRunning || this.isRunning) return;
-    if (state.header.experiment) {
-      const front = watch.front().map(({ commit }) => commit);
-      await arms.offer(nextPool(state, front, arms.list(), this.options.maxArms));
+    const standings = watch.standings();
+    if (standings) {
+      await arms.offer(nextPool(standings, arms.list(), this.options.maxArms));
     } else if (experiment.config.evaluator.records) {
       // A system with no records yet gathers its first ones by running the root.
       const commit = await resolveRoot(experiment, null);

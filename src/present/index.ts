@@ -17,5 +17,6 @@ export {
   withThousands,
 } from "./format";
 export { shrunkText } from "./shrunk";
+export { effectText, passedOverText } from "./standings";
 export { VERDICTS, verdictTitle } from "./verdicts";
 export { changesText, intervalText, roundsText, verificationsText } from "./verification";

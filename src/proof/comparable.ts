@@ -1,18 +1,19 @@
-import type { Experiment, FrontMember, StoredExperiment } from "../contract";
+import type { Experiment } from "../contract";
 import { checkRepository, requireStarted, resolveRoot } from "../git";
-import { assertSameEvaluator, type State } from "../store";
+import { assertSameEvaluator, type ExperimentStandings, type State } from "../store";
 
 /** An experiment, and what was stored of it when it was last read. */
 export interface ReadExperiment {
   readonly experiment: Experiment;
   readonly state: State;
-  front(): FrontMember[];
+  standings(): ExperimentStandings | null;
 }
 
-/** The stored experiment. Throws unless what is measured now can be compared with its results. */
-export async function requireComparable({ experiment, state }: ReadExperiment): Promise<StoredExperiment> {
+/** The experiment's standings. Throws unless what is measured now can be compared with its results. */
+export async function requireComparable(source: ReadExperiment): Promise<ExperimentStandings> {
+  const { experiment, state } = source;
   const stored = requireStarted(experiment, state.header.experiment);
-  assertSameEvaluator(stored.config, experiment.config);
+  assertSameEvaluator(stored, experiment.config);
   await checkRepository(experiment.workspace, await resolveRoot(experiment, stored));
-  return stored;
+  return requireStarted(experiment, source.standings());
 }

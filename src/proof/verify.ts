@@ -1,4 +1,4 @@
-import { type Experiment, type ProofOptions, type StoredExperiment, UserError, type Verification } from "../contract";
+import { type Experiment, type ProofOptions, termsOf, toVerdictCheck, UserError, type Verification } from "../contract";
 import { CommitFailed, type TrialCheckout, withTrialCheckout } from "../evaluation";
 import { countOf, shortHash } from "../present";
 import {
@@ -11,8 +11,11 @@ import {
   judgeMeasurement,
   type Measurement,
   metricOf,
+  NO_FACTS,
   planLooks,
   Random,
+  ROOT_ORDINAL,
+  type Standings,
 } from "../search";
 import { submitRequest } from "../store";
 import { type ReadExperiment, requireComparable } from "./comparable";
@@ -31,7 +34,7 @@ export interface VerifyOptions extends ProofOptions {
 
 interface Session {
   readonly experiment: Experiment;
-  readonly stored: StoredExperiment;
+  readonly isNoisy: boolean;
   readonly design: Design;
   readonly rootCheckout: TrialCheckout;
 }
@@ -43,7 +46,8 @@ export async function verifyCommits(
   options: VerifyOptions = {},
 ): Promise<Verification[]> {
   const { experiment } = source;
-  const stored = await requireComparable(source);
+  const standings = await requireComparable(source);
+  const { isNoisy, root } = standings;
   if (experiment.config.evaluator.records && experiment.config.evaluator.holdout === undefined) {
     throw new UserError(
       "Scores from records cannot be measured again: the same records give the same estimate, which proves nothing.",
@@ -51,21 +55,24 @@ export async function verifyCommits(
       "bad-call",
     );
   }
-  const chosen = commits.length > 0 ? [...new Set(commits)] : defaultCandidates(source);
+  const chosen = commits.length > 0 ? [...new Set(commits)] : defaultCandidates(standings);
   const design = designFor(chosen.length * experiment.config.search.objectives.length, options);
-  options.onProgress?.(`Preparing the root ${shortHash(stored.root)}`);
+  options.onProgress?.(`Preparing the root ${shortHash(root.commit)}`);
   return withTrialCheckout(experiment, options, 0, async (rootCheckout) => {
-    await rootCheckout.prepare(stored.root);
+    await rootCheckout.prepare(root.commit);
     const verifications: Verification[] = [];
     for (const [index, commit] of chosen.entries()) {
       const say = (text: string): void =>
         options.onProgress?.(`${shortHash(commit)} (${index + 1} of ${chosen.length}): ${text}`);
       const verification = await withTrialCheckout(experiment, options, 1, (checkout) =>
-        verifyOne({ experiment, stored, design, rootCheckout }, checkout, commit, say),
+        verifyOne({ experiment, isNoisy, design, rootCheckout }, checkout, commit, say),
       );
       // Ctrl-C reaches git and the evaluator too, and what it breaks is no verdict.
       options.signal?.throwIfAborted();
-      await submitRequest(experiment, { kind: "verification", verification });
+      const { holdout, command } = experiment.config.evaluator;
+      const terms = termsOf(experiment.config, source.state.header.evolution);
+      const check = toVerdictCheck(verification, { terms, ran: holdout ?? command ?? null, timeMs: Date.now() });
+      await submitRequest(experiment, { kind: "facts", facts: { ...NO_FACTS, checks: [check] } });
       verifications.push(verification);
     }
     return verifications;
@@ -73,8 +80,8 @@ export async function verifyCommits(
 }
 
 /** Spread evenly along the front, from the best on the first objective to the other end. */
-function defaultCandidates(source: ReadExperiment): string[] {
-  const commits = source.front().flatMap(({ commit, ordinal }) => (ordinal === null ? [] : [commit]));
+function defaultCandidates(standings: Standings): string[] {
+  const commits = standings.front().flatMap(({ commit, ordinal }) => (ordinal === ROOT_ORDINAL ? [] : [commit]));
   if (commits.length === 0) {
     throw new UserError(
       "No candidate has beaten the root, so there is nothing to verify.",
@@ -100,7 +107,7 @@ function designFor(comparisons: number, { rounds, maxRounds = DEFAULT_MAX_ROUNDS
 }
 
 async function verifyOne(
-  { experiment: { config }, stored, design, rootCheckout }: Session,
+  { experiment: { config }, isNoisy, design, rootCheckout }: Session,
   checkout: TrialCheckout,
   commit: string,
   say: (text: string) => void,
@@ -120,7 +127,7 @@ async function verifyOne(
       objectives,
       epsilon: archive.epsilon,
       design,
-      exactRounds: stored.noisy ? null : EXACT_ROUNDS[holdout ? "holdout" : "command"],
+      exactRounds: isNoisy ? null : EXACT_ROUNDS[holdout ? "holdout" : "command"],
       random: new Random(seed, "verify", commit),
       reference: () => measure(rootCheckout),
       candidate: () => measure(checkout),

@@ -1,5 +1,5 @@
-import type { Config, Job, JobResult, StoredExperiment } from "../contract";
-import { deriveSeed, isNoisy, judgeMeasurement, ROOT_ORDINAL } from "../search";
+import { type Config, identityOf, type Job, type JobResult, type StoredExperiment } from "../contract";
+import { combineMeasurements, deriveSeed, judgeMeasurement, ROOT_ORDINAL } from "../search";
 import type { SchedulerParts } from "./parts";
 import { rootError } from "./root-error";
 
@@ -20,22 +20,26 @@ export function baselineJob(config: Config, root: string): Omit<Job, "token"> {
       migrant: null,
       variation: { kind: "commit", commit: root },
     },
+    inherited: { edits: [], tuning: null },
     briefing: null,
+    graft: null,
     rounds: BASELINE_ROUNDS,
-    remeasureAgainst: null,
-    skipClaim: true,
+    reference: null,
   };
 }
 
 /** Throws unless the root was measured. A root that only breaks a constraint will do: the search is to mend that. */
-export function pinRoot(
+export function assertRootMeasured(
   { config, root, uncommitted = [] }: Pick<SchedulerParts, "config" | "root" | "uncommitted">,
   baseline: JobResult,
-): StoredExperiment {
-  const { measurement } = baseline;
+): void {
+  const { measurements = [] } = baseline.facts ?? {};
+  const measurement = measurements.length > 0 ? combineMeasurements(measurements) : null;
   const failure = baseline.failure ?? (measurement && judgeMeasurement(config.search, measurement));
-  if (measurement && (!failure || failure.reason === "constraint")) {
-    return { root, baseline, noisy: isNoisy(config.search, measurement), config };
-  }
-  throw rootError(config, root, { ...baseline, failure }, uncommitted);
+  if (measurement && (!failure || failure.reason === "constraint")) return;
+  throw rootError(config, root, { measurement, failure }, uncommitted);
+}
+
+export function toStoredExperiment(config: Config, root: string): StoredExperiment {
+  return { root, rootName: config.root, search: config.search, identity: identityOf(config) };
 }

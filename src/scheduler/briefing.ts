@@ -1,32 +1,32 @@
-import type { Attempt, BriefedCommit, Briefing, StoredExperiment } from "../contract";
-import type { Plan } from "../search";
-import type { Originals, State } from "../store";
+import type { Attempt, BriefedCommit, Briefing } from "../contract";
+import { type Plan, type Standings, traitsOf } from "../search";
+import { candidateOfJob, measuredBy, type State } from "../store";
 
 const MAX_ATTEMPTS = 12;
 
 /** Gathers what an agent's prompt says of its base, its inspirations and the earlier attempts. */
-export function brief(plan: Plan, experiment: StoredExperiment, state: State, originals: Originals): Briefing {
+export function brief(plan: Plan, state: State, standings: Standings): Briefing {
   const describe = (commit: string): BriefedCommit => {
-    const result = originals.find(commit)?.result;
+    const { fact, measured } = standings.of(commit) ?? {};
     return {
       commit,
-      metrics: result?.measurement?.metrics ?? {},
-      subject: result?.candidate?.subject ?? "",
-      evaluatorSummary: result?.measurement?.summary ?? null,
+      metrics: (standings.estimate(commit) ?? measured)?.metrics ?? {},
+      subject: fact?.subject ?? "",
+      evaluatorSummary: measured?.summary ?? null,
     };
   };
   const attempts = state.jobs
-    .filter((job) => job.plan.base === plan.base && job.plan.variation.kind === "agent" && job.verdict)
+    .filter((job) => job.plan.base === plan.base && traitsOf(job.plan).agent !== null && job.ingestion)
     .slice(-MAX_ATTEMPTS)
     .map(
-      ({ result, verdict }): Attempt => ({
-        subject: result?.candidate?.subject ?? result?.summary?.split("\n", 1)[0] ?? "",
-        metrics: result?.measurement?.metrics ?? null,
-        failure: verdict?.failure ?? null,
+      (job): Attempt => ({
+        subject: candidateOfJob(standings, job)?.subject ?? job.result?.summary?.split("\n", 1)[0] ?? "",
+        metrics: (standings.estimate(job.result?.commit ?? "") ?? measuredBy(standings, job))?.metrics ?? null,
+        failure: job.ingestion?.failure ?? null,
       }),
     );
   return {
-    baseline: experiment.baseline.measurement?.metrics ?? {},
+    baseline: standings.root.metrics,
     base: describe(plan.base),
     inspirations: plan.inspirations.map(describe),
     attempts,

@@ -9,8 +9,6 @@ const MAX_REQUEUES = 3;
 const SURELY_QUEUED_MS = 3000;
 
 export interface LeaseEvents {
-  /** Whether an ingested job, or the root, already has this tree. */
-  isKnownTree(tree: string): boolean;
   /** Must end the lease in the store before it returns. */
   reported(ordinal: number, result: JobResult): void;
   setBack(setback: Setback, result: JobResult): void;
@@ -22,7 +20,7 @@ export class Leases {
   private readonly silentMs = new Map<number, number>();
   /** The jobs that wait in the fleet's own queue, each with how long it has. */
   private readonly queuedMs = new Map<number, number>();
-  private readonly treeHolders = new Map<string, number>();
+
   private reportsUnderway = 0;
   private baselineExpiries = 0;
 
@@ -42,10 +40,6 @@ export class Leases {
 
   holds(ordinal: number): boolean {
     return this.silentMs.has(ordinal);
-  }
-
-  isTreeInFlight(tree: string): boolean {
-    return this.holds(this.treeHolders.get(tree) ?? Number.NaN);
   }
 
   dispatch(job: Omit<Job, "token">): void {
@@ -70,23 +64,16 @@ export class Leases {
     store.commit({ kind: "leased", lease: { ordinal, token, activity } });
   }
 
-  claim(lease: Lease, tree: string): boolean {
-    if (!this.isCurrent(lease) || this.events.isKnownTree(tree)) return false;
-    if (!this.treeHolders.has(tree)) this.treeHolders.set(tree, lease.ordinal);
-    return this.treeHolders.get(tree) === lease.ordinal;
-  }
-
   async report(report: JobReport): Promise<void> {
     if (!this.isCurrent(report)) return;
     const { ordinal, result, setback } = report;
     this.reportsUnderway++;
     try {
-      if (result.candidate && !setback) await this.parts.keep(result.candidate.commit);
+      if (result.commit && !setback) await this.parts.keep(result.commit);
       if (!this.isCurrent(report)) return;
       this.parts.saveTexts(ordinal, report);
       this.silentMs.delete(ordinal);
-      // A repair leaves the first tree behind, and the next job that makes it must be free to evaluate it.
-      this.dropClaims(ordinal, { but: result.candidate?.tree });
+
       if (setback) {
         this.release(ordinal, { expired: false });
         this.events.setBack(setback, result);
@@ -96,11 +83,6 @@ export class Leases {
     } finally {
       this.reportsUnderway--;
     }
-  }
-
-  /** Forgets a claim once ingestion knows the tree. */
-  settle(tree: string): void {
-    this.treeHolders.delete(tree);
   }
 
   /** Queues again each job whose lease has run out, or gives it up. */
@@ -131,7 +113,6 @@ export class Leases {
 
   release(ordinal: number, { expired }: { readonly expired: boolean }): void {
     this.parts.store.commit({ kind: "released", ordinal, expired });
-    this.dropClaims(ordinal);
   }
 
   private expire(ordinal: number): void {
@@ -139,11 +120,6 @@ export class Leases {
     const expiries = this.parts.store.state.jobs[ordinal]?.expiries ?? this.baselineExpiries++;
     if (expiries < MAX_REQUEUES) this.release(ordinal, { expired: true });
     else this.events.reported(ordinal, ABANDONED);
-  }
-
-  private dropClaims(ordinal: number, { but }: { readonly but?: string | undefined } = {}): void {
-    for (const [tree, holder] of this.treeHolders)
-      if (holder === ordinal && tree !== but) this.treeHolders.delete(tree);
   }
 
   private cancel(ordinal: number): void {
@@ -160,8 +136,7 @@ export class Leases {
 const ABANDONED: JobResult = {
   host: "",
   durationMs: 0,
-  candidate: null,
-  measurement: null,
+  commit: null,
   failure: {
     reason: "abandoned",
     detail: `Each worker that took it died, or fell silent for ${LEASE_MS / 1000} seconds.`,

@@ -1,72 +1,59 @@
-import { isDeepStrictEqual } from "node:util";
-import { type Experiment, type JobResult, START_OVER, type StoredJob, UserError } from "../contract";
+import { type Experiment, type ExperimentFacts, type Header, START_OVER, type StoredJob, UserError } from "../contract";
 import { requireStarted } from "../git";
-import {
-  at,
-  createStrategy,
-  fingerprint,
-  isNoisy,
-  judgeMeasurement,
-  rebuildIslands,
-  type SearchSettings,
-} from "../search";
-import { type Change, Originals, type Store, toHistory } from "../store";
+import { at, createStrategy, judgeMeasurement, rebuildIslands, type Standings } from "../search";
+import { type Change, measuredBy, readStandings, type Store, toHistory } from "../store";
+import { toStoredExperiment } from "./baseline";
 
 export interface Results {
-  readonly baseline: JobResult;
   readonly jobs: readonly StoredJob[];
+  readonly facts: ExperimentFacts;
 }
 
 /** Stores these results in place of the experiment's, judged afresh, with new islands. */
 export function rebuildFrom(
   store: Store,
   experiment: Experiment,
-  { baseline, jobs: results }: Results,
-  alongside: readonly Change[] = [],
+  results: Results,
+  alongside: Partial<Header> = {},
 ): void {
   const { config } = experiment;
   const { search } = config;
-  const stored = requireStarted(experiment, store.state.header.experiment);
-  const failure = baseline.measurement && judgeMeasurement(search, baseline.measurement);
-  if (failure && failure.reason !== "constraint") {
+  const { root } = requireStarted(experiment, store.state.header.experiment);
+  const header = { ...alongside, experiment: toStoredExperiment(config, root) };
+  const standings = readStandings(
+    { facts: results.facts, header: { ...store.state.header, ...header } },
+    search,
+    config,
+  );
+  const rejection = standings.of(root)?.rejection;
+  if (rejection && rejection.reason !== "constraint") {
     throw new UserError(
-      `The stored results do not fit this config. ${failure.detail}`,
+      `The stored results do not fit this config. ${rejection.detail}`,
       `Name only metrics that were measured, ${START_OVER}.`,
       "results-do-not-fit",
     );
   }
-  const record = {
-    ...stored,
-    config,
-    baseline,
-    noisy: baseline.measurement !== null && isNoisy(search, baseline.measurement),
-  };
-  const jobs = results.map((job) => rejudge(search, job));
-  const history = toHistory(search, record, { ...store.state, jobs }, new Originals(search, record, jobs));
-  const sameObjectives = fingerprint(stored.config.search.objectives) === fingerprint(search.objectives);
-  const islands = rebuildIslands(search, { ...history, saved: {} });
+  const jobs = results.jobs.map((job) => rejudge(standings, job));
+  const history = toHistory(standings, { jobs, islands: new Map(), strategy: new Map() });
+  const islands = rebuildIslands(search, history);
   // A population that finds nothing new to try plans no job, so that no run would store it.
-  const saved =
-    search.strategy === "generational" ? createStrategy(search, { ...history, islands, saved: {} }).save() : {};
+  const saved = search.strategy === "generational" ? createStrategy(search, { ...history, islands }).save() : {};
   store.commit(
-    ...alongside,
-    { kind: "facts", facts: { experiment: record } },
-    { kind: "search-cleared" },
-    // A verdict is about the objectives under which it was reached.
-    ...(sameObjectives ? [] : [{ kind: "verifications-cleared" } as const]),
-    ...jobs.flatMap((job): Change[] =>
-      isDeepStrictEqual(job, store.state.jobs[job.ordinal]) ? [] : [{ kind: "rewritten", job }],
-    ),
+    { kind: "header", header },
+    { kind: "replaced", jobs, facts: results.facts },
     ...islands.map((island): Change => ({ kind: "island", ...island })),
     ...Object.entries(saved).map(([key, value]): Change => ({ kind: "strategy", key, value })),
   );
 }
 
 /** The jobs of an island that is gone pass to the first. */
-function rejudge(search: SearchSettings, job: StoredJob): StoredJob {
-  const { result, verdict } = job;
-  const plan = search.islands.includes(job.plan.island) ? job.plan : { ...job.plan, island: at(search.islands, 0) };
-  if (!verdict || !result || verdict.failure?.reason === "duplicate") return { ...job, plan };
-  const failure = result.failure ?? (result.measurement && judgeMeasurement(search, result.measurement));
-  return { ...job, plan, verdict: { ...verdict, failure } };
+function rejudge(standings: Standings, job: StoredJob): StoredJob {
+  const { settings, isNoisy } = standings;
+  const { result } = job;
+  const plan = settings.islands.includes(job.plan.island) ? job.plan : { ...job.plan, island: at(settings.islands, 0) };
+  if (!job.ingestion || !result || job.ingestion.failure?.reason === "duplicate") return { ...job, plan };
+  const measurement = measuredBy(standings, job);
+  const failure = result.failure ?? (measurement && judgeMeasurement(settings, measurement));
+  const estimate = failure || !isNoisy ? undefined : standings.model().valuesOf(result.commit ?? "");
+  return { ...job, plan, ingestion: { ...job.ingestion, failure, estimate } };
 }

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
+import { hostname } from "node:os";
 import {
   type Budget,
   type Config,
   type Experiment,
-  type JobResult,
+  type Failure,
   type RecordsConfig,
   type StoredJob,
   type Suggestion,
@@ -20,8 +21,8 @@ import {
   RECORDS_FILE,
   type Scorer,
 } from "../records";
-import { at, type Genome, genomeKey } from "../search";
-import { type Change, evolutionBudget, folderDisk, replaceFile, type Store, spendOf } from "../store";
+import { at, type CandidateFact, type Genome, genomeKey, type MeasurementFact, traitsOf } from "../search";
+import { evolutionBudget, folderDisk, replaceFile, type Store, spendOf } from "../store";
 import { type Results, rebuildFrom } from "./rebuild-from";
 
 const MAX_SUGGESTIONS = 8;
@@ -65,7 +66,7 @@ export async function prepareRecords(
       jobsBefore: state.jobs.length,
       minutesBefore: spendOf(state).minutes,
     };
-    const results = rebuilding ?? (stored && { baseline: stored.baseline, jobs: state.jobs });
+    const results = rebuilding ?? (stored && state);
     const jobsLeft = maxJobs === undefined ? config.budget.jobs : maxJobs - state.jobs.length;
     const additions = [
       ...state.header.additions.filter((addition) => "commit" in addition),
@@ -76,9 +77,9 @@ export async function prepareRecords(
         jobsLeft,
       ),
     ];
-    const changes: Change[] = [{ kind: "facts", facts: { evolution, additions } }, { kind: "verifications-cleared" }];
-    if (results) rebuildFrom(store, experiment, await scoreAgain(results, score), changes);
-    else store.commit(...changes);
+    const header = { evolution, additions };
+    if (results) rebuildFrom(store, experiment, await scoreAgain(results, score), header);
+    else store.commit({ kind: "header", header });
   }
   await replaceFile(folderDisk(workspace.stateDir), RECORDS_FILE, Buffer.from(JSON.stringify({ layout, snapshot })));
   const budget = evolutionBudget(config.budget, state.header.evolution);
@@ -133,7 +134,7 @@ function suggest(
 }
 
 function genomesOf(jobs: readonly StoredJob[]): Genome[] {
-  return jobs.flatMap(({ plan: { variation } }) => (variation.kind === "genes" ? [variation.genome] : []));
+  return jobs.map(({ plan }) => traitsOf(plan).genome).filter((genome) => genome !== null);
 }
 
 /** Where the records came from does not change a score. */
@@ -143,17 +144,50 @@ function fingerprintOf({ layout, snapshot }: Evidence): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
 }
 
-async function scoreAgain({ baseline, jobs }: Results, score: Scorer): Promise<Results> {
-  const again = (result: JobResult): JobResult => {
-    // What failed its check, or left the measuring to its twin, never met the records.
-    const wasScored = result.measurement !== null || result.failure?.reason === "no-evidence";
-    return wasScored && result.candidate ? { ...result, ...score(result.candidate.genome) } : result;
+/** A score from records is an estimate and no measurement, so a new snapshot replaces it. */
+async function scoreAgain({ jobs, facts }: Results, score: Scorer): Promise<Results> {
+  const [first] = facts.measurements;
+  const scored = new Set(facts.measurements.filter(({ purpose }) => purpose === "search").map(({ commit }) => commit));
+  const again = ({
+    commit,
+    job,
+    genome,
+  }: CandidateFact): { failure: Failure | null; measurements: MeasurementFact[] } => {
+    const { measurement, failure } = score(genome);
+    const taken = { commit, job, timeMs: Date.now(), host: hostname(), commands: first?.commands ?? "" };
+    const fact = measurement && {
+      ...measurement,
+      ...taken,
+      purpose: "search" as const,
+      inputSeed: null,
+      reference: null,
+    };
+    return { failure, measurements: fact ? [fact] : [] };
   };
+
+  const candidates = new Map(facts.candidates.map((fact) => [fact.job, fact]));
+  const measurements = [
+    ...facts.candidates.filter(({ origin }) => origin === "root").flatMap((root) => again(root).measurements),
+    ...facts.measurements.filter(({ purpose }) => purpose !== "search"),
+  ];
   const rescored: StoredJob[] = [];
   for (const job of jobs) {
-    rescored.push({ ...job, result: job.result && again(job.result) });
+    const { result, ingestion } = job;
+    const candidate = result?.facts?.candidates[0] ?? candidates.get(job.ordinal);
+    // What failed its check, or had the files of another, never met the records.
+    const hasMeasured = ingestion ? scored.has(candidate?.commit ?? "") : Boolean(result?.facts?.measurements.length);
+    const wasScored =
+      ingestion?.failure?.reason !== "duplicate" && (hasMeasured || result?.failure?.reason === "no-evidence");
+    if (!result || !candidate || !wasScored) {
+      rescored.push(job);
+      continue;
+    }
+    const { failure, measurements: own } = again(candidate);
+    if (ingestion) measurements.push(...own);
+    const waiting = result.facts && { facts: { ...result.facts, measurements: own } };
+    rescored.push({ ...job, result: { ...result, failure, ...waiting } });
     // The editor runs this in the process that answers the user.
     await new Promise(setImmediate);
   }
-  return { baseline: again(baseline), jobs: rescored };
+  return { jobs: rescored, facts: { ...facts, measurements } };
 }

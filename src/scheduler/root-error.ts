@@ -1,5 +1,5 @@
 // Why the root could not be measured, which is the first error that most new users meet.
-import { type Config, type ConfigPlace, type JobResult, UserError } from "../contract";
+import { type Config, type ConfigPlace, type Failure, UserError } from "../contract";
 import { namePaths, shortHash } from "../present";
 import { type Measurement, metricOf } from "../search";
 
@@ -9,7 +9,7 @@ const SEE_LOG = "`loreley logs baseline` shows its whole output.";
 export function rootError(
   config: Config,
   root: string,
-  { failure, measurement }: Pick<JobResult, "failure" | "measurement">,
+  { failure, measurement }: { readonly failure: Failure | null; readonly measurement: Measurement | null },
   uncommitted: readonly string[],
 ): UserError {
   const failed = `The root ${shortHash(root)} could not be evaluated (${failure?.reason})`;

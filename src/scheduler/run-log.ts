@@ -32,7 +32,7 @@ export class RunLog {
   update(fields: Partial<StoredRun>): void {
     const run = { ...this.record, activeMs: this.record.activeMs + this.unsavedMs, ...fields };
     this.unsavedMs = 0;
-    this.parts.store.commit({ kind: "facts", facts: { run } });
+    this.parts.store.commit({ kind: "header", header: { run } });
   }
 
   countTime(elapsedMs: number): void {

@@ -1,5 +1,7 @@
 import {
   type Budget,
+  type ExperimentFacts,
+  type Ingestion,
   type JobResult,
   messageOf,
   ReportedError,
@@ -7,13 +9,12 @@ import {
   type Setback,
   type StoredJob,
   type StoredRun,
-  type Verdict,
 } from "../contract";
 import type { RemoteListener } from "../fleet";
-import { clamp, ROOT_ORDINAL } from "../search";
+import { clamp, ROOT_ORDINAL, traitsOf } from "../search";
 import { assertResumable, drainInbox, isStored, type Steering, toChange } from "../store";
 import { AgentHealth } from "./agent-health";
-import { baselineJob, pinRoot } from "./baseline";
+import { assertRootMeasured, baselineJob } from "./baseline";
 import { findDisagreement } from "./host-baselines";
 import { JobFlow } from "./job-flow";
 import { Leases } from "./leases";
@@ -46,7 +47,6 @@ export class Scheduler {
     this.budget = parts.config.budget;
     this.log = new RunLog(parts);
     this.leases = new Leases(parts, {
-      isKnownTree: (tree) => this.search?.driver.isKnownTree(tree) ?? false,
       reported: (ordinal, result) => this.storeResult(ordinal, result),
       setBack: (setback, result) => this.setBack(setback, result),
     });
@@ -62,8 +62,7 @@ export class Scheduler {
       for (const lease of [...store.state.leases.values()])
         store.commit({ kind: "leased", lease: { ...lease, activity: null } });
       await this.readInbox();
-      const { experiment } = store.state.header;
-      if (experiment) this.startSearch(SearchDriver.start(store, { ...experiment, config: this.parts.config }));
+      if (store.state.header.experiment) this.startSearch();
       await fleet.start(this.listener());
       await this.work();
     } catch (error) {
@@ -125,30 +124,32 @@ export class Scheduler {
     return this.isPausedByUser || this.agents.isBackingOff;
   }
 
-  private startSearch(driver: SearchDriver): void {
-    const events = { ingested: (job: StoredJob, verdict: Verdict) => this.afterIngestion(job, verdict) };
-    this.search = { driver, flow: new JobFlow(this.parts, driver, this.leases, this.log, events, this.budget) };
+  private startSearch(baseline?: ExperimentFacts): void {
+    const { store, config, root } = this.parts;
+    const driver = new SearchDriver(store, config, root, baseline);
+    const onIngested = (job: StoredJob, ingestion: Ingestion): void => this.afterIngestion(job, ingestion);
+    this.search = { driver, flow: new JobFlow(this.parts, driver, this.leases, this.log, onIngested, this.budget) };
   }
 
   private storeResult(ordinal: number, result: JobResult): void {
     const { store } = this.parts;
     if (ordinal === ROOT_ORDINAL) {
       this.leases.release(ordinal, { expired: false });
-      this.startSearch(SearchDriver.start(store, pinRoot(this.parts, result)));
+      assertRootMeasured(this.parts, result);
+      this.startSearch(result.facts);
     } else {
       store.commit({ kind: "reported", ordinal, result });
     }
   }
 
-  private afterIngestion({ ordinal, plan, result }: StoredJob, { failure, suspicion }: Verdict): void {
+  private afterIngestion({ ordinal, plan, result }: StoredJob, { failure, suspicion }: Ingestion): void {
     this.parts.notify({ kind: "ingested", ordinal });
     if (suspicion) this.log.warn(`Job ${ordinal} looks too good: ${suspicion}`);
-    if (plan.variation.kind !== "agent") return;
+    const { agent } = traitsOf(plan);
+    if (agent === null) return;
     if (failure?.reason !== "agent-failed" && (result?.usage?.usd ?? null) === null) {
       const budget = this.budget.usd === null ? "" : ', so "budget.usd" cannot limit it';
-      this.log.warn(
-        `The agent "${plan.variation.agent}" reports no cost and no "price" applies: its spend is unknown${budget}.`,
-      );
+      this.log.warn(`The agent "${agent}" reports no cost and no "price" applies: its spend is unknown${budget}.`);
     }
     this.agents.noteCall(failure);
   }
@@ -192,7 +193,7 @@ export class Scheduler {
     const elapsedMs = Math.min(this.unspentMs, LONGEST_TICK_MS);
     this.unspentMs = 0;
     this.leases.age(elapsedMs);
-    if (this.stop || this.isPaused() || this.search?.flow.isOutOfTime()) this.leases.withdraw("queued");
+    if (this.stop || this.isPaused() || this.search?.flow.isOver()) this.leases.withdraw("queued");
     if (!this.isPausedByUser || this.leases.count > 0) this.log.countTime(elapsedMs);
     this.agents.age(elapsedMs);
     if (this.log.record.state === "paused" && !this.isPaused()) this.log.update({ state: "running", note: null });
@@ -220,10 +221,10 @@ export class Scheduler {
     return {
       isCurrent: (lease) => this.leases.isCurrent(lease),
       heartbeat: (heartbeat) => this.attempt(() => this.leases.heartbeat(heartbeat)),
-      claim: async (lease, tree, commit) => {
+      claim: async (_lease, tree, commit) => {
         // It must survive a gc while it is evaluated. The job's report waits for this, and meets any error then.
         if (!this.isOver && !fleet.isRemote) keep(commit).catch(() => {});
-        return this.leases.claim(lease, tree);
+        return !this.search?.driver.standings.withTree(tree);
       },
       report: async (report) => {
         try {
@@ -237,8 +238,7 @@ export class Scheduler {
       },
       freed: () => this.wake(),
       baseline: (host, rounds) => {
-        const { experiment } = store.state.header;
-        const disagreement = experiment && findDisagreement(experiment, host, rounds);
+        const disagreement = this.search && findDisagreement(this.search.driver.standings, host, rounds);
         if (disagreement) this.warn(disagreement);
       },
       inform: (message) => notify({ kind: "info", message }),

@@ -1,65 +1,100 @@
-import type { Addition, Failure, Job, JobResult, StoredExperiment, StoredJob, Suggestion, Verdict } from "../contract";
+import type {
+  Addition,
+  Config,
+  ExperimentFacts,
+  Failure,
+  Ingestion,
+  JobResult,
+  StoredJob,
+  Suggestion,
+} from "../contract";
 import {
   type Answer,
   type ArchiveChange,
   at,
   createStrategy,
-  deriveSeed,
   findImplausibleJump,
+  fromScores,
   judgeMeasurement,
+  NO_FACTS,
+  type Outcome,
   type Plan,
-  ROOT_ORDINAL,
+  type Question,
   rebuildIslands,
-  type SearchSettings,
+  type Scores,
+  type Standings,
   type Strategy,
 } from "../search";
-import { type Change, Originals, type State, type Store, toHistory, toOutcome } from "../store";
-import { brief } from "./briefing";
-import { Standings } from "./standings";
+import {
+  acceptedFacts,
+  type Change,
+  measuredBy,
+  readStandings,
+  type State,
+  type Store,
+  toHistory,
+  toOutcome,
+} from "../store";
+import { toStoredExperiment } from "./baseline";
 
 /** Asks and tells the strategy, and stores each step together with the state that it leaves. */
 export class SearchDriver {
   /** The ordinals that are planned and not yet ingested, lowest first. */
   readonly open = new Set<number>();
+  readonly standings: Standings;
   private readonly state: State;
+  private readonly strategy: Strategy;
+  /** The revision of the standings that the strategy has taken in. */
+  private revision = -1;
+  /** Each objective's best score so far, whichever candidate has it. */
+  private bestScores: Scores;
   /** What `save` gave last, to tell at a glance that a large part is unchanged. */
   private lastSaved: Record<string, unknown> = {};
 
-  /** `experiment` is stored here with the first state of each new island, so that neither exists without the other. */
-  static start(store: Store, experiment: StoredExperiment): SearchDriver {
+  /**
+   * `baseline` is given at the first start. It is stored together with the experiment and the first state of each new
+   * island, so that none of them exists without the others.
+   */
+  constructor(
+    private readonly store: Store,
+    config: Config,
+    root: string,
+    baseline: ExperimentFacts = NO_FACTS,
+  ) {
     const { state } = store;
-    const settings = experiment.config.search;
-    const originals = new Originals(settings, experiment, state.jobs);
-    const stored = toHistory(settings, experiment, state, originals);
-    const added = rebuildIslands(settings, { ...stored, trials: [] }).filter(
+    const { search } = config;
+    this.state = state;
+    this.standings = readStandings(state, search, config);
+    this.standings.add(baseline);
+    const stored = toHistory(this.standings, state);
+    const added = rebuildIslands(search, { ...stored, trials: [] }).filter(
       ({ state: { id } }) => !state.islands.has(id),
     );
     store.commit(
-      { kind: "facts", facts: { experiment } },
+      { kind: "header", header: { experiment: toStoredExperiment(config, root) } },
+      { kind: "facts", facts: baseline },
       ...added.map((island) => ({ kind: "island" as const, ...island })),
     );
-    const history = { ...stored, islands: [...stored.islands, ...added] };
-    const strategy = createStrategy(settings, history);
-    return new SearchDriver(store, experiment, originals, strategy, new Standings(settings, history));
+    this.strategy = createStrategy(search, { ...stored, islands: [...stored.islands, ...added] });
+    this.bestScores = stored.root.scores;
+    for (const { ordinal, outcome } of stored.trials) {
+      if (outcome) this.noteScores(outcome);
+      else this.open.add(ordinal);
+    }
+    this.takeInFacts();
   }
 
-  private constructor(
-    private readonly store: Store,
-    private readonly experiment: StoredExperiment,
-    private readonly originals: Originals,
-    private readonly strategy: Strategy,
-    private readonly standings: Standings,
-  ) {
-    this.state = store.state;
-    for (const job of this.state.jobs) if (!job.verdict) this.open.add(job.ordinal);
+  /** Hears of the facts that came from outside the search, such as a verdict. True when they changed a standing. */
+  takeInFacts(): boolean {
+    this.standings.catchUp(this.state.facts);
+    if (this.revision === this.standings.revision) return false;
+    const changes = this.revise();
+    if (changes.length > 0) this.store.commit(...changes);
+    return true;
   }
 
-  isKnownTree(tree: string): boolean {
-    return this.originals.find(tree) !== undefined;
-  }
-
-  planNext({ finishing }: { readonly finishing: boolean }): Answer {
-    const answer = this.strategy.ask({ ordinal: this.state.jobs.length, finishing });
+  planNext(question: Omit<Question, "ordinal">): Answer {
+    const answer = this.strategy.ask({ ...question, ordinal: this.state.jobs.length });
     if (typeof answer !== "string") this.storePlan(answer);
     return answer;
   }
@@ -70,70 +105,72 @@ export class SearchDriver {
     const plan: Plan = {
       island: addition.island,
       operator: isCommit ? "user" : "recorded",
-      base: this.experiment.root,
+      base: this.standings.root.commit,
       inspirations: [],
       donorIsland: null,
       migrant: null,
       variation: isCommit ? { kind: "commit", commit: addition.commit } : { kind: "genes", genome: addition.genome },
     };
     this.strategy.adopt(this.state.jobs.length, plan);
-    this.storePlan(plan, { kind: "facts", facts: { additions: this.state.header.additions.slice(1) } });
+    this.storePlan(plan, { kind: "header", header: { additions: this.state.header.additions.slice(1) } });
   }
 
-  toJob(ordinal: number): Omit<Job, "token" | "skipClaim"> {
-    const { plan } = at(this.state.jobs, ordinal);
-    return {
-      ordinal,
-      seed: deriveSeed(this.settings.seed, "job", ordinal),
-      root: this.experiment.root,
-      plan,
-      briefing: plan.variation.kind === "agent" ? brief(plan, this.experiment, this.state, this.originals) : null,
-      rounds: 1,
-      remeasureAgainst: this.standings.noisyFront(plan.island),
-    };
-  }
+  /** Appends a result's facts, and tells the strategy. Of two jobs with one tree, the later is the duplicate. */
+  ingest(reported: StoredJob, result: JobResult): Ingestion {
+    const { standings } = this;
+    const { ordinal, plan } = reported;
+    standings.catchUp(this.state.facts);
+    const failure = this.judge(reported, result);
+    standings.add(acceptedFacts(result, failure));
 
-  /** Judges a result and tells the strategy. Of two jobs with one tree, the one ingested later is the duplicate. */
-  ingest(ordinal: number, result: JobResult): Verdict {
-    const { settings } = this;
-    const failure = this.judge(result);
-    const unplaced = { failure, admitted: false, improved: false, occupiedCells: 0, suspicion: null };
-    const job: StoredJob = { ...at(this.state.jobs, ordinal), result, verdict: unplaced };
-    const outcome = toOutcome(settings, this.originals, job);
-    const { admitted, improved, changes } = this.strategy.tell(ordinal, outcome);
-    const verdict: Verdict = {
-      failure,
+    const estimate = failure || !standings.isNoisy ? {} : { estimate: standings.model().valuesOf(result.commit ?? "") };
+    const unplaced = { failure, admitted: false, improved: false, occupiedCells: 0, suspicion: null, ...estimate };
+    const outcome = toOutcome(standings, { ...reported, ingestion: unplaced });
+    // The others are revised first, so that the newcomer meets them as they stand now.
+    const revised = this.revise();
+    const { admitted, improved, changes: placed } = this.strategy.tell(ordinal, outcome);
+    const changes = [...revised, ...placed];
+
+    const { objectives } = standings.settings;
+    const suspicion = outcome.valid
+      ? findImplausibleJump(objectives, fromScores(objectives, this.bestScores), outcome.candidate.metrics)
+      : null;
+    const ingestion = {
+      ...unplaced,
       admitted,
       improved,
-      occupiedCells: this.cellsAfter(job.plan.island, changes),
-      suspicion: outcome.valid
-        ? findImplausibleJump(settings.objectives, this.standings.bestValues(), outcome.candidate.metrics)
-        : null,
+      occupiedCells: this.cellsAfter(plan.island, changes),
+      suspicion,
     };
-    const borrowed: Change[] =
-      result === at(this.state.jobs, ordinal).result ? [] : [{ kind: "reported", ordinal, result }];
-    this.store.commit(...borrowed, { kind: "judged", ordinal, verdict }, ...changes, ...this.strategyChanges());
+    this.store.commit({ kind: "ingested", ordinal, ingestion }, ...changes, ...this.strategyChanges());
     this.open.delete(ordinal);
-    this.originals.note(job);
-    if (outcome.valid) this.standings.note(job.plan.island, outcome.candidate.scores);
-    return verdict;
+    this.noteScores(outcome);
+    return ingestion;
   }
 
-  private get settings(): SearchSettings {
-    return this.experiment.config.search;
+  private revise(): readonly ArchiveChange[] {
+    if (this.revision === this.standings.revision) return [];
+    this.revision = this.standings.revision;
+    return this.strategy.revise(this.standings);
   }
 
-  private judge({ candidate, measurement, failure }: JobResult): Failure | null {
-    const twin = candidate && this.originals.find(candidate.tree);
+  private judge(job: StoredJob, { facts, failure }: JobResult): Failure | null {
+    const twin = this.standings.withTree(facts?.candidates[0]?.tree ?? "")?.fact;
     if (twin) {
       return {
         reason: "duplicate",
-        detail: `It has the same files as ${twin.ordinal === ROOT_ORDINAL ? "the root" : `job ${twin.ordinal}`}.`,
+        detail: `It has the same files as ${twin.job === null ? "the root" : `job ${twin.job}`}.`,
       };
     }
     if (failure) return failure;
-    if (!measurement) throw new RangeError("A result that waits for its twin cannot be judged");
-    return judgeMeasurement(this.settings, measurement);
+    const measurement = measuredBy(this.standings, job);
+    if (!measurement) throw new RangeError(`Job ${job.ordinal} reported neither a measurement nor a failure`);
+    return judgeMeasurement(this.standings.settings, measurement);
+  }
+
+  private noteScores(outcome: Outcome): void {
+    if (!outcome.valid) return;
+    this.bestScores = this.bestScores.map((best, axis) => Math.max(best, at(outcome.candidate.scores, axis)));
   }
 
   private storePlan(plan: Plan, ...more: Change[]): void {
@@ -159,7 +196,9 @@ export class SearchDriver {
     for (const change of changes) {
       if (change.kind === "island" && change.state.id === island)
         cells = new Set(change.elites.map(({ cell }) => cell));
-      if (change.kind === "cell" && change.island === island) cells.add(change.cell);
+      if (change.kind !== "cell" || change.island !== island) continue;
+      if (change.front.length > 0) cells.add(change.cell);
+      else cells.delete(change.cell);
     }
     return cells.size;
   }

@@ -28,3 +28,13 @@ export function thinned<T>(items: readonly T[], count: number): readonly T[] {
   if (items.length <= count) return items;
   return Array.from({ length: count }, (_, index) => at(items, Math.floor((index * items.length) / count)));
 }
+
+/** The first of the items with the highest value. */
+export function highest<T>(items: Iterable<T>, valueFor: (item: T) => number): T | undefined {
+  let best: { item: T; value: number } | undefined;
+  for (const item of items) {
+    const value = valueFor(item);
+    if (!best || value > best.value) best = { item, value };
+  }
+  return best?.item;
+}

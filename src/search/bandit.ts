@@ -1,7 +1,7 @@
 import type { Random } from "./random";
 
 /** What is known of one choice. The counts may be fractions. */
-export interface Arm {
+export interface SuccessCounts {
   readonly successes: number;
   readonly failures: number;
 }
@@ -15,7 +15,7 @@ export function drawBeta(alpha: number, beta: number, random: Random): number {
 }
 
 /** Thompson sampling under a uniform prior: each arm is chosen as often as it is likely to be the best. */
-export function chooseArm<T extends Arm>(arms: readonly T[], random: Random): T {
+export function thompsonChoice<T extends SuccessCounts>(arms: readonly T[], random: Random): T {
   let chosen: T | undefined;
   let highest = -1;
   for (const arm of arms) {

@@ -2,14 +2,19 @@
 // follow from that, the strategies and operators that choose the next job, and the statistics.
 
 export { type AxisSample, describeAxes } from "./archive/axes";
+export { groupByCell } from "./archive/grid";
 export type { ArchiveChange, Elite, IslandState, StoredIsland } from "./archive/island-state";
 export { locate } from "./archive/locate";
 export { rebuildIslands } from "./archive/rebuild";
-export { at, clamp, mean, median, sum } from "./arrays";
-export { chooseArm } from "./bandit";
+export { at, clamp, mean, median, sum, thinned } from "./arrays";
+export { thompsonChoice } from "./bandit";
 export { createStrategy } from "./create-strategy";
+export { editsAfter, hasRun } from "./edits/combinations";
+export { compose } from "./edits/compose";
+export { Front } from "./front";
 export { readPopulation } from "./generational/population";
 export { type IslandProgress, readProgress } from "./generational/progress";
+export type { GenerationReport, Population } from "./generational/saved";
 export { genomeKey } from "./genes/encode";
 export { fromLeaves, type Leaf, type LeafGene, toLeaves } from "./genes/leaves";
 export { mutateValue, randomValue } from "./genes/operators";
@@ -41,11 +46,24 @@ export {
   toScores,
   violation,
 } from "./objectives";
-export { compareCommits, covers, crowdingDistances, dominates, nonDominated, type Scores } from "./pareto";
+export type { OperatorCounts } from "./operators/choice";
+export { traitsOf } from "./operators/traits";
+export { dominates, type Scores } from "./pareto";
 export { deriveSeed, Random } from "./random";
 export type { ArchiveSettings, GenerationalSettings, Measure, SearchSettings } from "./settings";
 export { combineMeasurements } from "./standings/combine";
-export { findImplausibleJump, isNoisy, judgeMeasurement, type Measurement } from "./standings/judge";
+export {
+  type CandidateFact,
+  type Check,
+  type Clash,
+  type EditFact,
+  type Facts,
+  type MeasurementFact,
+  NO_FACTS,
+  type Terms,
+} from "./standings/facts";
+export { findImplausibleJump, judgeMeasurement, type Measurement, varies } from "./standings/judge";
+export { byScores, Standings, toCandidate } from "./standings/standings";
 export {
   compareInPairs,
   DEFAULT_MAX_ROUNDS,
@@ -60,5 +78,5 @@ export { differencesOf, measurePair, type Pair, valuesOf } from "./statistics/pa
 export { pseudoMedian } from "./statistics/signed-rank";
 export { deviationOf } from "./statistics/spread";
 export { isAsGood, PILOT_PAIRS, type Tolerance, toleranceOf } from "./statistics/tolerance";
-export type { Answer, SearchHistory, Strategy } from "./strategy";
+export type { Answer, Question, SearchHistory, Strategy } from "./strategy";
 export { type Candidate, type Outcome, type Plan, ROOT_ORDINAL, type Variation } from "./trial";

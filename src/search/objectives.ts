@@ -31,8 +31,16 @@ export function toScores(objectives: readonly Objective[], metrics: Metrics): nu
   return objectives.map(({ name, direction }) => {
     const value = metricOf(metrics, name);
     if (value === undefined) throw new RangeError(`No value for the objective ${name}`);
-    return signed(value, direction);
+    return signed(significant(value), direction);
   });
+}
+
+/**
+ * A value without the digits that only rounding errors decide. 0.1 + 0.2 then equals 0.3 whatever the unit, where a
+ * fixed tolerance would also call 9e-10 equal to 2e-10.
+ */
+export function significant(value: number): number {
+  return Number.isInteger(value) ? value : Number(value.toPrecision(9));
 }
 
 /** The inverse of `toScores`. */

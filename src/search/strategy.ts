@@ -1,4 +1,5 @@
 import type { ArchiveChange, StoredIsland } from "./archive/island-state";
+import type { Standings } from "./standings/standings";
 import type { Candidate, Outcome, Plan, Trial } from "./trial";
 
 /** All that is stored of a search. One made from it goes on exactly as the one that was saved would have. */
@@ -19,8 +20,11 @@ export interface SearchHistory {
 export interface Question {
   /** The ordinal that the job will have; its randomness derives from this and the seed. */
   readonly ordinal: number;
-  /** True once the agent calls are spent: only pending grafts may still be planned. */
+  /** True once the calls, the money or the time are spent: only follow-ups may still be planned. */
   readonly finishing: boolean;
+  /** What the budget still allows, this job included. */
+  readonly jobsLeft?: number;
+  readonly callsLeft?: number;
 }
 
 export type Answer = Plan | "wait" | "done";
@@ -42,6 +46,8 @@ export interface Strategy {
   /** Notes a job that was planned elsewhere, such as the user's own commit. */
   adopt(ordinal: number, plan: Plan): void;
   tell(ordinal: number, outcome: Outcome): Told;
+  /** Takes in the present standings. Called at the start, and whenever a fact may have changed an earlier judgement. */
+  revise(standings: Standings): readonly ArchiveChange[];
   /** State that the trials and islands do not give back, as small JSON values. Called after every plan and tell. */
   save(): Record<string, unknown>;
 }

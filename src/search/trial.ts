@@ -9,8 +9,10 @@ export type Variation =
   | { readonly kind: "genes"; readonly genome: Genome }
   /** `idea` numbers the jobs that start from the root, so that each can be steered a different way. */
   | { readonly kind: "agent"; readonly agent: string; readonly idea: number | null }
-  /** Replays onto the base the step from `from` to `to`, which job `step` made. */
-  | { readonly kind: "graft"; readonly step: number; readonly from: string; readonly to: string }
+  /** Adds edits to the base in this order, after setting the genes that job `tuning` chose, if one is named. */
+  | { readonly kind: "graft"; readonly edits: readonly number[]; readonly tuning: number | null }
+  /** Measures the base once more. */
+  | { readonly kind: "remeasure" }
   /** Evaluates a commit as it is. */
   | { readonly kind: "commit"; readonly commit: string };
 
@@ -23,6 +25,8 @@ export interface Plan {
   readonly donorIsland: string | null;
   readonly migrant: string | null;
   readonly variation: Variation;
+  /** Under noise, the commit to measure beside the job's own. By default an agent's base, and else the root. */
+  readonly reference?: string;
   /** Set by the generational strategy. */
   readonly generation?: number;
   readonly parents?: readonly string[];
@@ -43,8 +47,11 @@ export interface Candidate {
 
 export type Outcome =
   | { readonly valid: true; readonly candidate: Candidate }
-  /** `metrics` is there when the job was measured and then refused, as for a broken constraint. */
-  | { readonly valid: false; readonly reason: string; readonly metrics: Metrics | null };
+  /**
+   * No new candidate. `reason` is null for a job that only measured one again. `metrics` is there when the job was
+   * measured and then refused, as for a broken constraint.
+   */
+  | { readonly valid: false; readonly reason: string | null; readonly metrics: Metrics | null };
 
 /** A job as the search sees it. The outcome is null until it is told. */
 export interface Trial {

@@ -1,32 +1,21 @@
 // Scores from different set-ups never mix silently.
 import { isDeepStrictEqual } from "node:util";
-import { type Config, START_OVER, UserError } from "../contract";
-import { at, fingerprint, type Objective } from "../search";
+import { asJson, type Config, identityOf, START_OVER, type StoredExperiment, UserError } from "../contract";
+import { at, fingerprint, type Objective, type SearchSettings } from "../search";
 import type { State } from "./state";
 
-type Parts = (config: Config) => Record<string, unknown>;
-
-/** What decides a measurement. Timeouts, caches and the holdout do not, and other records only bring new scores for all. */
-const measuringParts: Parts = ({ evaluator: { setup, copy, check, command, repeats }, embedding }) => ({
-  "evaluator.setup": setup,
-  "evaluator.copy": copy,
-  "evaluator.check": check,
-  "evaluator.command": command,
-  "evaluator.repeats": repeats,
-  "behavior.embedding.model": embedding?.model,
-});
-
 /** What decides the fronts and cells that the stored results are sorted into. */
-const archiveParts: Parts = ({ search: { constraints, genes, strategy, measures, archive } }) => ({
-  constraints,
-  genes,
-  strategy,
-  "behavior.measures": measures,
-  "archive.dimensions": archive.dimensions,
-  "archive.cellsPerDimension": archive.cellsPerDimension,
-  "archive.frontMaxSize": archive.frontMaxSize,
-  "archive.epsilon": archive.epsilon,
-});
+function archiveParts({ constraints, genes, strategy, measures, archive }: SearchSettings): Record<string, unknown> {
+  return {
+    constraints,
+    genes,
+    strategy,
+    "behavior.measures": measures,
+    "archive.dimensions": archive.dimensions,
+    "archive.cellsPerDimension": archive.cellsPerDimension,
+    "archive.frontMaxSize": archive.frontMaxSize,
+  };
+}
 
 /** Checked on every read: stored vectors must never be read under another order or direction. */
 export function assertSameObjectives(state: State, objectives: readonly Objective[]): void {
@@ -42,8 +31,9 @@ export function assertSameObjectives(state: State, objectives: readonly Objectiv
   }
 }
 
-export function assertSameEvaluator(stored: Config, config: Config): void {
-  const [before, now] = [measuringParts(stored), measuringParts(config)];
+export function assertSameEvaluator({ identity }: StoredExperiment, config: Config): void {
+  const now = identityOf(config);
+  const before = { ...asJson(Object.fromEntries(Object.keys(now).map((key) => [key, null]))), ...identity };
   const keys = changedKeys(before, now);
   const changes = keys.map((key) => `"${key}" was ${printValue(before[key])} and is now ${printValue(now[key])}`);
   if (changes.length === 0) return;
@@ -56,11 +46,11 @@ export function assertSameEvaluator(stored: Config, config: Config): void {
 }
 
 export function assertResumable(state: State, config: Config): void {
-  const stored = state.header.experiment?.config;
+  const stored = state.header.experiment;
   if (!stored) return;
   assertSameEvaluator(stored, config);
   assertSameObjectives(state, config.search.objectives);
-  const changes = changedKeys(archiveParts(stored), archiveParts(config));
+  const changes = changedKeys(archiveParts(stored.search), archiveParts(config.search));
   if (stored.search.islands.some((island) => !config.search.islands.includes(island))) changes.push("islands");
   if (changes.length === 0) return;
   throw new UserError(
@@ -86,8 +76,8 @@ function changedKeys(before: Record<string, unknown>, now: Record<string, unknow
   return Object.keys(before).filter((key) => !isDeepStrictEqual(plain(before[key]), plain(now[key])));
 }
 
-function printValue(value: unknown): string {
-  return value === undefined ? "not set" : JSON.stringify(value);
+function printValue(json = "null"): string {
+  return json === "null" ? "not set" : json;
 }
 
 function printObjectives(objectives: readonly Objective[]): string {

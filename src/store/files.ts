@@ -1,16 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
+import * as z from "zod";
 import { codeOf, messageOf, UserError } from "../contract";
 import type { Disk } from "./disk";
-import type { Change } from "./state";
 
 export const SNAPSHOT_FILE = "experiment.db";
-
-/** Changes that happen together or not at all. */
-export interface JournalEntry {
-  readonly sequence: number;
-  readonly changes: readonly Change[];
-}
 
 /** The journal is cut into segments at each snapshot, so that writing can go on while the snapshot is saved. */
 export interface Segment {
@@ -35,8 +29,10 @@ export function listSegments(disk: Disk): Segment[] {
 
 export function damageError(disk: Disk, file: string, cause: unknown): UserError {
   if (cause instanceof UserError) return cause;
+  const [issue] = cause instanceof z.ZodError ? cause.issues : [];
+  const detail = issue ? `"${issue.path.join(".")}" is not as it was stored (${issue.message})` : messageOf(cause);
   return new UserError(
-    `${join(disk.location, file)} is damaged: ${messageOf(cause)}. Nothing was changed.`,
+    `${join(disk.location, file)} is damaged: ${detail}. Nothing was changed.`,
     "Restore that folder from a backup, or start again with `loreley clean`.",
     "damaged",
   );

@@ -1,95 +1,86 @@
-// Turns what the store holds into what the search is told.
-import { isSkip, type JobResult, type StoredExperiment, type StoredJob } from "../contract";
+// Turns what the store holds into standings, and into what a strategy is told.
+
 import {
-  type Candidate,
-  judgeMeasurement,
+  type CheckFact,
+  type Config,
+  type ExperimentFacts,
+  type Header,
+  isSkip,
+  type StoredJob,
+  termsOf,
+} from "../contract";
+import {
+  type CandidateFact,
+  combineMeasurements,
+  type MeasurementFact,
   type Outcome,
-  ROOT_ORDINAL,
   type SearchHistory,
   type SearchSettings,
-  toScores,
+  Standings,
+  toCandidate,
+  traitsOf,
 } from "../search";
 import { type State, toStoredIsland } from "./state";
 
-export function isValid(job: StoredJob): boolean {
-  return job.verdict?.failure === null;
+export type ExperimentStandings = Standings<CheckFact>;
+
+/** The standings under `search`. A verdict counts only if it was reached under `config` as that is now. */
+export function readStandings(
+  { facts, header }: { readonly facts: ExperimentFacts; readonly header: Header },
+  search: SearchSettings,
+  config: Config,
+): ExperimentStandings {
+  const standings = new Standings<CheckFact>(search, termsOf(config, header.evolution));
+  standings.catchUp(facts);
+  return standings;
 }
 
-/** For a result that has a commit and all its objectives. */
-export function toCandidate(
-  settings: SearchSettings,
-  ordinal: number,
-  { candidate, measurement }: JobResult,
-): Candidate {
-  if (!candidate || !measurement) throw new RangeError(`Job ${ordinal} was not measured`);
-  const { commit, genome, change } = candidate;
-  const { metrics } = measurement;
-  return { ordinal, commit, scores: toScores(settings.objectives, metrics), metrics, genome, change };
+/** The medians of what a job itself measured, whether or not it has been ingested. */
+export function measuredBy(standings: Standings, { ordinal, result }: StoredJob): MeasurementFact | null {
+  const all = result?.facts?.measurements ?? standings.of(result?.commit ?? "")?.measurements ?? [];
+  const own = all.filter(({ job, purpose }) => job === ordinal && purpose === "search");
+  return own.length > 0 ? combineMeasurements(own) : null;
 }
 
-export function rootIsValid(settings: SearchSettings, { baseline }: StoredExperiment): boolean {
-  return baseline.measurement !== null && judgeMeasurement(settings, baseline.measurement) === null;
-}
-
-/** The first result for each commit and each tree, the root's included. Jobs are noted as they are ingested. */
-export class Originals {
-  private readonly results = new Map<
-    string,
-    { readonly ordinal: number; readonly result: JobResult; readonly valid: boolean }
-  >();
-
-  constructor(settings: SearchSettings, experiment: StoredExperiment, jobs: readonly StoredJob[]) {
-    this.add(ROOT_ORDINAL, experiment.baseline, rootIsValid(settings, experiment));
-    for (const job of jobs) this.note(job);
-  }
-
-  note(job: StoredJob): void {
-    if (job.result && job.verdict && job.verdict.failure?.reason !== "duplicate")
-      this.add(job.ordinal, job.result, isValid(job));
-  }
-
-  /** By the hash of a commit or of a tree. */
-  find(hash: string): { readonly ordinal: number; readonly result: JobResult; readonly valid: boolean } | undefined {
-    return this.results.get(hash);
-  }
-
-  private add(ordinal: number, result: JobResult, valid: boolean): void {
-    // A change that was refused unevaluated, as out of scope, leaves its tree free for another job.
-    if (!result.candidate || result.failure?.reason === "out-of-scope") return;
-    const original = { ordinal, result, valid };
-    this.results.set(result.candidate.commit, original).set(result.candidate.tree, original);
-  }
+/** The commit that a job made or measured, whether or not it has been ingested. */
+export function candidateOfJob(standings: Standings, { result }: StoredJob): CandidateFact | null {
+  return result?.facts?.candidates[0] ?? standings.of(result?.commit ?? "")?.fact ?? null;
 }
 
 /** For an ingested job. */
-export function toOutcome(settings: SearchSettings, originals: Originals, job: StoredJob): Outcome {
-  const { result } = job;
-  const failure = job.verdict?.failure;
-  if (!result) throw new RangeError(`Job ${job.ordinal} has no result`);
-  if (!failure) return { valid: true, candidate: toCandidate(settings, job.ordinal, result) };
-  if (!isSkip(failure.reason))
-    return { valid: false, reason: failure.reason, metrics: result.measurement?.metrics ?? null };
-  // Whether a duplicate was measured depends on timing, so the search hears only what its twin measured.
-  const twin = originals.find(result.candidate?.tree ?? job.plan.base);
-  return { valid: false, reason: failure.reason, metrics: (twin?.valid && twin.result.measurement?.metrics) || null };
+export function toOutcome(standings: Standings, job: StoredJob): Outcome {
+  const { failure, estimate } = job.ingestion ?? {};
+  const fact = candidateOfJob(standings, job);
+  if (failure && isSkip(failure.reason)) {
+    // Whether a duplicate was measured depends on timing, so the search hears only what its twin measured.
+    const twin = fact ? standings.withTree(fact.tree)?.fact.commit : job.plan.base;
+    return { valid: false, reason: failure.reason, metrics: standings.estimate(twin ?? "")?.metrics ?? null };
+  }
+  const metrics = measuredBy(standings, job)?.metrics ?? null;
+  if (failure || !fact || !metrics || traitsOf(job.plan).role === "remeasure") {
+    return { valid: false, reason: failure?.reason ?? null, metrics };
+  }
+  return {
+    valid: true,
+    candidate: toCandidate(standings.settings, fact, estimate ? { ...metrics, ...estimate } : metrics),
+  };
 }
 
 export function toHistory(
-  settings: SearchSettings,
-  experiment: StoredExperiment,
-  state: State,
-  originals: Originals,
+  standings: Standings,
+  { jobs, islands, strategy }: Pick<State, "jobs" | "islands" | "strategy">,
 ): SearchHistory {
+  const { root } = standings;
   return {
-    root: toCandidate(settings, ROOT_ORDINAL, experiment.baseline),
-    rootIsValid: rootIsValid(settings, experiment),
-    noisy: experiment.noisy,
-    trials: state.jobs.map((job) => ({
+    root,
+    rootIsValid: standings.candidate(root.commit) !== null,
+    noisy: standings.isNoisy,
+    trials: jobs.map((job) => ({
       ordinal: job.ordinal,
       plan: job.plan,
-      outcome: job.verdict && toOutcome(settings, originals, job),
+      outcome: job.ingestion && toOutcome(standings, job),
     })),
-    islands: [...state.islands.values()].map(toStoredIsland),
-    saved: Object.fromEntries(state.strategy),
+    islands: [...islands.values()].map(toStoredIsland),
+    saved: Object.fromEntries(strategy),
   };
 }

@@ -4,7 +4,7 @@
 export { assertQueueable, assertResumable, assertSameEvaluator, assertSameObjectives } from "./compatibility";
 export { folderDisk, replaceFile } from "./disk";
 export { evolutionBudget } from "./evolution-budget";
-export { isValid, Originals, rootIsValid, toCandidate, toHistory, toOutcome } from "./history";
+export { candidateOfJob, type ExperimentStandings, measuredBy, readStandings, toHistory, toOutcome } from "./history";
 export { lockExperiment, withStore } from "./holding";
 export { type Inbox, openInbox } from "./inbox/inbox";
 export { drainInbox, isStored, type Steering, toChange } from "./inbox/requests";
@@ -16,5 +16,5 @@ export { ArmsJournal } from "./outcomes/journal";
 export { ArmsReader, eachOutcome } from "./outcomes/reader";
 export { StoreReader } from "./reader";
 export { spendOf } from "./spend";
-export { type Change, emptyState, ordinalOf, type State, toStoredIsland } from "./state";
+export { acceptedFacts, type Change, emptyState, ordinalOf, type State } from "./state";
 export { Store } from "./store";

@@ -1,4 +1,5 @@
 import type { Spend } from "../contract";
+import { traitsOf } from "../search";
 import type { State } from "./state";
 
 export function spendOf({ jobs, header: { run } }: State): Spend {
@@ -11,7 +12,7 @@ export function spendOf({ jobs, header: { run } }: State): Spend {
     outputTokens: 0,
   };
   for (const { plan, result } of jobs) {
-    if (plan.variation.kind !== "agent") continue;
+    if (traitsOf(plan).agent === null) continue;
     spend.agentCalls++;
     spend.usd += result?.usage?.usd ?? 0;
     spend.inputTokens += result?.usage?.inputTokens ?? 0;

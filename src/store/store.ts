@@ -2,7 +2,7 @@ import type { ExperimentDatabase } from "./database/database";
 import { type Disk, replaceFile } from "./disk";
 import { listSegments, newSegmentName, SNAPSHOT_FILE } from "./files";
 import { JournalWriter } from "./journal";
-import { loadSnapshot, replayJournal } from "./reader";
+import { loadState } from "./reader";
 import { applyChange, type Change, type State } from "./state";
 
 /** A snapshot is due when the journal has this many bytes, and half as many as the last snapshot. */
@@ -30,12 +30,11 @@ export class Store {
   }
 
   static async open(disk: Disk, options: StoreOptions = {}): Promise<Store> {
-    const { database, state, sizeBytes } = await loadSnapshot(disk);
+    const { database, state, sizeBytes, isUpgraded } = await loadState(disk, { forWriting: true });
     try {
-      await replayJournal(disk, state, (change) => database.write(change, state));
       const store = new Store(disk, database, state, sizeBytes, options);
       // Starting from a snapshot alone means that nothing is ever appended after a torn entry.
-      await store.journal.guardAsync(() => store.foldJournal({ evenIfEmpty: database.wasMigrated }));
+      await store.journal.guardAsync(() => store.foldJournal({ evenIfEmpty: isUpgraded || sizeBytes === 0 }));
       return store;
     } catch (error) {
       database.close();

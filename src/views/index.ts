@@ -1,6 +1,5 @@
 // Reads an experiment, whichever process runs it: its config, status, jobs, fronts, logs and report.
 
-export { byScores } from "./candidates";
 export { jobsToCsv } from "./export";
 export { genesByFile } from "./job-view";
 export { findConfig, loadExperiment } from "./load";

@@ -1,20 +1,22 @@
 import type { Activity, JobView, StoredJob } from "../contract";
-import type { GeneSpace, GeneValue, Genome } from "../search";
-import type { State } from "../store";
+import { type GeneSpace, type GeneValue, type Genome, traitsOf } from "../search";
+import { candidateOfJob, type ExperimentStandings, measuredBy } from "../store";
+import { intervalsOf, objectivesOf, verdictOn } from "./candidate-views";
 
 /** `activity` is null unless a live run has the job on a worker. */
-export function toJobView(state: State, job: StoredJob, activity: Activity | null): JobView {
-  const { plan, result, verdict } = job;
-  const candidate = result?.candidate;
-  const failure = verdict?.failure;
+export function toJobView(standings: ExperimentStandings, job: StoredJob, activity: Activity | null): JobView {
+  const { plan, result, ingestion } = job;
+  const candidate = candidateOfJob(standings, job);
+  const failure = ingestion?.failure;
   // Whether a duplicate was measured depends on timing, and what it would measure is its twin's.
-  const measurement = failure?.reason === "duplicate" ? null : result?.measurement;
-  const genome = candidate?.genome ?? (plan.variation.kind === "genes" ? plan.variation.genome : []);
+  const measurement = failure?.reason === "duplicate" ? null : measuredBy(standings, job);
+  const genome = candidate?.genome ?? traitsOf(plan).genome ?? [];
+  const estimate = standings.isNoisy && failure === null ? standings.estimate(candidate?.commit ?? "") : null;
   return {
     ordinal: job.ordinal,
     island: plan.island,
     operator: plan.operator,
-    state: verdict ? (failure ? "failed" : "succeeded") : activity ? "running" : "pending",
+    state: ingestion ? (failure ? "failed" : "succeeded") : activity ? "running" : "pending",
     reason: failure?.reason ?? null,
     detail: failure?.detail ?? null,
     base: plan.base,
@@ -26,15 +28,21 @@ export function toJobView(state: State, job: StoredJob, activity: Activity | nul
     commit: candidate?.commit ?? null,
     subject: candidate?.subject ?? null,
     metrics: measurement?.metrics ?? null,
+    reference: measurement?.reference ?? null,
+    estimate: estimate && {
+      objectives: objectivesOf(standings, estimate),
+      intervals: intervalsOf(standings, estimate),
+    },
+    edits: candidate?.edits ?? [],
     summary: result?.summary ?? null,
     evaluatorSummary: measurement?.summary ?? null,
     files: candidate?.files ?? [],
-    genes: genesByFile(state.header.experiment?.config.search.genes ?? [], genome),
-    admitted: verdict?.admitted ?? false,
-    improved: verdict?.improved ?? false,
-    occupiedCells: verdict?.occupiedCells ?? null,
-    suspicion: verdict?.suspicion ?? null,
-    verdict: (candidate && state.verifications.get(candidate.commit)?.verdict) ?? null,
+    genes: genesByFile(standings.settings.genes, genome),
+    admitted: ingestion?.admitted ?? false,
+    improved: ingestion?.improved ?? false,
+    occupiedCells: ingestion?.occupiedCells ?? null,
+    suspicion: ingestion?.suspicion ?? null,
+    verdict: verdictOn(standings, candidate?.commit ?? ""),
     usage: result?.usage ?? null,
     host: result?.host ?? activity?.host ?? null,
     durationMs: result?.durationMs ?? null,

@@ -1,15 +1,5 @@
 import type { JobView, ProgressPoint } from "../contract";
-import {
-  at,
-  covers,
-  crowdingDistances,
-  hypervolume,
-  type Metrics,
-  type Objective,
-  type Scores,
-  sum,
-  toScores,
-} from "../search";
+import { at, Front, hypervolume, type Metrics, type Objective, type Scores, sum, toScores } from "../search";
 
 const MAX_CHECKPOINTS = 64;
 /** A larger front drops its most crowded members, which add the least volume. */
@@ -35,6 +25,10 @@ export class Progress {
   private checkpoints: Checkpoint[] = [];
   private stride = 1;
   private latest: Checkpoint = { jobs: 0, front: [], occupiedCells: 0, usd: 0, workerMinutes: 0 };
+  private readonly front = new Front<{ readonly ordinal: number; readonly scores: Scores }>({
+    epsilon: 0,
+    tieKey: ({ ordinal }) => String(ordinal).padStart(9),
+  });
   private readonly counted = new Set<number>();
   private readonly cellsByIsland = new Map<string, number>();
   private box: readonly Side[] = [];
@@ -52,10 +46,12 @@ export class Progress {
     this.counted.add(job.ordinal);
     if (job.occupiedCells !== null) this.cellsByIsland.set(job.island, job.occupiedCells);
     const { front, usd, workerMinutes } = this.latest;
-    const scores = job.state === "succeeded" && job.metrics ? toScores(this.objectives, job.metrics) : null;
+    const values = job.state === "succeeded" ? (job.estimate?.objectives ?? job.metrics) : null;
+    const hasJoined = values && this.front.offer({ ordinal: job.ordinal, scores: toScores(this.objectives, values) });
+    if (this.front.members.length > MAX_FRONT) this.front.thinTo(KEPT_OF_FULL_FRONT);
     this.latest = {
       jobs: this.counted.size,
-      front: scores ? joined(front, scores) : front,
+      front: hasJoined ? this.front.members.map(({ scores }) => scores) : front,
       occupiedCells: sum([...this.cellsByIsland.values()]),
       usd: usd + (job.usage?.usd ?? 0),
       workerMinutes: workerMinutes + (job.durationMs ?? 0) / 60_000,
@@ -106,13 +102,4 @@ export class Progress {
     this.box = box;
     this.volumes = new WeakMap();
   }
-}
-
-function joined(front: readonly Scores[], scores: Scores): readonly Scores[] {
-  if (front.some((member) => covers(member, scores, 0))) return front;
-  const grown = [...front.filter((member) => !covers(scores, member, 0)), scores];
-  if (grown.length <= MAX_FRONT) return grown;
-  const distances = crowdingDistances(grown, 0);
-  const loneliestFirst = [...grown.keys()].sort((a, b) => at(distances, b) - at(distances, a));
-  return loneliestFirst.slice(0, KEPT_OF_FULL_FRONT).map((index) => at(grown, index));
 }

@@ -1,52 +1,68 @@
 import {
   type Activity,
   type Config,
+  type EditView,
   type EliteView,
   type FrontMember,
   type IslandView,
   isSkip,
   type JobView,
   type Status,
+  type StoredExperiment,
+  UserError,
   type Verification,
 } from "../contract";
-import { type Candidate, fromScores, type Metrics, ROOT_ORDINAL, readProgress, type Scores, sum } from "../search";
-import { evolutionBudget, type State, spendOf, toStoredIsland } from "../store";
-import { byScores, CandidateIndex } from "./candidates";
+import { passedOverText } from "../present";
+import { byScores, type Candidate, type Elite, readProgress } from "../search";
+import { type ExperimentStandings, evolutionBudget, readStandings, type State, spendOf } from "../store";
+import { editViews, passedOverViews, shrunkViews, toMember, verificationOf } from "./candidate-views";
+import { CellVisits } from "./cell-visits";
 import { toJobView } from "./job-view";
 
 export interface ViewSource {
   readonly state: State;
-  /** Whether a process is running the experiment, whatever the stored record of the run says. */
+  /** Whether a process is running the experiment, whatever the stored run says. */
   readonly isLive: boolean;
+}
+
+/** What is derived from one stored experiment. A reload, a resume and a rebuild each bring a new one. */
+interface Derived {
+  readonly experiment: StoredExperiment;
+  readonly standings: ExperimentStandings;
+  readonly visits: CellVisits;
 }
 
 /** What the front ends show of an experiment. */
 export class Views {
-  private index: CandidateIndex | null = null;
-  /** The editor asks for a front of thousands twice a second. */
-  private readonly namedScores = new WeakMap<Scores, Metrics>();
+  private known: Derived | null = null;
 
   constructor(
     private readonly config: Config,
     private readonly source: ViewSource,
   ) {}
 
+  /** Null until the root has been measured. */
+  standings(): ExperimentStandings | null {
+    return this.derived()?.standings ?? null;
+  }
+
   status(): Status {
     const { state, isLive } = this.source;
     const { experiment, run } = state.header;
-    const measurement = experiment?.baseline.measurement;
+    const standings = this.standings();
+    const baseline = standings?.of(standings.root.commit)?.measured;
     const isUnderway = run?.state === "running" || run?.state === "paused";
-    const search = (experiment?.config ?? this.config).search;
-    const best = this.candidates()?.front()[0];
+    const { search } = experiment ?? this.config;
+    const best = standings?.front()[0];
     return {
       name: this.config.name,
       state: isUnderway && !isLive ? "stopped" : (run?.state ?? "stopped"),
       note: isUnderway && !isLive ? "The run was interrupted; it resumes where it was." : (run?.note ?? null),
       goal: this.config.goal,
       root: experiment?.root ?? null,
-      baseline: measurement?.metrics ?? {},
-      units: measurement?.units ?? {},
-      noisy: experiment?.noisy ?? false,
+      baseline: baseline?.metrics ?? {},
+      units: baseline?.units ?? {},
+      noisy: standings?.isNoisy ?? false,
       objectives: search.objectives,
       jobs: countJobs(state),
       budget:
@@ -54,10 +70,12 @@ export class Views {
           ? run.budget
           : evolutionBudget(this.config.budget, state.header.evolution),
       spend: spendOf(state),
-      best: best ? this.toMember(best) : null,
+      best: standings && best ? toMember(standings, best) : null,
+      passedOver: standings ? passedOverViews(standings) : [],
+      shrunk: standings ? shrunkViews(state, standings) : [],
       islands: search.islands.map((id) => {
-        const fronts = [...(state.islands.get(id)?.cells.values() ?? [])];
-        return { id, cells: fronts.length, elites: sum(fronts.map((front) => front.length)) };
+        const elites = this.elitesOn(id);
+        return { id, cells: new Set(elites.map(({ elite }) => elite.cell)).size, elites: elites.length };
       }),
       generations: readProgress(Object.fromEntries(state.strategy), search),
       workers: [...state.leases.keys()].flatMap((job) => {
@@ -69,80 +87,94 @@ export class Views {
   }
 
   jobs(): JobView[] {
-    const { state } = this.source;
-    return state.jobs.map((job) => toJobView(state, job, this.activity(job.ordinal)));
+    const standings = this.standings();
+    return standings ? this.source.state.jobs.map((job) => toJobView(standings, job, this.activity(job.ordinal))) : [];
   }
 
   job(ordinal: number): JobView | null {
-    const { state } = this.source;
-    const job = state.jobs[ordinal];
-    return job ? toJobView(state, job, this.activity(ordinal)) : null;
+    const [standings, job] = [this.standings(), this.source.state.jobs[ordinal]];
+    return standings && job ? toJobView(standings, job, this.activity(ordinal)) : null;
   }
 
   /** In the config's order. */
   islands(): IslandView[] {
-    const index = this.candidates();
-    if (!index) return [];
-    const { islands, archive } = index.experiment.config.search;
+    const derived = this.derived();
+    if (!derived) return [];
+    const { standings, visits } = derived;
+    const { islands, archive } = standings.settings;
     return islands.flatMap((id) => {
-      const island = this.source.state.islands.get(id);
+      const island = this.source.state.islands.get(id)?.state;
       if (!island) return [];
-      const elites = toStoredIsland(island)
-        .elites.toSorted((a, b) => a.cell - b.cell || byScores(a, b))
-        .map(
-          (elite): EliteView => ({ island: id, cell: elite.cell, ...this.toMember(elite), measures: elite.measures }),
-        );
-      return {
-        id,
-        fitted: island.state.fitted,
-        ...index.grid(island.state),
-        cellsPerDimension: archive.cellsPerDimension,
-        elites,
-      };
+      const elites = this.elitesOn(id)
+        .sort((a, b) => a.elite.cell - b.elite.cell || byScores(a.candidate, b.candidate))
+        .map(({ elite: { cell, measures }, candidate }): EliteView => {
+          return { island: id, cell, ...toMember(standings, candidate), measures };
+        });
+      return { id, fitted: island.fitted, ...visits.on(island), cellsPerDimension: archive.cellsPerDimension, elites };
     });
   }
 
-  /** Over all valid candidates, best on the first objective first. */
+  /** Over all valid candidates that no check has refuted. The best comes first. */
   front(): FrontMember[] {
-    return (this.candidates()?.front() ?? []).map((candidate) => this.toMember(candidate));
+    const standings = this.standings();
+    return standings?.front().map((candidate) => toMember(standings, candidate)) ?? [];
   }
 
+  /** What "best" names. Throws when there is none, or when only the root is left after what was refuted. */
+  requireBest(): FrontMember {
+    const { best, passedOver } = this.status();
+    if (best && (best.ordinal !== null || passedOver.length === 0)) return best;
+    if (passedOver.length === 0)
+      throw new UserError("No candidate is valid yet.", "`loreley jobs` shows why each failed.", "no-gain");
+    throw new UserError(
+      `No candidate is left that beats the root. ${passedOverText(passedOver)}`,
+      "Search on with `loreley run --max-jobs N`, or name a commit.",
+      "no-gain",
+    );
+  }
+
+  edits(): EditView[] {
+    const standings = this.standings();
+    return standings ? editViews(standings) : [];
+  }
+
+  /** The latest verdict that was reached under the present objectives and commands. */
   verification(commit: string): Verification | null {
-    return this.source.state.verifications.get(commit) ?? null;
+    const standings = this.standings();
+    return standings && verificationOf(standings, commit);
   }
 
-  private candidates(): CandidateIndex | null {
+  /** A verdict that was stored while no run was going on has not reached the stored cells yet. */
+  private elitesOn(island: string): { elite: Elite; candidate: Candidate }[] {
+    const standings = this.standings();
+    return [...(this.source.state.islands.get(island)?.cells.values() ?? [])].flat().flatMap((elite) => {
+      const candidate = standings?.candidate(elite.commit);
+      return candidate ? [{ elite, candidate }] : [];
+    });
+  }
+
+  private derived(): Derived | null {
     const { state } = this.source;
     const { experiment } = state.header;
-    // A reload, a resume and a rebuild each bring a new record.
-    if (experiment !== this.index?.experiment) this.index = experiment && new CandidateIndex(state, experiment);
-    return this.index;
+    if (!experiment) return null;
+    if (experiment !== this.known?.experiment) {
+      const standings = readStandings(state, experiment.search, this.config);
+      this.known = { experiment, standings, visits: new CellVisits(state, standings) };
+    }
+    this.known.standings.catchUp(state.facts);
+    return this.known;
   }
 
   private activity(ordinal: number): Activity | null {
     return (this.source.isLive && this.source.state.leases.get(ordinal)?.activity) || null;
   }
-
-  private toMember({ commit, ordinal, scores }: Pick<Candidate, "commit" | "ordinal" | "scores">): FrontMember {
-    const { jobs, verifications } = this.source.state;
-    const objectives = this.namedScores.get(scores) ?? fromScores(this.config.search.objectives, scores);
-    this.namedScores.set(scores, objectives);
-    const isRoot = ordinal === ROOT_ORDINAL;
-    return {
-      commit,
-      objectives,
-      ordinal: isRoot ? null : ordinal,
-      subject: isRoot ? "the root, unchanged" : (jobs[ordinal]?.result?.candidate?.subject ?? ""),
-      verdict: verifications.get(commit)?.verdict ?? null,
-    };
-  }
 }
 
 function countJobs({ jobs }: State): Status["jobs"] {
   const counts = { total: jobs.length, unfinished: 0, succeeded: 0, failed: 0, skipped: 0 };
-  for (const { verdict } of jobs) {
-    counts[verdict ? (verdict.failure ? "failed" : "succeeded") : "unfinished"]++;
-    if (verdict?.failure && isSkip(verdict.failure.reason)) counts.skipped++;
+  for (const { ingestion } of jobs) {
+    counts[ingestion ? (ingestion.failure ? "failed" : "succeeded") : "unfinished"]++;
+    if (ingestion?.failure && isSkip(ingestion.failure.reason)) counts.skipped++;
   }
   return counts;
 }

@@ -24,6 +24,8 @@ export class ExperimentWatch extends Views {
   private readonly reader: StoreReader;
   private readonly armsReader: ArmsReader;
   private readonly seen: { state: State; isLive: boolean };
+  /** Of the standings, at the last refresh. */
+  private revision: number | undefined;
   private lastRefresh: Promise<unknown> = Promise.resolve();
 
   constructor(readonly experiment: Experiment) {
@@ -56,6 +58,7 @@ export class ExperimentWatch extends Views {
     const { config, workspace } = this.experiment;
     // Looking on both sides of the read keeps a run that starts or ends meanwhile from seeming interrupted.
     const wasHeld = runHolders(workspace.stateDir).length > 0;
+    const revisionBefore = this.revision;
     const haveArmsChanged = this.armsReader.refresh();
     const changes = await this.reader.refresh();
     const isLive = wasHeld || runHolders(workspace.stateDir).length > 0;
@@ -64,11 +67,14 @@ export class ExperimentWatch extends Views {
     this.seen.state = emptyState();
     assertSameObjectives(state, config.search.objectives);
     Object.assign(this.seen, { state, isLive });
+    this.revision = this.standings()?.revision;
 
     if (changes === "reloaded" || state !== before.state || changes.some(changesEverything))
       return { reset: true, jobs: [] };
     if (changes.length === 0 && isLive === before.isLive && !haveArmsChanged) return null;
-    const jobs = changes.flatMap((change) => ordinalsOf(state, change));
+    // A revised standing may change the estimate or the verdict of any job.
+    const isRevised = this.revision !== revisionBefore;
+    const jobs = isRevised ? [...state.jobs.keys()] : changes.map((change) => ordinalOf(change) ?? -1);
     if (isLive !== before.isLive) jobs.push(...state.leases.keys());
     return { reset: false, jobs: [...new Set(jobs)].filter((ordinal) => ordinal >= 0) };
   }
@@ -82,12 +88,5 @@ export async function readExperiment(experiment: Experiment): Promise<Experiment
 }
 
 function changesEverything(change: Change): boolean {
-  return change.kind === "search-cleared" || (change.kind === "facts" && "experiment" in change.facts);
-}
-
-function ordinalsOf({ jobs }: State, change: Change): number[] {
-  if (change.kind !== "verified") return [ordinalOf(change) ?? -1];
-  return jobs
-    .filter(({ result }) => result?.candidate?.commit === change.verification.commit)
-    .map(({ ordinal }) => ordinal);
+  return change.kind === "header" && "experiment" in change.header;
 }

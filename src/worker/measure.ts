@@ -1,83 +1,84 @@
-import type { Job } from "../contract";
-import type { Measured, StepOptions } from "../evaluation";
+import { type Config, commandsHash, type Failure, identityOf, type Job } from "../contract";
+import type { Measured } from "../evaluation";
+import { shortHash } from "../present";
 import {
   combineMeasurements,
-  covers,
   dominates,
+  judgeMeasurement,
   type Measurement,
-  type Metrics,
-  metricOf,
-  type Objective,
+  type MeasurementFact,
+  ROOT_ORDINAL,
+  type Scores,
   type SearchSettings,
   toScores,
-  violation,
 } from "../search";
-import type { Workbench } from "./workbench";
 
-/** Measures what the checkout holds: in the job's rounds, and afresh if it would otherwise enter a noisy front. */
-export async function measureCandidate(
-  { checkout, experiment }: Workbench,
+/** What measuring needs of a checkout that holds the job's commit. */
+export interface Measurer {
+  readonly host: string;
+  now(): number;
+  measure(): Promise<Measured>;
+  /** Takes another commit through the pipeline. */
+  switchTo(commit: string): Promise<Failure | null>;
+  log(entry: string): void;
+}
+
+/** Measures a job's commit and, under noise, its reference right after it. A failure leaves no measurement. */
+export async function measureJob(
+  config: Config,
   job: Job,
-  step: StepOptions,
-): Promise<Measured> {
-  const rounds: Measurement[] = [];
-  do {
-    const round = await checkout.measure(step);
-    if (round.failure) return round;
-    rounds.push(round.measurement);
-  } while (rounds.length < job.rounds);
-  const first = combineMeasurements(rounds);
-  if (rounds.length > 1)
-    return { measurement: { ...first, rounds: rounds.map(({ metrics }) => metrics) }, failure: null };
-  const { search } = experiment.config;
-  const front = job.remeasureAgainst;
-  if (!front || !wouldEnter(front, first, search)) return { measurement: first, failure: null };
-
-  step.log?.("These values would enter the front and may be lucky, so they are measured afresh.");
-  const fresh = await checkout.measure(step);
-  if (fresh.failure) return fresh;
-  let counted = fresh.measurement;
-  // A lucky fresh run would hold the cell just as well, so one that the first does not bear out needs a witness.
-  if (isLuckier(search, counted.metrics, first.metrics) && wouldEnter(front, counted, search)) {
-    step.log?.("The fresh values are better still, so they are measured once more and the worse ones count.");
-    const witness = await checkout.measure(step);
-    if (witness.failure) return witness;
-    counted = {
-      ...witness.measurement,
-      metrics: worseOf(search.objectives, witness.measurement.metrics, counted.metrics),
-    };
+  commit: string,
+  measurer: Measurer,
+): Promise<{ readonly measurements: MeasurementFact[]; readonly failure: Failure | null }> {
+  const { host, log } = measurer;
+  const taken: (Measurement & { readonly timeMs: number })[] = [];
+  for (let rounds = job.rounds; taken.length < rounds; ) {
+    const { measurement, failure } = await measurer.measure();
+    if (failure) return { measurements: [], failure };
+    taken.push({ ...measurement, timeMs: measurer.now() });
+    if (taken.length === 1 && compareWithRivals(config.search, job, host, measurement) === "ahead") {
+      log("These values would enter the front and may be lucky, so they are measured once more.");
+      rounds++;
+    }
   }
-  return { measurement: { ...counted, discarded: first.metrics }, failure: null };
+
+  const isContender = compareWithRivals(config.search, job, host, combineMeasurements(taken)) !== "out";
+  const reference = job.reference && isContender ? await measureReference(job.reference.commit, measurer) : null;
+  const shared = {
+    commit,
+    purpose: "search" as const,
+    job: job.ordinal === ROOT_ORDINAL ? null : job.ordinal,
+    host,
+    inputSeed: null,
+    commands: commandsHash(identityOf(config)),
+    reference,
+  };
+  return { measurements: taken.map((measurement) => ({ ...measurement, ...shared })), failure: null };
 }
 
-/** `metrics`, with no objective better than in `other`. */
-function worseOf(objectives: readonly Objective[], metrics: Metrics, other: Metrics): Metrics {
-  const capped = objectives.flatMap(({ name, direction }) => {
-    const value = metricOf(metrics, name);
-    const worse = direction === "max" ? Math.min : Math.max;
-    return value === undefined ? [] : [[name, worse(value, metricOf(other, name) ?? value)]];
-  });
-  return { ...metrics, ...Object.fromEntries(capped) };
+function compareWithRivals(
+  search: SearchSettings,
+  { reference }: Job,
+  host: string,
+  measurement: Measurement,
+): "ahead" | "close" | "out" {
+  const rejection = judgeMeasurement(search, measurement);
+  const rivals = reference && Object.hasOwn(reference.rivals, host) ? reference.rivals[host] : undefined;
+  // An edit that breaks a constraint may still be of use beside others, so its effect is measured too.
+  if (rejection) return rejection.reason === "constraint" && !rivals ? "close" : "out";
+  if (!rivals) return "close";
+  const scores = toScores(search.objectives, measurement.metrics);
+  const isBeaten = (front: readonly Scores[]): boolean => front.some((member) => dominates(member, scores, 0));
+  return isBeaten(rivals.outOfReach) ? "out" : isBeaten(rivals.expected) ? "close" : "ahead";
 }
 
-function isLuckier({ objectives, archive }: SearchSettings, metrics: Metrics, before: Metrics): boolean {
-  return (
-    isComplete(objectives, metrics) &&
-    !covers(toScores(objectives, before), toScores(objectives, metrics), archive.epsilon)
-  );
-}
-
-function isComplete(objectives: readonly Objective[], metrics: Metrics): boolean {
-  return objectives.every(({ name }) => metricOf(metrics, name) !== undefined);
-}
-
-function wouldEnter(
-  front: readonly (readonly number[])[],
-  { metrics }: Measurement,
-  { objectives, constraints, archive }: SearchSettings,
-): boolean {
-  const isValid =
-    isComplete(objectives, metrics) &&
-    constraints.every((constraint) => violation(constraint, metricOf(metrics, constraint.name) ?? Number.NaN) === 0);
-  return isValid && !front.some((member) => dominates(member, toScores(objectives, metrics), archive.epsilon));
+/** Null when it fails, which is no fault of the job's own commit. */
+async function measureReference(
+  commit: string,
+  { switchTo, measure, log }: Measurer,
+): Promise<MeasurementFact["reference"]> {
+  log(`Measuring the reference ${shortHash(commit)}`);
+  const { measurement } = (await switchTo(commit)) ? { measurement: null } : await measure();
+  if (!measurement) log("The reference failed, so the values stand alone.");
+  return measurement && { commit, metrics: measurement.metrics };
 }

@@ -1,4 +1,5 @@
 // A large experiment, made quickly: the real scheduler, store and commits, with a formula in place of the workers.
+
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
@@ -11,6 +12,7 @@ import { systemClock } from "../../src/scheduler/system-clock";
 import { withStore } from "../../src/store/holding";
 import { openInbox } from "../../src/store/inbox/inbox";
 import { loadExperiment } from "../../src/views/load";
+import { factsOf } from "../support/facts";
 
 const KEYS = ["A", "B", "C", "D", "E", "F"];
 const ROOT_GENOME = KEYS.map(() => 500);
@@ -100,14 +102,17 @@ function formulaFleet(dir, root, rootTree) {
     const { ordinal, token } = job;
     const unchanged = { commit: root, tree: rootTree, subject: "Root", files: [], genome: ROOT_GENOME, change: null };
     const candidate = ordinal < 0 ? unchanged : await commit(job);
-    const measurement = {
-      metrics: measure(...candidate.genome),
-      nonFinite: [],
-      directions: {},
-      units: {},
+    const lineage = ordinal < 0 ? {} : { job: ordinal, parent: job.plan.base };
+    const facts = factsOf({ ...candidate, ...lineage }, [measure(...candidate.genome)]);
+    const result = {
+      host: "bench",
+      durationMs: 50,
+      commit: candidate.commit,
+      failure: null,
       summary: null,
+      usage: null,
+      facts,
     };
-    const result = { host: "bench", durationMs: 50, candidate, measurement, failure: null, summary: null, usage: null };
     await listener.report({ ordinal, token, result, setback: null, log: "", prompt: null });
   }
 

@@ -1,9 +1,9 @@
 // Compares the default policy, run by the real scheduler, with two plain loops. The agent and the repository are
 // simulated. Usage: npm run bench:policy [-- SEEDS]
-import { describeChange } from "../../src/agents/change-vector";
+
 import { mean, sum } from "../../src/search/arrays";
 import { Random } from "../../src/search/random";
-import { commitOf, ROOT as ROOT_COMMIT, simulate } from "../support/simulation";
+import { runSimulatedAgent } from "./policy/agent";
 import { diffOf, edit, graft, LANDSCAPES, type Landscape, type Program, ROOT, scoresOf } from "./policy/landscapes";
 
 const AGENT_CALLS = 48;
@@ -23,8 +23,7 @@ interface Run {
 function callAgent(landscape: Landscape, base: Program, seed: number, call: number) {
   const random = new Random(seed, "call", call);
   const callMs = MEDIAN_CALL_MS * Math.exp(0.5 * random.normal());
-  const program = edit(landscape, base, random);
-  return { program, durationMs: callMs + (program ? EVALUATION_MS : 0) };
+  return { program: edit(landscape, base, random), durationMs: callMs };
 }
 
 /** With `climbs`, each call edits the best program so far, by the sum of its scores; without, the root. */
@@ -34,7 +33,7 @@ function plainLoop(landscape: Landscape, seed: number, climbs: boolean): Run {
   let base = ROOT;
   for (let call = 0; call < AGENT_CALLS; call++) {
     const { program, durationMs } = callAgent(landscape, base, seed, call);
-    busyMs[busyMs.indexOf(Math.min(...busyMs))] += durationMs;
+    busyMs[busyMs.indexOf(Math.min(...busyMs))] += durationMs + (program ? EVALUATION_MS : 0);
     if (!program) continue;
     scores.push(scoresOf(landscape, program));
     if (climbs && sum(scoresOf(landscape, program)) > sum(scoresOf(landscape, base))) base = program;
@@ -42,34 +41,19 @@ function plainLoop(landscape: Landscape, seed: number, climbs: boolean): Run {
   return { gain: landscape.gain(scores), evaluations: scores.length - 1, elapsedMs: Math.max(...busyMs) };
 }
 
-/** The product's own change vector. It is filled in a microtask, so before the simulated clock lets the job end. */
-function changeOf(program: Program): number[] {
-  const change: number[] = [];
-  describeChange(diffOf(program), { embedding: null, stateDir: "", env: {} }).then((vector) => change.push(...vector));
-  return change;
-}
-
 async function defaults(landscape: Landscape, seed: number): Promise<Run> {
   const names = Array.from({ length: landscape.objectives }, (_, objective) => `score${objective}`);
-  const programs = new Map([[ROOT_COMMIT, ROOT]]);
-  let calls = 0;
-  const vary = ({ base, variation }) => {
-    if (variation.kind === "agent") return callAgent(landscape, programs.get(base), seed, calls++);
-    if (variation.kind === "commit") return { program: ROOT, durationMs: 0 };
-    const program = graft(programs.get(base), programs.get(variation.from), programs.get(variation.to));
-    return { program, durationMs: program ? EVALUATION_MS : 0 };
-  };
-  const work = (job) => {
-    const { program, durationMs } = vary(job.plan);
-    const reason = job.plan.variation.kind === "graft" ? "conflict" : "check-failed";
-    if (!program) return { failure: { reason, detail: "Simulated" }, durationMs };
-    programs.set(commitOf(job, program), program);
-    const metrics = Object.fromEntries(scoresOf(landscape, program).map((score, index) => [names[index], score]));
-    return { content: program, metrics, durationMs, change: program === ROOT ? null : changeOf(program) };
+  const world = {
+    root: ROOT,
+    call: (base, call) => callAgent(landscape, base, seed, call),
+    merge: graft,
+    passesCheck: () => true,
+    measure: (program) => Object.fromEntries(scoresOf(landscape, program).map((score, index) => [names[index], score])),
+    diffOf,
   };
   const objectives = names.map((name) => ({ name, direction: "max" }));
-  const config = { seed, objectives, agents: [{ type: "command", command: "simulated" }] };
-  const { views, fleet, clock } = await simulate({ config, work, processes: PROCESSES });
+  const options = { processes: PROCESSES, measurementMs: EVALUATION_MS };
+  const { views, fleet, clock, calls } = await runSimulatedAgent(world, { seed, objectives }, options);
   if (calls > AGENT_CALLS) throw new Error(`Seed ${seed} made ${calls} agent calls`);
   return {
     gain: landscape.gain(views.front().map((member) => names.map((name) => member.objectives[name]))),

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { mean } from "../../src/search/arrays";
-import { chooseArm, drawBeta } from "../../src/search/bandit";
+import { drawBeta, thompsonChoice } from "../../src/search/bandit";
 import { Random } from "../../src/search/random";
 
 test.each([
@@ -24,13 +24,13 @@ test("an arm is chosen as often as it is likely to be the best", () => {
     { successes: 0, failures: 1 },
   ];
   // A draw from Beta(2, 1) exceeds one from Beta(1, 2) five times in six.
-  expect(mean(Array.from({ length: 20_000 }, () => Number(chooseArm(arms, random) === arms[0])))).toBeCloseTo(
+  expect(mean(Array.from({ length: 20_000 }, () => Number(thompsonChoice(arms, random) === arms[0])))).toBeCloseTo(
     5 / 6,
     1.7,
   );
 });
 
 test("counts that are no counts are refused and do not hang the draw", () => {
-  expect(() => chooseArm([{ successes: Number.NaN, failures: 0 }], new Random(1))).toThrow(RangeError);
-  expect(() => chooseArm([], new Random(1))).toThrow(RangeError);
+  expect(() => thompsonChoice([{ successes: Number.NaN, failures: 0 }], new Random(1))).toThrow(RangeError);
+  expect(() => thompsonChoice([], new Random(1))).toThrow(RangeError);
 });

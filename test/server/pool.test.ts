@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
 import { nextPool, toOffer } from "../../src/live/elites";
+import { NO_FACTS } from "../../src/search/standings/facts";
+import { Standings } from "../../src/search/standings/standings";
 import { configOf } from "../records/read";
+import { factsOf, refutation } from "../support/facts";
 
 const config = configOf({ x: { type: "int", min: 0, max: 99 } });
 const candidate = (x) => ({ commit: `commit-${x}`, genome: [x] });
-const resultOf = (x, quality) => ({
-  candidate: candidate(x),
-  measurement: { metrics: { quality }, nonFinite: [], directions: {} },
-});
+
 const arm = (x, successes = 0, failures = 0) => ({
   ...toOffer(config.search.genes, candidate(x)),
   successes,
@@ -15,24 +15,19 @@ const arm = (x, successes = 0, failures = 0) => ({
 });
 
 /** The root is 0. `qualities` are those of 1, 2 and so on; null breaks a constraint. */
-function poolOf(qualities, arms, { size = 4, front = [] } = {}) {
-  const jobs = qualities.map((quality, ordinal) => ({
-    ordinal,
-    result: resultOf(ordinal + 1, quality ?? 99),
-    verdict: { failure: quality === null ? { reason: "constraint" } : null },
-  }));
-  const state = { header: { experiment: { config, root: "commit-0", baseline: resultOf(0, 0) } }, jobs };
-  return nextPool(
-    state,
-    front.map((x) => `commit-${x}`),
-    arms,
-    size,
-  ).map(({ genes }) => genes["config.json"].x);
+function poolOf(qualities, arms, { size = 4, refuted = [] } = {}) {
+  const search = { ...config.search, constraints: [{ name: "quality", max: 50 }] };
+  const standings = new Standings(search, {});
+  for (const [x, quality] of [0, ...qualities].entries()) {
+    standings.add(factsOf({ ...candidate(x), job: x === 0 ? null : x }, [{ quality: quality ?? 99 }]));
+  }
+  standings.add({ ...NO_FACTS, checks: refuted.map((x) => refutation(`commit-${x}`)) });
+  return nextPool(standings, arms, size).map(({ genes }) => genes["config.json"].x);
 }
 
-test("the first pool is the elites and the root, and the front leads", () => {
+test("the first pool is the elites and the root, and never holds what was refuted", () => {
   expect(poolOf([1, 5, 3], [])).toEqual([2, 3, 0]);
-  expect(poolOf([1, 5, 3], [], { front: [2, 1] })).toEqual([2, 1, 0]);
+  expect(poolOf([1, 5, 3], [arm(0), arm(2, 900, 0)], { refuted: [2] })).toEqual([3, 1, 0]);
 });
 
 test("new elites replace the arms that have proved least", () => {

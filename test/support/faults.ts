@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { LEASE_MS } from "../../src/scheduler/leases";
 import { Random } from "../../src/search/random";
 import { StoreReader } from "../../src/store/reader";
-import { memoryDisk, prepareSimulation, simulatedClock, simulatedFleet } from "./simulation";
+import { memoryDisk, prepareSimulation, simulatedClock, simulatedConfig, simulatedFleet } from "./simulation";
 
 /** Small enough that snapshots happen during a run. */
 const STORE_OPTIONS = { minJournalBytes: 8000 };
@@ -161,11 +161,11 @@ export async function disturbedRun(seed, firstFailure = null) {
     const failure = firstFailure ?? { failAt: random.int(1, 120), fault: random.pick(["kill", "power", "full"]) };
     const disk = faultyDisk(files, { ...failure, ...(isCalm && { failAt: Infinity }), random });
     const clock = simulatedClock();
-    const fleet = simulatedFleet({ clock, processes: random.int(1, 6), work });
+    const fleet = simulatedFleet({ clock, processes: random.int(1, 6), work, config: simulatedConfig(config) });
     try {
       const simulation = await prepareSimulation({ config, clock, fleet, disk, storeOptions: STORE_OPTIONS });
       const { state } = simulation.store;
-      const isMeasured = (ordinal) => Boolean(state.jobs[ordinal]?.result?.measurement);
+      const isMeasured = (ordinal) => Boolean(state.jobs[ordinal]?.result);
       for (const ordinal of acknowledged)
         assert.ok(isMeasured(ordinal), `The reported result of job ${ordinal} was lost`);
       if (!firstFailure) {
@@ -183,7 +183,9 @@ export async function disturbedRun(seed, firstFailure = null) {
       if (!disk.hasFailed && simulation.views.status().state === "finished") {
         const reader = new StoreReader(disk);
         await reader.refresh();
-        assert.deepEqual(reader.state.jobs, JSON.parse(JSON.stringify(state.jobs)), "The disk differs from memory");
+        for (const part of ["jobs", "facts"]) {
+          assert.deepEqual(reader.state[part], JSON.parse(JSON.stringify(state[part])), "The disk differs from memory");
+        }
         return essence(simulation);
       }
     } catch (error) {

@@ -1,13 +1,18 @@
 // The real scheduler and store in a simulated world: a disk in memory, a clock that skips idle time, and a fleet whose
 // jobs are function calls. It needs no test runner, so benchmarks use it too.
+
 import { createHash } from "node:crypto";
 import { parseConfig } from "../../src/contract/config/parse";
 import { Scheduler } from "../../src/scheduler/scheduler";
+import { NO_FACTS } from "../../src/search/standings/facts";
 import { Store } from "../../src/store/store";
 import { Views } from "../../src/views/views";
+import { toEdit, withEdits } from "../../src/worker/candidate";
+import { measureJob } from "../../src/worker/measure";
 
 export const hashOf = (...parts) => createHash("sha1").update(JSON.stringify(parts)).digest("hex");
 export const ROOT = hashOf("root");
+const HOST = "simulated";
 
 export function memoryDisk(files = new Map()) {
   const versions = new Map();
@@ -76,10 +81,11 @@ export function simulatedClock() {
 
 /**
  * `work(job)` gives what a worker would find: `{content, metrics}` for a candidate, where equal contents are equal
- * trees, or `{failure}`, or `{setback}`; and optionally `genome`, `change`, `usage` and `durationMs`. `metrics` may be a
- * function, which is called for each measurement. The baseline is the job with the ordinal -1.
+ * trees, or `{failure}`, or `{setback}`; and optionally `genome`, `change`, `usage`, `durationMs`, and a graft's
+ * `applied` and `clashes`. `metrics` may be a function, which is called for each measurement. The baseline is the job
+ * with the ordinal -1. Jobs that measure a candidate again do not reach `work`.
  */
-export function simulatedFleet({ clock, processes, work }) {
+export function simulatedFleet({ clock, processes, work, config, evaluators = new Map(), measurementMs = 0 }) {
   const running = new Map();
   let listener = null;
   const finish = (job) => {
@@ -89,6 +95,8 @@ export function simulatedFleet({ clock, processes, work }) {
   const fleet = {
     /** The ordinals of the jobs that were measured, in order. */
     evaluated: [],
+    /** How often the evaluator ran. */
+    measurements: 0,
     /** Hands a report to the scheduler. A test may replace it, to lose, delay or double reports. */
     deliver: (report) => listener.report(report),
     /** Whether a job's heartbeats arrive. */
@@ -98,35 +106,80 @@ export function simulatedFleet({ clock, processes, work }) {
     },
     freeSlots: () => processes - running.size,
     dispatch(job) {
-      const found = work(job);
       const { ordinal, token } = job;
       const beat = () =>
-        fleet.isHeard(job) &&
-        listener.heartbeat({ ordinal, token, at: { host: "simulated", worker: 0, stage: "measuring" } });
-      const candidate = found.content === undefined ? null : toCandidate(job, found);
-      const granted = !candidate || job.skipClaim || listener.claim(job, candidate.tree, candidate.commit);
-      const stopBeating = clock.every(2000, beat);
-      const stopWorking = clock.after(found.durationMs ?? 100, async () => {
-        const isEvaluated = await granted;
-        if (isEvaluated && candidate) fleet.evaluated.push(ordinal);
+        fleet.isHeard(job) && listener.heartbeat({ ordinal, token, at: { host: HOST, worker: 0, stage: "measuring" } });
+      const stops = [clock.every(2000, beat)];
+      const stop = () => stops.forEach((cancel) => void cancel());
+      running.set(ordinal, stop);
+      const wait = (delayMs) =>
+        new Promise((resume) => running.get(ordinal) === stop && stops.push(clock.after(delayMs, resume)));
+      simulateJob(job, wait).then((report) => {
+        if (running.get(ordinal) !== stop) return;
         finish(job);
-        fleet.deliver({
-          ordinal,
-          token,
-          setback: found.setback ?? null,
-          log: "",
-          prompt: null,
-          result: toResult(job, found, candidate, isEvaluated),
-        });
+        fleet.deliver(report);
         listener.freed();
       });
-      running.set(ordinal, () => [stopBeating(), stopWorking()]);
     },
     cancel: finish,
     close: async () => {
       for (const ordinal of [...running.keys()]) finish({ ordinal });
     },
   };
+  async function simulateJob(job, wait) {
+    const { ordinal, token, plan } = job;
+    const isAgain = plan.variation.kind === "remeasure";
+    const found = isAgain ? { durationMs: 1 } : await work(job);
+    const candidate = found.content === undefined ? null : toCandidate(job, found);
+    const commit = isAgain ? plan.base : (candidate?.commit ?? null);
+    const isNew = !candidate || ordinal < 0 || (await listener.claim(job, candidate.tree, commit));
+    if (candidate && found.metrics && !evaluators.has(commit)) evaluators.set(commit, found.metrics);
+    const durationMs = found.durationMs ?? 100;
+    await wait(durationMs);
+
+    if (isNew && commit) fleet.evaluated.push(ordinal);
+    const isMeasured = isNew && commit && !found.failure && evaluators.has(commit);
+    const { measurements } = isMeasured ? await measureJob(config, job, commit, measurerOf(commit)) : NO_FACTS;
+    if (isMeasured && measurementMs)
+      await wait(measurementMs * (measurements.length + Number(Boolean(measurements[0].reference))));
+    const edits = candidate?.edits.includes(ordinal) ? [toEdit(job, candidate, null)] : [];
+    const checks = (found.clashes ?? []).map((clash) => {
+      return {
+        commit: plan.base,
+        name: "applies",
+        result: "failed",
+        detail: null,
+        ran: null,
+        job: ordinal,
+        timeMs: 0,
+        clash,
+      };
+    });
+    const facts = { candidates: candidate ? [candidate] : [], edits, measurements, checks };
+    const failure = (isNew && found.failure) || null;
+    const result = { host: HOST, durationMs, commit, failure, summary: null, usage: found.usage ?? null, facts };
+    return { ordinal, token, setback: found.setback ?? null, log: "", prompt: null, result };
+  }
+
+  function measurerOf(first) {
+    let loaded = first;
+    return {
+      host: HOST,
+      now: () => 0,
+      log() {},
+      async switchTo(commit) {
+        loaded = commit;
+        return null;
+      },
+      async measure() {
+        fleet.measurements++;
+        const evaluator = evaluators.get(loaded);
+        const metrics = typeof evaluator === "function" ? evaluator() : evaluator;
+        return { measurement: { metrics, nonFinite: [], directions: {}, units: {}, summary: null }, failure: null };
+      },
+    };
+  }
+
   return fleet;
 }
 
@@ -135,39 +188,46 @@ export function commitOf({ ordinal, plan }, content) {
   return plan.variation.kind === "commit" ? plan.variation.commit : hashOf("commit", ordinal, plan.base, content);
 }
 
-function toCandidate(job, { content, genome, change = null }) {
-  const { variation } = job.plan;
-  const subject = `Job ${job.ordinal}`;
+function toCandidate(job, { content, genome, change = null, applied }) {
+  const { ordinal, plan, inherited } = job;
+  const { kind, tuning } = plan.variation;
+  const isEdit = kind === "agent" || (kind === "commit" && change !== null);
+  const added = kind === "graft" ? (applied ?? plan.variation.edits) : isEdit ? [ordinal] : [];
   return {
     commit: commitOf(job, content),
     tree: hashOf("tree", content),
-    subject,
+    origin: ordinal < 0 ? "root" : kind === "commit" ? "add" : "job",
+    job: ordinal < 0 ? null : ordinal,
+    parent: ordinal < 0 ? null : plan.base,
+    subject: `Job ${ordinal}`,
     files: [],
-    genome: genome ?? variation.genome ?? [],
+    genome: genome ?? plan.variation.genome ?? [],
     change,
+    edits: withEdits(job, added).edits,
+    tuning: ordinal < 0 || isEdit || kind === "graft" ? (tuning ?? inherited.tuning) : ordinal,
   };
 }
 
-function toResult(job, found, candidate, isEvaluated) {
-  const measure = () => (typeof found.metrics === "function" ? found.metrics() : found.metrics);
-  const rounds = isEvaluated && found.metrics ? Array.from({ length: job.rounds }, measure) : [];
-  const measurement = { metrics: rounds[0], nonFinite: [], directions: {}, units: {}, summary: null };
-  return {
-    host: "simulated",
-    durationMs: found.durationMs ?? 100,
-    candidate,
-    measurement: rounds.length > 0 ? { ...measurement, ...(job.rounds > 1 && { rounds }) } : null,
-    failure: (isEvaluated && found.failure) || null,
-    summary: null,
-    usage: found.usage ?? null,
-  };
+/** `config` is the content of loreley.json; it needs no evaluator. */
+export function simulatedConfig(config) {
+  return parseConfig(JSON.stringify({ evaluator: { command: "simulated" }, ...config }), "loreley.json");
 }
 
-/** Opens the store on `disk` and readies a run. `config` is the content of loreley.json; it needs no evaluator. */
-export async function prepareSimulation({ config, work, processes = 4, disk = memoryDisk(), storeOptions, ...parts }) {
-  const resolved = parseConfig(JSON.stringify({ evaluator: { command: "simulated" }, ...config }), "loreley.json");
+/** Opens the store on `disk` and readies a run. A run that resumes under noise needs the `evaluators` of the one before. */
+export async function prepareSimulation(options) {
+  const {
+    config,
+    work,
+    processes = 4,
+    disk = memoryDisk(),
+    storeOptions,
+    evaluators,
+    measurementMs,
+    ...parts
+  } = options;
+  const resolved = simulatedConfig(config);
   const clock = parts.clock ?? simulatedClock();
-  const fleet = parts.fleet ?? simulatedFleet({ clock, processes, work });
+  const fleet = parts.fleet ?? simulatedFleet({ clock, processes, work, config: resolved, evaluators, measurementMs });
   const store = await Store.open(disk, storeOptions);
   const notices = [];
   const scheduler = new Scheduler({

@@ -66,7 +66,11 @@ const archive = z.strictObject({
   dimensions: count.min(1).max(6).default(2).describe("The axes of each island's grid."),
   cellsPerDimension: count.min(1).max(256).default(8).describe("The cells along each axis."),
   frontMaxSize: count.min(1).max(1000).default(8).describe("The most elites in one cell."),
-  epsilon: z.number().min(0).default(1e-9).describe("Objective values this close count as equal."),
+  epsilon: z
+    .number()
+    .min(0)
+    .default(0)
+    .describe("Objective values this close count as equal, as do those that agree in nine digits."),
   warmupJobs: count.optional().describe("Jobs from the root before an island's first fit. Default: 16; 4 with agents."),
   refitIntervalJobs: count.default(50).describe("An island's jobs between refits of its axes; 0 turns them off."),
   exploit: z.number().min(0).max(1).default(0.8).describe("How often a base comes from a cell on the island's front."),

@@ -75,9 +75,7 @@ export function ordinalOf({ watch }: Results, commit: string): number | null {
 
 /** The selected elite is offered first, then shrunk patches, the front and the other elites. */
 export async function pickElite({ session, watch, status }: Results, title: string, except?: string): Promise<string> {
-  const shrunk = session.shrunk.map(
-    (patch): FrontMember => ({ ...patch, ordinal: null, verdict: watch.verification(patch.commit)?.verdict ?? null }),
-  );
+  const shrunk = status.shrunk.map((patch): FrontMember => ({ ...patch, ordinal: null, intervals: null }));
   const members = [...shrunk, ...watch.front(), ...watch.islands().flatMap(({ elites }) => elites)];
   const offered = [...new Map(members.map((member) => [member.commit, member])).values()]
     .filter(({ commit }) => commit !== status.root && commit !== except)

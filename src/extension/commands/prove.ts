@@ -41,7 +41,7 @@ export async function shrink(call: Call): Promise<void> {
     shrinkCommit(watch, chosen.commit, options),
   );
   const { commit, hunksBefore, hunksAfter, isMinimal } = shrunk;
-  session.addShrunk({ commit, subject: `${name} in ${countOf(hunksAfter, "hunk")}`, objectives: shrunk.objectives });
+  await session.refresh();
   await showDiff({ ...chosen, commit, name: `${name} shrunk` }, root);
   const changes = describeChanges({ ...status, baseline: shrunk.baseline }, shrunk.objectives);
   const caveat = isMinimal ? "" : " The evaluations ran out before every hunk was tried.";

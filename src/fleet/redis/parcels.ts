@@ -2,13 +2,12 @@
 import { hostname } from "node:os";
 import type { Failure, Job, JobReport } from "../../contract";
 import { createBundle, MAX_BUNDLE_BYTES } from "../../git";
+import { traitsOf } from "../../search";
 
 /** All that a worker must hold to run the job. */
-export function commitsOf({ plan }: Job): string[] {
-  const { variation } = plan;
-  if (variation.kind === "genes") return [plan.base];
-  if (variation.kind === "agent") return [plan.base, ...plan.inspirations];
-  return variation.kind === "graft" ? [plan.base, variation.from, variation.to] : [plan.base, variation.commit];
+export function commitsOf({ plan, graft, reference }: Job): string[] {
+  const ofEdits = graft?.known.flatMap(({ base, commit }) => [base, commit]) ?? [];
+  return [...new Set([...traitsOf(plan).commits, ...ofEdits, ...(reference ? [reference.commit] : [])])];
 }
 
 /** The bundle as Base64, null when none is needed, or the failure of a job whose commits are too large to send. */
@@ -29,8 +28,7 @@ export function failedReport({ ordinal, token }: Job, failure: Failure): JobRepo
   const result = {
     host: hostname(),
     durationMs: 0,
-    candidate: null,
-    measurement: null,
+    commit: null,
     failure,
     summary: null,
     usage: null,

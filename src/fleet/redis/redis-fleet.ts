@@ -217,7 +217,7 @@ export class RedisFleet implements Fleet<RemoteListener> {
     const { report, bundle } = message;
     if (!this.listener?.isCurrent(report)) return;
     if (bundle) await unbundle(this.experiment.workspace.top, Buffer.from(bundle, "base64"));
-    if (report.result.candidate) await this.objects.read(report.result.candidate.commit);
+    if (report.result.commit) await this.objects.read(report.result.commit);
     await this.settle(report);
   }
 

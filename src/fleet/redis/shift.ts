@@ -12,7 +12,7 @@ import {
   readMessage,
 } from "../../contract";
 import { unbundle } from "../../git";
-import { ROOT_ORDINAL } from "../../search";
+import { NO_FACTS, ROOT_ORDINAL } from "../../search";
 import { type Connection, within } from "./connection";
 import { digestOf } from "./digests";
 import type { JobRunner } from "./job-runner";
@@ -77,7 +77,7 @@ export class Shift {
       host: hostname(),
       processes: this.isLeaving ? 0 : processes,
       jobs,
-      baseline: this.baseline?.result.measurement?.rounds ?? [],
+      baseline: this.baseline?.result.facts?.measurements.map(({ metrics }) => metrics) ?? [],
       problem,
       seenAt: await connection.now(),
     };
@@ -154,7 +154,7 @@ export class Shift {
   }
 
   private async send(job: Job, report: JobReport): Promise<void> {
-    const commit = report.result.candidate?.commit;
+    const commit = report.result.commit;
     const packed = await pack(this.parts.experiment.workspace.top, commit ? [commit] : [], [
       job.root,
       ...commitsOf(job),
@@ -162,7 +162,7 @@ export class Shift {
     const message: QueuedReport =
       "reason" in packed
         ? {
-            report: { ...report, result: { ...report.result, candidate: null, measurement: null, failure: packed } },
+            report: { ...report, result: { ...report.result, commit: null, facts: NO_FACTS, failure: packed } },
             bundle: null,
           }
         : { report, ...packed };

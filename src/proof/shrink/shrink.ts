@@ -1,11 +1,12 @@
 import { type KeptPart, type ProofOptions, type Shrunk, UserError } from "../../contract";
 import { withTrialCheckout } from "../../evaluation";
-import { GitObjects, keepSingle, readCommit, writeCommit } from "../../git";
+import { GitObjects, readCommit, subjectOf, writeCommit } from "../../git";
 import { countOf, shortHash } from "../../present";
 import { at, fromScores, minimize, type Objective } from "../../search";
 import { type ReadExperiment, requireComparable } from "../comparable";
 import { shrunkMessage } from "./message";
 import { type Part, splitChange } from "./parts";
+import { storeShrunk } from "./store";
 import { pilotEvaluations, Trials } from "./trials";
 
 export const DEFAULT_MAX_EVALUATIONS = 300;
@@ -26,7 +27,9 @@ export async function shrinkCommit(
   const { experiment } = source;
   const { search } = experiment.config;
   const { maxEvaluations = DEFAULT_MAX_EVALUATIONS, onProgress } = options;
-  const { root, noisy: isNoisy } = await requireComparable(source);
+  const standings = await requireComparable(source);
+  const { isNoisy } = standings;
+  const root = standings.root.commit;
   assertBudget(maxEvaluations, isNoisy);
   const objects = new GitObjects(experiment.workspace.top);
   try {
@@ -69,10 +72,12 @@ export async function shrinkCommit(
         const measured = await measureParts(search.objectives, trials, commitWith, { root, best, kept });
         options.signal?.throwIfAborted();
         const message = shrunkMessage({ commit: original, message: whole.message }, kept);
-        const commit = await commitTree((await readCommit(objects, best)).tree, message);
-        await keepSingle(experiment, commit);
+        const { tree } = await readCommit(objects, best);
+        const commit = await commitTree(tree, message);
         const { evaluations } = trials;
-        return { commit, original, hunksBefore, hunksAfter: kept.length, evaluations, isMinimal, ...measured };
+        const shrunk = { commit, original, hunksBefore, hunksAfter: kept.length, evaluations, isMinimal, ...measured };
+        await storeShrunk(experiment, standings, shrunk, { tree, subject: subjectOf(message) });
+        return shrunk;
       }),
     );
   } finally {

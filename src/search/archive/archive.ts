@@ -1,9 +1,10 @@
 import type { Random } from "../random";
 import type { SearchSettings } from "../settings";
+import type { Standings } from "../standings/standings";
 import type { SearchHistory, Told } from "../strategy";
 import type { Candidate, Outcome, Plan, Trial } from "../trial";
 import { Island } from "./island";
-import type { ArchiveChange } from "./island-state";
+import type { ArchiveChange, Elite } from "./island-state";
 
 export interface Migration {
   readonly donorIsland: string;
@@ -38,26 +39,25 @@ export class Archive {
     return island ? island.tell(plan, outcome) : { admitted: false, improved: false, changes: [] };
   }
 
+  /** Takes in the present standings: fronts follow the estimates, and a candidate that was refuted leaves. */
+  revise(standings: Standings): ArchiveChange[] {
+    return this.islands.flatMap((island) => island.revise((commit) => standings.candidate(commit)));
+  }
+
   /** Gives axes and elites to the islands that have none yet, for a search that ends before their warm-up does. */
   fitEarly(): ArchiveChange[] {
     return this.islands.flatMap((island) => island.fitEarly());
   }
 
-  /**
-   * An elite of another ready island whose commit is not `taken`: a donor, then a cell, then a member. One that the
-   * target also holds, such as the root, brings nothing new and is the last resort.
-   */
+  /** An elite of another ready island that is neither `taken` nor an elite of the target: a donor, a cell, a member. */
   pickMigrant(target: string, taken: readonly string[], random: Random): Migration | null {
     const home = this.island(target);
     const donors = random.shuffled(this.islands.filter((island) => island !== home && island.ready));
-    for (const mustBeNew of [true, false]) {
-      for (const donor of donors) {
-        for (const cell of random.shuffled(donor.grid.cells)) {
-          const members = donor.grid
-            .frontOf(cell)
-            .filter(({ commit }) => !taken.includes(commit) && !(mustBeNew && home?.grid.has(commit)));
-          if (members.length > 0) return { donorIsland: donor.id, migrant: donor.candidateOf(random.pick(members)) };
-        }
+    const isNew = ({ commit }: Elite): boolean => !taken.includes(commit) && !home?.grid.has(commit);
+    for (const donor of donors) {
+      for (const cell of random.shuffled(donor.grid.cells)) {
+        const members = donor.grid.frontOf(cell).filter(isNew);
+        if (members.length > 0) return { donorIsland: donor.id, migrant: donor.candidateOf(random.pick(members)) };
       }
     }
     return null;

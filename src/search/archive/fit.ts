@@ -3,7 +3,6 @@ import type { SearchSettings } from "../settings";
 import type { Candidate } from "../trial";
 import type { Projection } from "./island-state";
 import { fitProjection } from "./pca";
-import { fitSeparatingProjection } from "./separate";
 import { sourceVector, usualChangeLength } from "./source-vector";
 
 /** The most numbers that one PCA takes in, so that long embeddings are fitted on fewer candidates. */
@@ -28,7 +27,5 @@ export function fitAxes(
     .map((candidate) => sourceVector(settings.genes, candidate, length))
     .filter((vector) => vector !== null);
   if (vectors.length === 0) return null;
-  return changeLength > 0
-    ? fitSeparatingProjection(vectors, settings.archive, previous)
-    : fitProjection(vectors, settings.archive.dimensions, previous);
+  return fitProjection(vectors, settings.archive.dimensions, previous);
 }

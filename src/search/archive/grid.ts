@@ -1,12 +1,12 @@
-import { at } from "../arrays";
-import { compareCommits, covers, crowdingDistances, dominates, nonDominated } from "../pareto";
+import { Front, type FrontRules } from "../front";
+import { nonDominated } from "../pareto";
 import type { ArchiveSettings } from "../settings";
 import type { Elite } from "./island-state";
 
 /** One island's cells, each with a bounded Pareto front. Every list has an order that only its content decides. */
 export class Grid {
-  private readonly fronts = new Map<number, readonly Elite[]>();
-  private readonly commits = new Set<string>();
+  private readonly fronts = new Map<number, Front<Elite>>();
+  private readonly commits: Set<string>;
   private readonly occupied: number[];
   private leading: readonly number[] | null = null;
 
@@ -15,16 +15,18 @@ export class Grid {
     private readonly settings: ArchiveSettings,
     elites: readonly Elite[],
   ) {
-    for (const [cell, front] of byCell(elites)) this.replace(cell, front);
+    for (const [cell, members] of groupByCell(elites)) this.fronts.set(cell, new Front(rulesOf(settings), members));
+    this.commits = new Set(elites.map(({ commit }) => commit));
     this.occupied = [...this.fronts.keys()].sort((a, b) => a - b);
   }
 
   /** The grid of the best among entries whose commits differ. */
   static of(settings: ArchiveSettings, entries: readonly Elite[]): Grid {
-    const elites: Elite[] = [];
-    for (const rivals of byCell(entries).values()) {
-      elites.push(...thin(nonDominated(rivals, scoresOf, settings.epsilon), settings));
-    }
+    const elites = [...groupByCell(entries).values()].flatMap((rivals) => {
+      const front = Front.of(rulesOf(settings), rivals);
+      front.thinTo(settings.frontMaxSize);
+      return front.members;
+    });
     return new Grid(settings, elites);
   }
 
@@ -35,12 +37,14 @@ export class Grid {
 
   /** The cells that hold an elite that none in any cell dominates. */
   get leadingCells(): readonly number[] {
-    this.leading ??= [...new Set(nonDominated(this.elites(), scoresOf, this.settings.epsilon).map(({ cell }) => cell))];
+    this.leading ??= [
+      ...new Set(nonDominated(this.elites(), ({ scores }) => scores, this.settings.epsilon).map(({ cell }) => cell)),
+    ];
     return this.leading;
   }
 
   frontOf(cell: number): readonly Elite[] {
-    return this.fronts.get(cell) ?? [];
+    return this.fronts.get(cell)?.members ?? [];
   }
 
   elites(): Elite[] {
@@ -53,46 +57,28 @@ export class Grid {
 
   /** True when the entry joined the front of its cell; otherwise nothing has changed. */
   offer(entry: Elite): boolean {
-    const { epsilon } = this.settings;
-    const members = this.frontOf(entry.cell);
-    const keepsItOut = ({ scores, commit }: Elite): boolean =>
-      dominates(scores, entry.scores, epsilon) || (covers(scores, entry.scores, epsilon) && commit < entry.commit);
-    if (this.has(entry.commit) || members.some(keepsItOut)) return false;
-    const front = thin(
-      [...members.filter(({ scores }) => !covers(entry.scores, scores, epsilon)), entry],
-      this.settings,
-    );
-    if (!front.includes(entry)) return false;
-    if (members.length === 0)
+    const front = this.fronts.get(entry.cell) ?? new Front(rulesOf(this.settings));
+    const before = front.members;
+    if (this.has(entry.commit) || !front.offer(entry)) return false;
+    front.thinTo(this.settings.frontMaxSize);
+    if (!front.members.includes(entry)) return false;
+
+    if (before.length === 0) {
+      this.fronts.set(entry.cell, front);
       this.occupied.splice(this.occupied.findLastIndex((cell) => cell < entry.cell) + 1, 0, entry.cell);
-    this.replace(entry.cell, front);
+    }
+    for (const { commit } of before) this.commits.delete(commit);
+    for (const { commit } of front.members) this.commits.add(commit);
+    this.leading = null;
     return true;
   }
-
-  private replace(cell: number, front: readonly Elite[]): void {
-    for (const { commit } of this.frontOf(cell)) this.commits.delete(commit);
-    for (const { commit } of front) this.commits.add(commit);
-    this.fronts.set(cell, front.toSorted(byCommit));
-    this.leading = null;
-  }
 }
 
-/** Drops the most crowded members until the front fits. Of equally crowded ones, the lowest commit stays. */
-function thin(front: readonly Elite[], { frontMaxSize, epsilon }: ArchiveSettings): Elite[] {
-  let kept = front.toSorted(byCommit);
-  while (kept.length > frontMaxSize) {
-    const distances = crowdingDistances(kept.map(scoresOf), epsilon);
-    // A refit can bring hundreds to one cell; dropping them one by one would take quadratic time.
-    const dropping = Math.ceil((kept.length - frontMaxSize) / 3);
-    const dropped = new Set(
-      [...kept.keys()].sort((a, b) => at(distances, a) - at(distances, b) || b - a).slice(0, dropping),
-    );
-    kept = kept.filter((_, index) => !dropped.has(index));
-  }
-  return kept;
+function rulesOf({ epsilon }: ArchiveSettings): FrontRules<Elite> {
+  return { epsilon, tieKey: ({ commit }) => commit };
 }
 
-function byCell(elites: readonly Elite[]): Map<number, Elite[]> {
+export function groupByCell(elites: readonly Elite[]): Map<number, Elite[]> {
   const groups = new Map<number, Elite[]>();
   for (const elite of elites) {
     const group = groups.get(elite.cell);
@@ -100,12 +86,4 @@ function byCell(elites: readonly Elite[]): Map<number, Elite[]> {
     else groups.set(elite.cell, [elite]);
   }
   return groups;
-}
-
-function byCommit(a: Elite, b: Elite): number {
-  return compareCommits(a.commit, b.commit);
-}
-
-function scoresOf(elite: Elite): readonly number[] {
-  return elite.scores;
 }

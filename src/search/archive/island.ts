@@ -1,7 +1,7 @@
 import { thinned } from "../arrays";
-import { Front, insertInJobOrder } from "../front";
+import { Front, type FrontRules } from "../front";
 import { fingerprint } from "../objectives";
-import { nonDominated } from "../pareto";
+import { traitsOf } from "../operators/traits";
 import type { SearchSettings } from "../settings";
 import type { SearchHistory, Told } from "../strategy";
 import type { Candidate, Outcome, Plan, Trial } from "../trial";
@@ -15,6 +15,13 @@ const HISTORY_SIZE = 256;
 /** How many members of its front it reconsiders besides, so that a refit takes no longer as the front grows. */
 const FRONT_SAMPLE_SIZE = 1024;
 
+/** An island's own front takes no epsilon, which would make it depend on the order in which results arrive. */
+const FRONT_RULES: FrontRules<Candidate> = {
+  epsilon: 0,
+  tieKey: ({ commit }) => commit,
+  order: (a, b) => a.ordinal - b.ordinal,
+};
+
 type Origin = Pick<SearchHistory, "root" | "rootIsValid">;
 
 /**
@@ -24,10 +31,12 @@ type Origin = Pick<SearchHistory, "root" | "rootIsValid">;
 export class Island {
   private state: IslandState;
   private currentGrid: Grid;
-  /** The valid candidates by ordinal, and the same in job order. */
-  private readonly byOrdinal = new Map<number, Candidate>();
-  private readonly valid: Candidate[] = [];
-  private wholeFront = new Front([]);
+  /** Every candidate that it was told of, in job order and as it stood then. */
+  private readonly told: Candidate[] = [];
+  /** Those that may breed, as they stand now: by ordinal, and in job order. */
+  private byOrdinal = new Map<number, Candidate>();
+  private valid: Candidate[] = [];
+  private wholeFront = new Front(FRONT_RULES);
   private toldJobs = 0;
   private isStored: boolean;
 
@@ -40,12 +49,11 @@ export class Island {
     stored: StoredIsland | undefined,
   ): Island {
     const island = new Island(id, settings, origin, stored);
-    const { valid } = island;
-    if (origin.rootIsValid) valid.push(origin.root);
-    for (const { outcome } of trials) if (outcome?.valid) valid.push(outcome.candidate);
-    for (const candidate of valid) island.byOrdinal.set(candidate.ordinal, candidate);
-    island.toldJobs = trials.filter(({ plan, outcome }) => outcome && isSearchJob(plan)).length;
-    island.wholeFront = new Front(nonDominated(valid, ({ scores }) => scores, 0));
+    const { told } = island;
+    if (origin.rootIsValid) told.push(origin.root);
+    for (const { outcome } of trials) if (outcome?.valid) told.push(outcome.candidate);
+    island.replaceValid([...told]);
+    island.toldJobs = trials.filter(({ plan, outcome }) => outcome && countsTowardsFit(plan)).length;
     if (!stored && island.fitIsDue()) island.fit();
     return island;
   }
@@ -102,7 +110,7 @@ export class Island {
   }
 
   tell(plan: Plan, outcome: Outcome): Told {
-    if (isSearchJob(plan)) this.toldJobs++;
+    if (countsTowardsFit(plan)) this.toldJobs++;
     const candidate = outcome.valid ? outcome.candidate : null;
     const improved = candidate !== null && this.record(candidate);
     const entry = candidate && this.entryOf(candidate);
@@ -115,6 +123,23 @@ export class Island {
     return { admitted: candidate !== null && this.grid.has(candidate.commit), improved, changes };
   }
 
+  /** Places the candidates anew on the same axes, when their estimates have moved or one may no longer breed. */
+  revise(standingOf: (commit: string) => Candidate | null): ArchiveChange[] {
+    const current = this.told.flatMap(({ commit }) => standingOf(commit) ?? []);
+    const isUnchanged = (member: Pick<Candidate, "commit" | "scores">): boolean =>
+      standingOf(member.commit)?.scores.every((score, axis) => score === member.scores[axis]) ?? false;
+    const before = this.grid;
+    if (current.length === this.valid.length && [...this.valid, ...before.elites()].every(isUnchanged)) return [];
+
+    this.replaceValid(current);
+    if (!this.fitted) return [];
+    const retained = before.elites().flatMap(({ ordinal }) => this.byOrdinal.get(ordinal) ?? []);
+    this.fillGrid([...retained, ...this.valid.slice(-HISTORY_SIZE)]);
+    return [...new Set([...before.cells, ...this.grid.cells])]
+      .filter((cell) => JSON.stringify(before.frontOf(cell)) !== JSON.stringify(this.grid.frontOf(cell)))
+      .map((cell) => ({ kind: "cell", island: this.id, cell, front: this.grid.frontOf(cell) }));
+  }
+
   /** Fits an island whose warm-up has not ended to all that it has. */
   fitEarly(): ArchiveChange[] {
     return !this.fitted && this.fit() ? [this.replacement()] : [];
@@ -123,8 +148,18 @@ export class Island {
   /** Remembers a candidate, and says whether no earlier one is as good on every objective. */
   private record(candidate: Candidate): boolean {
     this.byOrdinal.set(candidate.ordinal, candidate);
-    insertInJobOrder(this.valid, candidate);
-    return this.wholeFront.offer(candidate, this.settings.archive.epsilon);
+    for (const list of [this.told, this.valid]) {
+      list.splice(list.findLastIndex(({ ordinal }) => ordinal < candidate.ordinal) + 1, 0, candidate);
+    }
+    const isNew = !this.wholeFront.covers(candidate.scores, this.settings.archive.epsilon);
+    this.wholeFront.offer(candidate);
+    return isNew;
+  }
+
+  private replaceValid(valid: Candidate[]): void {
+    this.valid = valid;
+    this.byOrdinal = new Map(valid.map((candidate) => [candidate.ordinal, candidate]));
+    this.wholeFront = Front.of(FRONT_RULES, valid);
   }
 
   private fitIsDue(): boolean {
@@ -143,12 +178,17 @@ export class Island {
     const samples = recent.length > 0 ? recent : [this.origin.root];
     const projection = this.settings.measures ? null : fitAxes(this.settings, samples, retained, this.state.projection);
     if (!projection && !this.settings.measures) return false;
-    const pool = [...retained, ...thinned(this.front, FRONT_SAMPLE_SIZE), ...(this.fitted ? recent : this.valid)];
+    const pool = [...retained, ...(this.fitted ? recent : this.valid)];
     this.state = { ...this.state, fitted: true, projection, fittedAtJobs: this.toldJobs };
-    const distinct = [...new Map(pool.map((candidate) => [candidate.commit, candidate])).values()];
-    const entries = distinct.flatMap((candidate) => this.entryOf(candidate) ?? []);
-    this.currentGrid = Grid.of(this.settings.archive, entries);
+    this.fillGrid(pool);
     return true;
+  }
+
+  /** Makes the grid of these candidates and a sample of the front. */
+  private fillGrid(candidates: readonly Candidate[]): void {
+    const pool = new Set([...candidates, ...thinned(this.front, FRONT_SAMPLE_SIZE)]);
+    const entries = [...pool].flatMap((candidate) => this.entryOf(candidate) ?? []);
+    this.currentGrid = Grid.of(this.settings.archive, entries);
   }
 
   private entryOf(candidate: Candidate): Elite | null {
@@ -163,7 +203,8 @@ export class Island {
   }
 }
 
-/** The user's own commits count towards neither warm-up nor a refit. */
-function isSearchJob(plan: Plan): boolean {
-  return plan.variation.kind !== "commit";
+/** Warm-up and refits wait for the search's own new candidates. */
+function countsTowardsFit(plan: Plan): boolean {
+  const { role } = traitsOf(plan);
+  return role !== "addition" && role !== "remeasure";
 }

@@ -93,7 +93,7 @@ function deviationAlong(direction: Float64Array, rows: readonly Float64Array[]):
 }
 
 /** Turns a direction to agree with the former one or, without one, so that its largest weight is positive. */
-export function oriented(direction: Float64Array, former: readonly number[]): number[] {
+function oriented(direction: Float64Array, former: readonly number[]): number[] {
   const agreement = direction.reduce((total, weight, i) => total + weight * (former[i] ?? 0), 0);
   const largest = direction.reduce((most, weight) => (Math.abs(weight) > Math.abs(most) ? weight : most), 0);
   // Subtracting avoids -0, which would not survive JSON.

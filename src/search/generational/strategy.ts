@@ -48,6 +48,7 @@ export function restoreGenerational(settings: SearchSettings, history: SearchHis
       const admitted = outcome.valid && (archive.island(plan.island)?.grid.has(outcome.candidate.commit) ?? false);
       return { ...told, admitted, changes };
     },
+    revise: (standings) => archive.revise(standings),
     save: () => islands.save(),
   };
 }

@@ -1,13 +1,21 @@
 import { cellDistance } from "../archive/cells";
-import type { Grid } from "../archive/grid";
+import { type Grid, groupByCell } from "../archive/grid";
 import type { Elite } from "../archive/island-state";
 import type { Random } from "../random";
 import type { ArchiveSettings } from "../settings";
 
 /** A cell first and then one of its members, so that a cell with a larger front is not drawn more often. */
-export function sampleBase(grid: Grid, { exploit }: ArchiveSettings, random: Random): Elite {
-  const cells = random.chance(exploit) ? grid.leadingCells : grid.cells;
-  return random.pick(grid.frontOf(random.pick(cells)));
+export function sampleBase(
+  grid: Grid,
+  { exploit }: ArchiveSettings,
+  random: Random,
+  /** The combinations of the edits believed good. Where there are any, they take the place of the whole front. */
+  combinations: readonly string[] = [],
+): Elite {
+  if (!random.chance(exploit)) return random.pick(grid.frontOf(random.pick(grid.cells)));
+  const preferred = combinations.length > 0 ? grid.elites().filter(({ commit }) => combinations.includes(commit)) : [];
+  if (preferred.length > 0) return random.pick(random.pick([...groupByCell(preferred).values()]));
+  return random.pick(grid.frontOf(random.pick(grid.leadingCells)));
 }
 
 /**

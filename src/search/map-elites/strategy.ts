@@ -1,67 +1,54 @@
 import { Archive } from "../archive/archive";
 import type { Island } from "../archive/island";
-import { at } from "../arrays";
+import type { ArchiveChange } from "../archive/island-state";
+import { Spending } from "../operators/allowance";
+import { OperatorChoice, type OperatorCounts } from "../operators/choice";
+import type { Operator } from "../operators/operator";
+import { createOperators } from "../operators/operators";
+import { traitsOf } from "../operators/traits";
 import { Random } from "../random";
 import type { SearchSettings } from "../settings";
+import type { Standings } from "../standings/standings";
 import type { Answer, Question, SearchHistory, Strategy, Told } from "../strategy";
 import type { Candidate, Outcome, Plan } from "../trial";
-import { GeneVariation } from "./gene-variation";
-import { type DisplacedMember, Grafts } from "./grafts";
-import { type OperatorArm, OperatorArms } from "./operator-arms";
 import { sampleBase, sampleInspirations } from "./sampling";
 
-const WARM_UP = "warm-up";
-const GRAFT = "graft";
 const ALONE = { inspirations: [], donorIsland: null, migrant: null } as const;
 
-/** An island, and the jobs that were planned for it. */
-interface Lane {
+/** An island, and how many jobs were planned for it. */
+interface IslandJobs {
   readonly island: Island;
-  readonly grafts: Grafts;
-  /** Neither grafts nor the user's commits count: they take no inspirations and are no warm-up. */
-  jobs: number;
-  geneWarmUps: number;
+  /** Follow-ups and the user's commits do not count: they take no inspirations and are no warm-up. */
+  variations: number;
   untold: number;
 }
 
-interface Saved {
-  readonly arms?: readonly OperatorArm[];
-  readonly displaced?: readonly DisplacedMember[];
-}
-
-/** Takes the islands in turn, and in each varies an elite or grafts an improving step onto the front. */
+/** Takes the islands in turn. In each it follows up on what was found, or else varies an elite. */
 export class MapElites implements Strategy {
-  private readonly lanes: readonly Lane[];
-  private readonly genes: GeneVariation | null;
-  private readonly arms: OperatorArms;
+  private readonly archive: Archive;
+  private readonly islands: readonly IslandJobs[];
+  private readonly operators: readonly Operator[];
+  private readonly choice: OperatorChoice;
+  private readonly spending = new Spending();
   private readonly root: Candidate;
   private readonly untold = new Map<number, Plan>();
-  private plannedJobs = 0;
-  private ideas = 0;
+  private standings: Standings | null = null;
+  private readonly plans: Plan[] = [];
 
-  static restore(settings: SearchSettings, history: SearchHistory): MapElites {
-    const strategy = new MapElites(settings, Archive.restore(settings, history), history);
-    for (const { ordinal, plan, outcome } of history.trials) {
-      strategy.adopt(ordinal, plan);
-      if (outcome) strategy.noteOutcome(ordinal, plan, outcome, []);
-    }
-    const { displaced = [] } = history.saved as Saved;
-    for (const { grafts } of strategy.lanes) grafts.restore(displaced);
-    return strategy;
-  }
-
-  private constructor(
+  constructor(
     private readonly settings: SearchSettings,
-    private readonly archive: Archive,
     history: SearchHistory,
   ) {
-    const { arms = [] } = history.saved as Saved;
     this.root = history.root;
-    this.genes = settings.genes.length > 0 ? new GeneVariation(settings, history.root, history.noisy) : null;
-    this.arms = new OperatorArms([...new Set(this.operators())], arms);
-    this.lanes = this.archive.islands.map((island) => {
-      return { island, grafts: new Grafts(history.root, settings.archive.epsilon), jobs: 0, geneWarmUps: 0, untold: 0 };
-    });
+    this.archive = Archive.restore(settings, history);
+    this.islands = this.archive.islands.map((island) => ({ island, variations: 0, untold: 0 }));
+    this.operators = createOperators(settings, history);
+    const saved = (history.saved.operators ?? []) as readonly OperatorCounts[];
+    this.choice = new OperatorChoice([...new Set(this.varying().map(({ name }) => name))], saved);
+    for (const { ordinal, plan, outcome } of history.trials) {
+      this.adopt(ordinal, plan);
+      if (outcome) this.noteOutcome(ordinal, plan, outcome);
+    }
   }
 
   ask(question: Question): Answer {
@@ -72,91 +59,107 @@ export class MapElites implements Strategy {
   }
 
   adopt(ordinal: number, plan: Plan): void {
-    const { variation } = plan;
-    this.plannedJobs = ordinal + 1;
+    this.plans[ordinal] = plan;
     this.untold.set(ordinal, plan);
-    this.genes?.notePlanned(ordinal, plan);
-    if (variation.kind === "agent" && variation.idea !== null) this.ideas++;
-    const lane = this.laneOf(plan);
-    if (!lane) return;
-    lane.untold++;
-    lane.grafts.notePlanned(plan);
-    if (variation.kind === "agent" || variation.kind === "genes") lane.jobs++;
-    if (variation.kind === "genes" && plan.operator === WARM_UP) lane.geneWarmUps++;
+    this.spending.notePlanned(plan);
+    for (const operator of this.operators) operator.notePlanned?.(ordinal, plan);
+    const jobs = this.jobsOf(plan);
+    if (!jobs) return;
+    jobs.untold++;
+    if (traitsOf(plan).role === "variation") jobs.variations++;
   }
 
   tell(ordinal: number, outcome: Outcome): Told {
     const plan = this.untold.get(ordinal);
     if (!plan) throw new RangeError(`Job ${ordinal} was not planned, or was told before`);
-    this.noteOutcome(ordinal, plan, outcome, this.laneOf(plan)?.island.front ?? []);
+    this.noteOutcome(ordinal, plan, outcome);
     const told = this.archive.tell(plan, outcome);
-    this.arms.reward(plan.operator, told.improved);
+    this.choice.reward(plan.operator, told.improved);
     if (!this.warmUpRanDry()) return told;
+
     const changes = [...told.changes, ...this.archive.fitEarly()];
-    const admitted = outcome.valid && (this.laneOf(plan)?.island.grid.has(outcome.candidate.commit) ?? false);
+    const admitted = outcome.valid && (this.jobsOf(plan)?.island.grid.has(outcome.candidate.commit) ?? false);
     return { ...told, admitted, changes };
   }
 
-  save(): Record<string, unknown> {
-    return { arms: this.arms.save(), displaced: this.lanes.flatMap(({ grafts }) => grafts.save()) } satisfies Saved;
+  revise(standings: Standings): readonly ArchiveChange[] {
+    this.standings = standings;
+    return this.archive.revise(standings);
   }
 
-  private noteOutcome(ordinal: number, plan: Plan, outcome: Outcome, formerFront: readonly Candidate[]): void {
+  save(): Record<string, unknown> {
+    return { operators: this.choice.save() };
+  }
+
+  private noteOutcome(ordinal: number, plan: Plan, outcome: Outcome): void {
     this.untold.delete(ordinal);
-    this.genes?.noteOutcome(ordinal, outcome);
-    const lane = this.laneOf(plan);
-    if (!lane) return;
-    lane.untold--;
-    lane.grafts.noteOutcome(ordinal, plan, outcome, formerFront);
+    this.spending.noteOutcome(plan, outcome);
+    for (const operator of this.operators) operator.noteOutcome?.(ordinal, outcome);
+    const jobs = this.jobsOf(plan);
+    if (jobs) jobs.untold--;
   }
 
   /** The space of genes is smaller than the warm-up, so no job is left to bring about the first fit. */
   private warmUpRanDry(): boolean {
-    if (this.untold.size > 0 || this.lanes.every(({ island }) => island.fitted)) return false;
-    return this.propose({ ordinal: this.plannedJobs, finishing: false }) === null;
+    if (this.untold.size > 0 || this.islands.every(({ island }) => island.fitted)) return false;
+    return this.propose({ ordinal: this.plans.length, finishing: false }) === null;
   }
 
   /** Changes nothing. Null when no job can be planned now. */
-  private propose({ ordinal, finishing }: Question): Plan | null {
+  private propose(question: Question): Plan | null {
+    const { ordinal, finishing, jobsLeft } = question;
     const random = new Random(this.settings.seed, "job", ordinal);
-    const turn = ordinal % this.lanes.length;
-    const lanes = [...this.lanes.slice(turn), ...this.lanes.slice(0, turn)];
+    const turn = ordinal % this.islands.length;
+    const inTurn = [...this.islands.slice(turn), ...this.islands.slice(0, turn)];
     if (!finishing) {
-      const cold = lanes.find((lane) => this.needsWarmUp(lane));
+      const cold = inTurn.find((jobs) => this.needsWarmUp(jobs));
       if (cold) return this.warmUp(cold, random);
-      if (!lanes.every(({ island }) => island.ready)) return null;
+      if (!inTurn.every(({ island }) => island.ready)) return null;
     }
-    for (const lane of lanes) {
-      const plan = this.graft(lane, random) ?? (finishing ? null : this.vary(lane, random));
+    // The run's last job is kept for the result, which is not known before every other has ended.
+    const hasFollowUps = this.settings.agents.length > 0 || this.standings?.isNoisy;
+    if (hasFollowUps && jobsLeft === 1 && this.untold.size > 0) return null;
+    for (const jobs of inTurn) {
+      const plan = this.followUp(jobs.island, question, random) ?? (finishing ? null : this.vary(jobs, random));
       if (plan) return plan;
     }
     return null;
   }
 
-  /** After its warm-up, an island without an elite gets one probe at a time. */
-  private needsWarmUp({ island, jobs, untold }: Lane): boolean {
-    return jobs < this.settings.archive.warmupJobs || (!island.ready && untold === 0);
+  /** After its warm-up, an island without an elite gets one more such job at a time. */
+  private needsWarmUp({ island, variations, untold }: IslandJobs): boolean {
+    return variations < this.settings.archive.warmupJobs || (!island.ready && untold === 0);
   }
 
-  /** Agents and genes take turns, and so do the agents among themselves. */
-  private warmUp({ island, jobs, geneWarmUps }: Lane, random: Random): Plan | null {
-    const { agents } = this.settings;
-    const start = { ...ALONE, island: island.id, base: this.root.commit };
-    const genome = agents.length === 0 || jobs % 2 === 1 ? this.genes?.warmUp(island.id, geneWarmUps, random) : null;
-    if (genome) return { ...start, operator: WARM_UP, variation: { kind: "genes", genome } };
-    return agents.length > 0 ? { ...start, ...this.agentJob(at(agents, this.ideas % agents.length), this.root) } : null;
+  /** The agents are listed first, so every other job asks the operators from the end: agents and genes take turns. */
+  private warmUp({ island, variations }: IslandJobs, random: Random): Plan | null {
+    for (const operator of variations % 2 === 0 ? this.operators : this.operators.toReversed()) {
+      const variation = operator.warmUp?.({ island, random });
+      if (variation) return { ...ALONE, island: island.id, base: this.root.commit, operator: operator.name, variation };
+    }
+    return null;
   }
 
-  private graft({ island, grafts }: Lane, random: Random): Plan | null {
-    const graft = grafts.next(island.front, random);
-    return graft && { ...ALONE, island: island.id, operator: GRAFT, ...graft };
+  private followUp(island: Island, question: Question, random: Random): Plan | null {
+    const { standings } = this;
+    if (!standings) return null;
+    const allowance = this.spending.allowance(question, standings.isNoisy);
+    if (allowance.jobs <= 0) return null;
+    const front = allowance.isEnding ? standings.front() : island.front;
+    const turn = { island, random, standings, front, allowance, plans: this.plans, open: [...this.untold.values()] };
+    for (const operator of this.operators) {
+      const followUp = operator.followUp?.(turn);
+      if (followUp) return { ...ALONE, island: island.id, operator: operator.name, ...followUp };
+    }
+    return null;
   }
 
-  private vary({ island, jobs }: Lane, random: Random): Plan | null {
-    const { agents, archive, inspirations: slots, migrationIntervalJobs } = this.settings;
-    const elite = sampleBase(island.grid, archive, random);
+  private vary({ island, variations }: IslandJobs, random: Random): Plan | null {
+    const { archive, inspirations: slots, migrationIntervalJobs } = this.settings;
+    const elite = sampleBase(island.grid, archive, random, this.combinationsOn(island));
     const base = island.candidateOf(elite);
-    const migrationIsDue = slots > 0 && migrationIntervalJobs > 0 && (jobs + 1) % migrationIntervalJobs === 0;
+
+    const migrationIsDue = slots > 0 && migrationIntervalJobs > 0 && (variations + 1) % migrationIntervalJobs === 0;
     const migration = migrationIsDue ? this.archive.pickMigrant(island.id, [base.commit], random) : null;
     const migrants = migration ? [migration.migrant] : [];
     const wanted = { cell: elite.cell, count: slots - migrants.length, taken: commitsOf([base, ...migrants]) };
@@ -169,25 +172,37 @@ export class MapElites implements Strategy {
       donorIsland: migration?.donorIsland ?? null,
       migrant: migration?.migrant.commit ?? null,
     };
-    const operator = this.arms.choose(this.operators(), random);
-    if (agents.includes(operator)) return { ...start, ...this.agentJob(operator, base) };
-    const genome = this.genes?.vary({ operator, base, inspirations, front: island.front, random });
-    if (genome) return { ...start, operator, variation: { kind: "genes", genome } };
-    return agents.length > 0 ? { ...start, ...this.agentJob(this.arms.choose(agents, random), base) } : null;
+
+    // An operator that has nothing left to try on this base passes its turn on.
+    for (let left = this.varying(); left.length > 0; ) {
+      const operator = this.choice.choose(
+        left.map(({ name }) => name),
+        random,
+      );
+      const variation = left.find(({ name }) => name === operator)?.vary?.({ island, random }, { base, inspirations });
+      if (variation) return { ...start, operator, variation };
+      left = left.filter(({ name }) => name !== operator);
+    }
+    return null;
   }
 
-  private agentJob(agent: string, base: Candidate): Pick<Plan, "operator" | "variation"> {
-    const idea = base.commit === this.root.commit ? this.ideas : null;
-    return { operator: agent, variation: { kind: "agent", agent, idea } };
+  private combinationsOn(island: Island): string[] {
+    if (!this.standings || this.settings.agents.length === 0) return [];
+    return commitsOf(
+      this.standings
+        .model()
+        .aims()
+        .flatMap((aim) => aim.leaderOf(island.front) ?? []),
+    );
   }
 
-  private operators(): string[] {
-    return [...this.settings.agents, ...(this.genes?.operators ?? [])];
+  private varying(): Operator[] {
+    return this.operators.filter(({ vary }) => vary);
   }
 
   /** Undefined for an island that has left the config. */
-  private laneOf(plan: Plan): Lane | undefined {
-    return this.lanes.find(({ island }) => island.id === plan.island);
+  private jobsOf(plan: Plan): IslandJobs | undefined {
+    return this.islands.find(({ island }) => island.id === plan.island);
   }
 }
 

@@ -1,5 +1,6 @@
 import { type Direction, type Metrics, metricOf, type Objective, violation } from "../objectives";
 import type { SearchSettings } from "../settings";
+import { isConstant } from "../statistics/spread";
 
 /** What the evaluator said of a commit. */
 export interface Measurement {
@@ -11,10 +12,6 @@ export interface Measurement {
   readonly directions: Readonly<Record<string, Direction>>;
   readonly units: Readonly<Record<string, string>>;
   readonly summary: string | null;
-  /** Each round's metrics, when the job asked for several. */
-  readonly rounds?: readonly Metrics[];
-  /** The first values, when the candidate was measured afresh. */
-  readonly discarded?: Metrics;
 }
 
 /** Why a measurement gives no score. */
@@ -73,10 +70,8 @@ export function findImplausibleJump(objectives: readonly Objective[], best: Metr
   return null;
 }
 
-/** Whether the root's repeated measurements differ in an objective. */
-export function isNoisy({ objectives, archive }: SearchSettings, { rounds = [] }: Measurement): boolean {
-  return objectives.some(({ name }) => {
-    const values = rounds.flatMap((round) => metricOf(round, name) ?? []);
-    return Math.max(...values) - Math.min(...values) > archive.epsilon;
-  });
+/** Whether a metric differs between measurements of one commit. */
+export function varies({ archive }: SearchSettings, measurements: readonly Measurement[], name: string): boolean {
+  const values = measurements.flatMap(({ metrics }) => metricOf(metrics, name) ?? []);
+  return !isConstant(values, archive.epsilon);
 }

@@ -1,7 +1,8 @@
 import { mean, sum } from "../arrays";
+import { significant } from "../objectives";
 
 export function isConstant(values: readonly number[], epsilon: number): boolean {
-  return Math.max(...values) - Math.min(...values) <= epsilon;
+  return significant(Math.max(...values)) - significant(Math.min(...values)) <= epsilon;
 }
 
 /** The sample standard deviation; 0 for values that are equal within `epsilon`. */

@@ -72,7 +72,7 @@ async function examine(experiment: Experiment, options: DoctorOptions, notes: No
     });
     notes.passed.push("The root can be evaluated in a fresh checkout.");
     notes.noise = baseline.noise;
-    notes.estimate = estimateRun(config, baseline, processes, state.jobs.filter(({ verdict }) => verdict).length);
+    notes.estimate = estimateRun(config, baseline, processes, state.jobs.filter(({ ingestion }) => ingestion).length);
     notes.findings.push(...baseline.findings, ...checkTime(config, notes.estimate));
     say("Breaking the code in a scratch checkout, to see whether the evaluator notices");
     for (const check of breakageChecks({ experiment, root, checkout, noise: baseline.noise }, files))

@@ -1,78 +1,54 @@
-import { setImmediate as yieldToEvents } from "node:timers/promises";
-import initSqlJs, { type Database, type SqlJsStatic, type SqlValue, type Statement } from "sql.js";
+import type { Database, SqlValue, Statement } from "sql.js";
+import { FACT_SCHEMAS, storedJobSchema } from "../../contract";
 import { at, type Elite } from "../../search";
-import { applyChange, type Change, emptyState, ordinalOf, type State } from "../state";
-import { migrate } from "./format";
+import { applyChange, type Change, changeSchema, emptyState, type State } from "../state";
+import { TABLES } from "./format";
+import { eachRow, jsonOf, openSqlite, readIslands, sequenceOf } from "./sqlite";
 
-/** Reading this many rows takes a few milliseconds, after which the editor gets a turn. */
-const ROWS_PER_TURN = 500;
-
-let engine: Promise<SqlJsStatic> | undefined;
+const FACT_TABLES = ["candidates", "edits", "measurements", "checks"] as const;
 
 /** The SQLite form of a `State`. */
 export class ExperimentDatabase {
   private readonly statements = new Map<string, Statement>();
+  /** How many of the state's facts each table holds. */
+  private readonly factCounts = new Map<string, number>();
 
-  private constructor(
-    private readonly database: Database,
-    /** It is new, or its file has an older format. */
-    readonly wasMigrated: boolean,
-  ) {
+  static async create(): Promise<ExperimentDatabase> {
+    const database = await openSqlite(null);
+    database.exec(TABLES);
+    return new ExperimentDatabase(database);
+  }
+
+  /** Takes a database of the present format. */
+  constructor(private readonly database: Database) {
     database.exec("BEGIN");
   }
 
-  /** Without bytes, a new database. `path` names the file in errors. */
-  static async open(bytes: Uint8Array | null, path: string): Promise<ExperimentDatabase> {
-    engine ??= initSqlJs();
-    const database = new (await engine).Database(bytes);
-    try {
-      return new ExperimentDatabase(database, migrate(database, { isNew: bytes === null, path }));
-    } catch (error) {
-      database.close();
-      throw error;
-    }
-  }
-
   async load(): Promise<State> {
-    const state = emptyState();
-    const elites = new Map<SqlValue, Elite[]>();
-    await this.eachRow("SELECT sequence FROM journal_position", ([sequence]) => {
-      state.sequence = Number(sequence);
-    });
-    await this.eachRow("SELECT key, value FROM facts", ([key, value]) =>
-      applyChange(state, { kind: "facts", facts: { [String(key)]: parse(value) } }),
+    const { database } = this;
+    const state = { ...emptyState(), sequence: sequenceOf(database) };
+    const apply = (change: unknown): void => applyChange(state, changeSchema.parse(change));
+
+    await eachRow(database, "SELECT key, value FROM header", ([key, value]) =>
+      apply({ kind: "header", header: { [String(key)]: jsonOf(value) } }),
     );
-    await this.eachRow("SELECT ordinal, plan, expiries, result, verdict FROM jobs ORDER BY ordinal", (row) => {
-      const [ordinal, plan, expiries, result, verdict] = row;
+    await eachRow(database, "SELECT ordinal, plan, expiries, result, ingestion FROM jobs ORDER BY ordinal", (row) => {
+      const [ordinal, plan, expiries, result, ingestion] = row;
       if (ordinal !== state.jobs.length) throw new Error(`job ${state.jobs.length} is missing`);
-      state.jobs.push({
-        ordinal,
-        plan: parse(plan),
-        expiries: Number(expiries),
-        result: parse(result),
-        verdict: parse(verdict),
-      });
+      const job = { ordinal, plan: jsonOf(plan), expiries, result: jsonOf(result), ingestion: jsonOf(ingestion) };
+      state.jobs.push(storedJobSchema.parse(job));
     });
-    await this.eachRow("SELECT lease FROM leases", ([lease]) =>
-      applyChange(state, { kind: "leased", lease: parse(lease) }),
-    );
-    await this.eachRow(
-      "SELECT island, cell, commit_hash, ordinal, scores, measures FROM elites ORDER BY rowid",
-      (row) => {
-        const [island = null, cell, commit, ordinal, scores, measures] = row;
-        const elite = { cell: Number(cell), commit: String(commit), ordinal: Number(ordinal) };
-        if (!elites.has(island)) elites.set(island, []);
-        elites.get(island)?.push({ ...elite, scores: parse(scores), measures: parse(measures) });
-      },
-    );
-    await this.eachRow("SELECT id, state FROM islands", ([id = null, island]) =>
-      applyChange(state, { kind: "island", state: parse(island), elites: elites.get(id) ?? [] }),
-    );
-    await this.eachRow("SELECT key, value FROM strategy", ([key, value]) =>
-      state.strategy.set(String(key), parse(value)),
-    );
-    await this.eachRow("SELECT verification FROM verifications", ([verification]) =>
-      applyChange(state, { kind: "verified", verification: parse(verification) }),
+    for (const table of FACT_TABLES) {
+      const facts: unknown[] = state.facts[table];
+      await eachRow(database, `SELECT fact FROM ${table} ORDER BY id`, ([fact]) =>
+        facts.push(FACT_SCHEMAS[table].parse(jsonOf(fact))),
+      );
+      this.factCounts.set(table, facts.length);
+    }
+    await eachRow(database, "SELECT lease FROM leases", ([lease]) => apply({ kind: "leased", lease: jsonOf(lease) }));
+    for (const island of await readIslands(database)) apply(island);
+    await eachRow(database, "SELECT key, value FROM strategy", ([key, value]) =>
+      apply({ kind: "strategy", key, value: jsonOf(value) }),
     );
     return state;
   }
@@ -80,8 +56,8 @@ export class ExperimentDatabase {
   /** Mirrors a change that `state` already holds. */
   write(change: Change, state: State): void {
     switch (change.kind) {
-      case "facts":
-        for (const [key, value] of Object.entries(change.facts)) this.put("facts", key, JSON.stringify(value));
+      case "header":
+        for (const [key, value] of Object.entries(change.header)) this.put("header", key, JSON.stringify(value));
         break;
       case "leased":
         this.put("leases", change.lease.ordinal, JSON.stringify(change.lease));
@@ -98,18 +74,17 @@ export class ExperimentDatabase {
       case "strategy":
         this.put("strategy", change.key, JSON.stringify(change.value));
         break;
-      case "verified":
-        this.put("verifications", change.verification.commit, JSON.stringify(change.verification));
+      case "replaced":
+        for (const table of [...FACT_TABLES, "jobs", "elites", "islands", "strategy"]) this.run(`DELETE FROM ${table}`);
+        this.factCounts.clear();
+        for (const { ordinal } of state.jobs) this.writeJob(ordinal, state);
         break;
-      case "search-cleared":
-        this.database.exec("DELETE FROM elites; DELETE FROM islands; DELETE FROM strategy");
-        break;
-      case "verifications-cleared":
-        this.database.exec("DELETE FROM verifications");
+      case "facts":
         break;
       default:
-        this.writeJob(ordinalOf(change) ?? Number.NaN, state);
+        this.writeJob(change.ordinal, state);
     }
+    this.appendFacts(state);
   }
 
   /** The whole database as the bytes of a SQLite file. */
@@ -130,15 +105,18 @@ export class ExperimentDatabase {
   private writeJob(ordinal: number, state: State): void {
     if (!state.leases.has(ordinal)) this.run("DELETE FROM leases WHERE ordinal = ?", ordinal);
     if (ordinal < 0) return;
-    const { plan, expiries, result, verdict } = at(state.jobs, ordinal);
-    this.put(
-      "jobs",
-      ordinal,
-      JSON.stringify(plan),
-      expiries,
-      result && JSON.stringify(result),
-      verdict && JSON.stringify(verdict),
-    );
+    const { plan, expiries, result, ingestion } = at(state.jobs, ordinal);
+    const json = (value: object | null): SqlValue => value && JSON.stringify(value);
+    this.put("jobs", ordinal, json(plan), expiries, json(result), json(ingestion));
+  }
+
+  private appendFacts({ facts }: State): void {
+    for (const table of FACT_TABLES) {
+      for (let id = this.factCounts.get(table) ?? 0; id < facts[table].length; id++) {
+        this.put(table, id, JSON.stringify(facts[table][id]));
+      }
+      this.factCounts.set(table, facts[table].length);
+    }
   }
 
   private insertElites(island: string, elites: readonly Elite[]): void {
@@ -157,21 +135,4 @@ export class ExperimentDatabase {
     this.statements.set(sql, statement);
     statement.run(values);
   }
-
-  private async eachRow(sql: string, use: (row: SqlValue[]) => void): Promise<void> {
-    const statement = this.database.prepare(sql);
-    try {
-      for (let rows = 1; statement.step(); rows++) {
-        use(statement.get());
-        if (rows % ROWS_PER_TURN === 0) await yieldToEvents();
-      }
-    } finally {
-      statement.free();
-    }
-  }
-}
-
-/** A column that `write` filled, so its type is the caller's to name. */
-function parse<T>(value: SqlValue | undefined): T {
-  return JSON.parse(String(value)) as T;
 }

@@ -1,16 +1,20 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { type Request, UserError } from "../../contract";
+import * as z from "zod";
+import { type Request, requestSchema, UserError } from "../../contract";
 import { type Disk, folderDisk, replaceFile } from "../disk";
+import { type OldRequest, oldRequestSchema } from "../format-1/upgrade";
 
 export interface Letter {
   /** The name of its file. */
   readonly id: string;
-  readonly request: Request;
+  readonly request: Request | OldRequest;
   /** The holders of the lock when it was sent. A stop or a pause is meant for those runs, and for no later one. */
   readonly to: readonly string[];
 }
+
+const letterSchema = z.object({ request: z.union([requestSchema, oldRequestSchema]), to: z.array(z.string()) });
 
 /** Requests from processes that do not hold the lock. */
 export interface Inbox {
@@ -46,7 +50,7 @@ export function openInbox(stateDir: string): Inbox {
 
 function readLetter(disk: Disk, id: string, bytes: Buffer): Letter {
   try {
-    return { ...(JSON.parse(bytes.toString()) as Omit<Letter, "id">), id };
+    return { ...letterSchema.parse(JSON.parse(bytes.toString())), id };
   } catch {
     throw new UserError(
       `${join(disk.location, id)} is damaged.`,

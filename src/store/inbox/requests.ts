@@ -1,4 +1,5 @@
 import type { Request } from "../../contract";
+import { upgradeRequest } from "../format-1/upgrade";
 import type { Change, State } from "../state";
 import type { Store } from "../store";
 import type { Inbox, Letter } from "./inbox";
@@ -6,24 +7,24 @@ import type { Inbox, Letter } from "./inbox";
 const MAX_HINTS = 20;
 
 /** A request that changes the experiment, whether or not it runs. The others steer one run. */
-export type StoredRequest = Extract<Request, { kind: "hint" | "add" | "verification" }>;
+export type StoredRequest = Extract<Request, { kind: "hint" | "add" | "facts" }>;
 export type Steering = Exclude<Request, StoredRequest>;
 
 export function isStored(request: Request): request is StoredRequest {
-  return request.kind === "hint" || request.kind === "add" || request.kind === "verification";
+  return request.kind === "hint" || request.kind === "add" || request.kind === "facts";
 }
 
 export function toChange({ header }: State, request: StoredRequest): Change {
   switch (request.kind) {
     case "hint":
-      return { kind: "facts", facts: { hints: [...header.hints, request.text].slice(-MAX_HINTS) } };
+      return { kind: "header", header: { hints: [...header.hints, request.text].slice(-MAX_HINTS) } };
     case "add":
       return {
-        kind: "facts",
-        facts: { additions: [...header.additions, { commit: request.commit, island: request.island }] },
+        kind: "header",
+        header: { additions: [...header.additions, { commit: request.commit, island: request.island }] },
       };
-    case "verification":
-      return { kind: "verified", verification: request.verification };
+    case "facts":
+      return request;
   }
 }
 
@@ -37,11 +38,13 @@ export async function drainInbox(
   const { lastRequest } = store.state.header;
   if (letters.some(({ id }) => id === lastRequest)) inbox.remove(lastRequest ?? "");
   for (const letter of letters.filter(({ id }) => id !== lastRequest)) {
-    if (isStored(letter.request)) {
-      store.commit(toChange(store.state, letter.request), { kind: "facts", facts: { lastRequest: letter.id } });
+    const request =
+      letter.request.kind === "verification" ? upgradeRequest(letter.request, store.state.header) : letter.request;
+    if (isStored(request)) {
+      store.commit(toChange(store.state, request), { kind: "header", header: { lastRequest: letter.id } });
       await store.durable();
     } else {
-      steer(letter.request, letter);
+      steer(request, letter);
     }
     inbox.remove(letter.id);
   }

@@ -1,8 +1,10 @@
 import { basename } from "node:path";
 import { CONFIG_FILE_NAME, type Config, UserError, type VerifyVerdict, type Workspace } from "../../contract";
 import { GitObjects, readCommit, requireStarted, subjectOf } from "../../git";
-import { shortHash } from "../../present";
+import { passedOverText, shortHash } from "../../present";
 import { shrunkFrom } from "../../proof";
+import { ROOT_ORDINAL, type Terms } from "../../search";
+import type { State } from "../../store";
 import type { ExperimentWatch } from "../watch";
 import { code, codeBlock, text } from "./markdown";
 import { unverifiedResults, verifiedResults } from "./results";
@@ -19,10 +21,11 @@ export interface Report {
 export async function writeReport(watch: ExperimentWatch, chosen: string | null): Promise<Report> {
   const { experiment, state } = watch;
   const { config, workspace } = experiment;
-  const { root, config: measuredWith } = requireStarted(experiment, state.header.experiment);
-  const commit = chosen ?? defaultCandidate(watch);
-  if (commit === undefined || commit === root) {
-    const problem = commit ? "That commit is the root" : "No candidate has beaten the root";
+  const { root, identity } = requireStarted(experiment, state.header.experiment);
+  const standings = requireStarted(experiment, watch.standings());
+  const commit = chosen ?? watch.requireBest().commit;
+  if (commit === root) {
+    const problem = chosen ? "That commit is the root" : "No candidate has beaten the root";
     throw new UserError(
       `${problem}, so there is nothing to report.`,
       "`loreley jobs` lists the candidates.",
@@ -32,18 +35,24 @@ export async function writeReport(watch: ExperimentWatch, chosen: string | null)
   const objects = new GitObjects(workspace.top);
   const { message } = await readCommit(objects, commit).finally(() => objects.close());
   const original = shrunkFrom(message);
-  const lineage = lineageOf(state.jobs, original ?? commit);
+  const searched = standings.of(original ?? commit);
+  const own = state.jobs[searched?.fact.job ?? ROOT_ORDINAL];
+  const lineage = lineageOf(standings, searched?.fact);
   const status = watch.status();
   const verification = watch.verification(commit);
-  const metrics = lineage.at(-1)?.result?.measurement?.metrics ?? null;
-  const warnings = lineage.flatMap(({ verdict }) => verdict?.suspicion ?? []).slice(0, 1);
-  const refusal = lineage.at(-1)?.verdict?.failure;
+  const metrics = (standings.estimate(original ?? commit) ?? searched?.measured)?.metrics ?? null;
+  const warnings = [...lineage, ...(searched?.fact.edits ?? [])]
+    .flatMap((job) => state.jobs[job]?.ingestion?.suspicion ?? [])
+    .slice(0, 1);
+  const refusal = own?.ingestion?.failure;
   const holdout = verification?.holdout ? config.evaluator.holdout : undefined;
 
   const blocks = [
     `# ${text(subjectOf(message))}`,
     config.goal ? `Goal: ${text(config.goal)}` : "",
     "## Results",
+    commit === status.best?.commit ? text(passedOverText(status.passedOver)) : "",
+    earlierVerdicts(state, commit),
     ...warnings.map((suspicion) => `**An implausible jump was flagged.** ${text(suspicion)}`),
     refusal && !verification ? `**The search refused this candidate** (${refusal.reason}).` : "",
     ...(verification
@@ -54,25 +63,33 @@ export async function writeReport(watch: ExperimentWatch, chosen: string | null)
     original
       ? `This is ${code(shortHash(original))} shrunk to the parts that matter, so some of its steps may be gone.`
       : "",
-    ...reasons(state.jobs, lineage),
+    ...reasons(watch, standings, searched?.fact, lineage),
     "## Cost",
     cost(status),
     "## How to reproduce",
-    ...reproduction({ ...measuredWith.evaluator, holdout }, workspace, root, commit),
+    ...reproduction({ ...commandsIn(identity), holdout }, workspace, root, commit),
   ];
   return { commit, verdict: verification?.verdict ?? null, markdown: blocks.filter(Boolean).join("\n\n") };
 }
 
-function defaultCandidate(watch: ExperimentWatch): string | undefined {
-  const candidates = watch.front().filter(({ ordinal }) => ordinal !== null);
-  const standing = candidates.find(
-    ({ verdict }) => verdict === null || verdict === "improved" || verdict === "trade-off",
+/** Verifying until the answer pleases would void the confidence, so a reader is told of every attempt. */
+function earlierVerdicts({ facts }: State, commit: string): string {
+  const verdicts = facts.checks.flatMap((check) =>
+    check.commit === commit ? (check.verification?.verdict ?? []) : [],
   );
-  return (standing ?? candidates[0])?.commit;
+  return verdicts.length > 1 ? `This commit was verified ${verdicts.length} times: ${verdicts.join(", then ")}.` : "";
+}
+
+type Commands = Pick<Config["evaluator"], "setup" | "check" | "command" | "holdout">;
+
+/** Those that the results were measured with, which the config may no longer name. */
+function commandsIn(identity: Terms): Commands {
+  const read = (key: string): string | undefined => JSON.parse(identity[`evaluator.${key}`] ?? "null") ?? undefined;
+  return { setup: read("setup"), check: read("check"), command: read("command") };
 }
 
 function reproduction(
-  { setup, check, command, holdout }: Config["evaluator"],
+  { setup, check, command, holdout }: Commands,
   { configPath, prefix }: Workspace,
   root: string,
   commit: string,

@@ -1,21 +1,23 @@
 // The report's sections on what changed, why, and at what cost.
 
-import type { Status, StoredJob } from "../../contract";
+import type { Status } from "../../contract";
 import { unlessGeneFault, withGenomeReader } from "../../gene-files";
 import { diffStat } from "../../git";
-import { countOf, formatDuration, formatUsd } from "../../present";
+import { countOf, effectText, formatDuration, formatUsd } from "../../present";
 import { changedGenes } from "../../proof";
+import { at, type CandidateFact, type Standings, traitsOf } from "../../search";
 import type { ExperimentWatch } from "../watch";
-import { code, codeBlock, text } from "./markdown";
+import { code, codeBlock, table, text } from "./markdown";
 
 const MAX_LISTED = 30;
+const MAX_EDITS_LISTED = 100;
 
-/** The jobs that led from the root to a commit, oldest first. Empty when no job made it. */
-export function lineageOf(jobs: readonly StoredJob[], commit: string): StoredJob[] {
-  const makers = new Map(jobs.toReversed().map((job) => [job.result?.candidate?.commit, job]));
-  const lineage = new Set<StoredJob>();
-  for (let job = makers.get(commit); job && !lineage.has(job); job = makers.get(job.plan.base)) lineage.add(job);
-  return [...lineage].reverse();
+/** The jobs that led from the root to a candidate, oldest first. */
+export function lineageOf(standings: Standings, candidate: CandidateFact | undefined): number[] {
+  const jobs: number[] = [];
+  for (let fact = candidate; fact && fact.job !== null; fact = standings.of(fact.parent ?? "")?.fact)
+    jobs.push(fact.job);
+  return jobs.reverse();
 }
 
 export async function changes({ experiment }: ExperimentWatch, root: string, commit: string): Promise<string[]> {
@@ -29,17 +31,27 @@ export async function changes({ experiment }: ExperimentWatch, root: string, com
   return [codeBlock("text", stat.join("\n")), list(values)];
 }
 
-/** What the agents said of each step. A grafted step has the words of the job that first made it. */
-export function reasons(jobs: readonly StoredJob[], lineage: readonly StoredJob[]): string[] {
-  const steps = lineage.flatMap(({ plan: { variation }, result }) => {
-    if (variation.kind === "genes") return [];
-    const subject = result?.candidate?.subject ?? "";
-    const summary = (variation.kind === "graft" ? jobs[variation.step]?.result : result)?.summary ?? "";
-    return [summary.includes(subject) ? text(summary) : [subject, summary].filter(Boolean).map(text).join(": ")];
-  });
-  const geneSteps = lineage.length - steps.length;
+/** What each of a candidate's edits buys, and what its author said of it. */
+export function reasons(
+  watch: ExperimentWatch,
+  standings: Standings,
+  candidate: CandidateFact | undefined,
+  lineage: readonly number[],
+): string[] {
+  const edits = standings.edits.filter(({ job }) => candidate?.edits.includes(job));
+  const words = edits.map(({ title, reasons }) =>
+    reasons?.includes(title) ? text(reasons) : [title, reasons ?? ""].filter(Boolean).map(text).join(": "),
+  );
+  const rows = watch
+    .edits()
+    .filter(({ job }) => candidate?.edits.includes(job))
+    .map(({ title, effects }) => [text(title), ...Object.values(effects).map(effectText)]);
+  const titles = ["Edit", ...standings.settings.objectives.map(({ name }) => text(name))];
+  const how = standings.isNoisy ? ", as the search estimated it, with 95% intervals" : "";
+  const geneSteps = lineage.filter((job) => traitsOf(at(watch.state.jobs, job).plan).genome !== null).length;
   return [
-    steps.length > 0 ? `The steps that led here, in their authors' words:\n\n${list(steps)}` : "",
+    ...(rows.length > 0 ? [`What each edit changes${how}:`, table(titles, rows.slice(0, MAX_EDITS_LISTED))] : []),
+    words.length > 0 ? `The edits, in their authors' words:\n\n${list(words)}` : "",
     geneSteps > 0 ? `The values were found by search, ${countOf(geneSteps, "step")} from the root.` : "",
   ];
 }

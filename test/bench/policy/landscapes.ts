@@ -72,10 +72,10 @@ export function edit(landscape: Landscape, program: Program, random: Random): Pr
   );
 }
 
-/** A three-way merge of the step from `from` to `to`; null when the target changed the same site another way. */
+/** A three-way merge of the step from `from` to `to`; null when the target has that site otherwise than `from`. */
 export function graft(target: Program, from: Program, to: Program): Program | null {
   const site = to.findIndex((value, index) => value !== from[index]);
-  return target[site] === from[site] || target[site] === to[site] ? target.with(site, to[site]) : null;
+  return target[site] === from[site] ? target.with(site, to[site]) : null;
 }
 
 /** The difference from the root as git would print it, with each site in a file of its own. */

@@ -2,8 +2,9 @@ import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { readPopulation } from "../../../src/search/generational/population";
 import { folderDisk } from "../../../src/store/disk";
-import { Originals, toHistory } from "../../../src/store/history";
+import { readStandings, toHistory } from "../../../src/store/history";
 import { StoreReader } from "../../../src/store/reader";
+import { loadExperiment } from "../../../src/views/load";
 import { makeRepository, until } from "../../support/repository";
 
 const CONFIG = {
@@ -36,10 +37,9 @@ async function finish(repo, processes) {
   });
   const reader = new StoreReader(folderDisk(repo.path(".loreley/default")));
   await reader.refresh();
-  const { header, jobs } = reader.state;
-  const { experiment } = header;
-  const { search } = experiment.config;
-  const history = toHistory(search, experiment, reader.state, new Originals(search, experiment, jobs));
+  const { config } = await loadExperiment(repo.path("loreley.json"));
+  const { search } = config;
+  const history = toHistory(readStandings(reader.state, search, config), reader.state);
   return {
     trials: history.trials.map(({ plan, outcome }) => ({ plan, commit: outcome.candidate.commit })),
     saved: history.saved,

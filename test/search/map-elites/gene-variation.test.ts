@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { parseConfig } from "../../../src/contract/config/parse";
 import { median } from "../../../src/search/arrays";
 import { genomeKey } from "../../../src/search/genes/encode";
-import { GeneVariation } from "../../../src/search/map-elites/gene-variation";
+import { GeneVariation } from "../../../src/search/operators/gene-variation";
 import { nonDominated } from "../../../src/search/pareto";
 import { Random } from "../../../src/search/random";
 

@@ -1,0 +1,40 @@
+// Scores from different set-ups never mix, and a verdict speaks only for the set-up that reached it.
+
+import { hashText, type Terms } from "../../search";
+import type { Config } from "./config";
+import type { Evolution } from "./records";
+
+/** What decides a measurement. Timeouts, caches and the holdout do not, and other records only bring new scores for all. */
+export function identityOf({ evaluator, embedding }: Config): Terms {
+  return asJson({
+    "evaluator.setup": evaluator.setup,
+    "evaluator.copy": evaluator.copy,
+    "evaluator.check": evaluator.check,
+    "evaluator.command": evaluator.command,
+    "evaluator.repeats": evaluator.repeats,
+    "behavior.embedding.model": embedding?.model,
+  });
+}
+
+/** What decides a verdict. */
+export function termsOf(config: Config, evolution: Evolution | null): Terms {
+  const { objectives, constraints } = config.search;
+  const rest = {
+    objectives,
+    constraints,
+    "evaluator.holdout": config.evaluator.holdout,
+    records: evolution?.fingerprint,
+  };
+  return { ...identityOf(config), ...asJson(rest) };
+}
+
+/** A short name for an identity, which every measurement carries. `command` is one that ran in place of the usual. */
+export function commandsHash(identity: Terms, command?: string): string {
+  const commands = command === undefined ? identity : { ...identity, ...asJson({ "evaluator.command": command }) };
+  const set = Object.entries(commands).filter(([, value]) => value !== "null");
+  return hashText(JSON.stringify(set.sort())).toString(16).padStart(8, "0");
+}
+
+export function asJson(parts: Readonly<Record<string, unknown>>): Terms {
+  return Object.fromEntries(Object.entries(parts).map(([key, value]) => [key, JSON.stringify(value ?? null)]));
+}

@@ -1,0 +1,85 @@
+// A job and its report, as they travel between the scheduler and a worker.
+
+import * as z from "zod";
+import type { Setback } from "./job";
+import { failureSchema, resultSchema } from "./stored/facts";
+import { genomeSchema, hashSchema, metricsSchema, numbersSchema, planSchema } from "./stored/search";
+
+const lease = { ordinal: z.int().min(-1), token: z.string().max(100) };
+const list = <T>(item: z.ZodType<T>) => z.array(item).readonly();
+
+/** What a prompt says of a commit. */
+const briefedCommit = z.object({
+  commit: hashSchema,
+  metrics: metricsSchema,
+  subject: z.string(),
+  evaluatorSummary: z.string().nullable(),
+});
+
+const attempt = z.object({ subject: z.string(), metrics: metricsSchema.nullable(), failure: failureSchema.nullable() });
+
+/** What only the store knows and an agent's prompt needs. */
+const briefing = z.object({
+  baseline: metricsSchema,
+  base: briefedCommit,
+  inspirations: list(briefedCommit),
+  /** The latest finished jobs from the same base. */
+  attempts: list(attempt),
+  hints: list(z.string()),
+});
+
+/** The scores that the front's members should get on one host as it runs now. */
+const rivals = z.object({
+  expected: list(numbersSchema),
+  /** The same, less what noise could explain. A candidate that one of these dominates needs no reference. */
+  outOfReach: list(numbersSchema),
+});
+
+const job = z.object({
+  ...lease,
+  seed: z.number(),
+  root: hashSchema,
+  plan: planSchema,
+  /** The base's own edits and tuning, which the job's commit inherits. */
+  inherited: z.object({ edits: numbersSchema, tuning: z.number().nullable() }),
+  /** Only for an agent's job. */
+  briefing: briefing.nullable(),
+  /** Only for a graft: the edits that it adds and those that may be in their way, and the genes to set first. */
+  graft: z
+    .object({
+      known: list(
+        z.object({
+          job: z.number(),
+          base: hashSchema,
+          commit: hashSchema,
+          title: z.string(),
+          ancestors: numbersSchema,
+        }),
+      ),
+      genome: genomeSchema.nullable(),
+    })
+    .nullable(),
+  /** Measure this many times, each with the evaluator's own repeats. Above 1 only for the baseline. */
+  rounds: z.int().min(1),
+  /** Under noise, the commit to measure beside the job's own. `rivals` are by host, and only for gene values. */
+  reference: z.object({ commit: hashSchema, rivals: z.record(z.string(), rivals) }).nullable(),
+});
+
+const report = z.object({
+  ...lease,
+  result: resultSchema,
+  /** When set, only the result's usage counts. */
+  setback: z.custom<Setback>((value) => typeof value === "object" && value !== null && "kind" in value).nullable(),
+  /** Bounded texts that are kept as files beside the database. */
+  log: z.string(),
+  prompt: z.string().nullable(),
+});
+
+export type BriefedCommit = z.infer<typeof briefedCommit>;
+export type Attempt = z.infer<typeof attempt>;
+export type Briefing = z.infer<typeof briefing>;
+export type Job = z.infer<typeof job>;
+export type JobReport = z.infer<typeof report>;
+
+export const jobSchema: z.ZodType<Job> = job;
+export const reportSchema: z.ZodType<JobReport> = report;

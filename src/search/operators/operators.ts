@@ -1,0 +1,19 @@
+import type { SearchSettings } from "../settings";
+import type { SearchHistory } from "../strategy";
+import { agentOperators } from "./agent";
+import { geneOperators } from "./genes";
+import { graftOperators } from "./graft";
+import type { Operator } from "./operator";
+import { probeOperators } from "./probe";
+import { remeasureOperator } from "./remeasure";
+
+/** Every operator that the config allows. Follow-ups are asked in this order. */
+export function createOperators(settings: SearchSettings, history: SearchHistory): Operator[] {
+  return [
+    ...agentOperators(settings, history),
+    ...geneOperators(settings, history),
+    ...graftOperators(settings),
+    remeasureOperator(),
+    ...probeOperators(settings),
+  ];
+}

@@ -1,0 +1,26 @@
+import { bestProbe } from "../edits/best-probe";
+import { Combinations, editsAfter } from "../edits/combinations";
+import type { SearchSettings } from "../settings";
+import type { FollowUp, FollowUpTurn, Operator } from "./operator";
+
+/** Under noise, spends spare jobs on the combinations of edits whose measurement settles most. */
+export function probeOperators({ agents }: SearchSettings): Operator[] {
+  if (agents.length === 0) return [];
+
+  function followUp(turn: FollowUpTurn): FollowUp | null {
+    const { standings, front, open, allowance, random } = turn;
+    const combinations = standings.isNoisy && allowance.spareJobs > 0 ? Combinations.of(turn) : null;
+    if (!combinations) return null;
+
+    const underway = open.flatMap((plan) =>
+      plan.reference === undefined
+        ? []
+        : [{ edits: editsAfter(standings, plan), reference: standings.factOf(plan.reference).edits }],
+    );
+    const leader = standings.factOf((combinations.model.balanced.leaderOf(front) ?? standings.root).commit);
+    const probe = bestProbe(combinations, leader, underway, random);
+    return probe && { ...combinations.graftOf(probe.edits, leader.tuning), reference: probe.reference };
+  }
+
+  return [{ name: "probe", followUp }];
+}

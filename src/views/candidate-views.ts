@@ -1,0 +1,96 @@
+// Candidates and edits as their present standings show them.
+
+import {
+  type EditView,
+  type FrontMember,
+  type Intervals,
+  type PassedOverView,
+  type ShrunkView,
+  VERDICT,
+  type Verification,
+  type VerifyVerdict,
+} from "../contract";
+import { type Candidate, hasRun, type Metrics, metricOf, ROOT_ORDINAL, type Standings } from "../search";
+import type { ExperimentStandings, State } from "../store";
+
+/** The editor asks for a front of thousands twice a second, and a candidate is replaced whenever its standing changes. */
+const members = new WeakMap<Candidate, FrontMember>();
+
+export function toMember(standings: ExperimentStandings, candidate: Candidate): FrontMember {
+  const { commit, ordinal } = candidate;
+  const isRoot = ordinal === ROOT_ORDINAL;
+  const member = members.get(candidate) ?? {
+    commit,
+    objectives: objectivesOf(standings, candidate),
+    intervals: standings.isNoisy && !isRoot ? intervalsOf(standings, candidate) : null,
+    ordinal: isRoot ? null : ordinal,
+    subject: isRoot ? "the root, unchanged" : standings.factOf(commit).subject,
+    verdict: verdictOn(standings, commit),
+  };
+  members.set(candidate, member);
+  return member;
+}
+
+export function objectivesOf({ settings }: Standings, { metrics }: Candidate): Metrics {
+  return Object.fromEntries(settings.objectives.map(({ name }) => [name, metricOf(metrics, name) ?? Number.NaN]));
+}
+
+export function intervalsOf(standings: Standings, { commit }: Candidate): Intervals {
+  const ranges = Object.entries(standings.model().rangesOf(commit));
+  return Object.fromEntries(ranges.map(([name, { low, high }]) => [name, { low, high }]));
+}
+
+export function verificationOf(standings: ExperimentStandings, commit: string): Verification | null {
+  return standings.checkOf(commit, VERDICT)?.verification ?? null;
+}
+
+export function verdictOn(standings: ExperimentStandings, commit: string): VerifyVerdict | null {
+  return verificationOf(standings, commit)?.verdict ?? null;
+}
+
+export function passedOverViews(standings: ExperimentStandings): PassedOverView[] {
+  return standings.passedOver().map(({ commit, check }) => ({
+    commit,
+    ordinal: standings.factOf(commit).job,
+    check: check.name,
+    verdict: check.verification?.verdict ?? null,
+  }));
+}
+
+export function shrunkViews({ facts }: State, standings: ExperimentStandings): ShrunkView[] {
+  const shrunk = new Map(
+    facts.candidates.filter(({ origin }) => origin === "shrink").map((fact) => [fact.commit, fact]),
+  );
+  return [...shrunk.values()].reverse().map(({ commit, parent, subject }) => {
+    const measured = facts.measurements.findLast((fact) => fact.commit === commit && fact.purpose === "shrink");
+    return {
+      commit,
+      original: parent ?? commit,
+      subject,
+      objectives: measured?.metrics ?? {},
+      baseline: measured?.reference?.metrics ?? {},
+      verdict: verdictOn(standings, commit),
+    };
+  });
+}
+
+/** The edits that were measured, in job order. */
+export function editViews(standings: Standings): EditView[] {
+  const measured = standings.edits.filter(({ commit }) => {
+    const standing = standings.of(commit);
+    return standing && hasRun(standing);
+  });
+  const [best] = standings.front();
+  const held = best ? standings.factOf(best.commit).edits : [];
+  return measured
+    .sort((a, b) => a.job - b.job)
+    .map(({ job, title, commit }) => {
+      const effects = Object.entries(standings.model().rangesWith(job)).map(([name, { value, low, high }]) => {
+        const root = metricOf(standings.root.metrics, name) ?? 0;
+        // The fit leaves errors of a millionth, which would show an edit that does nothing as a tiny gain or loss.
+        const share = (end: number): number => Math.round(((end - root) / (Math.abs(root) || 1)) * 1e5) / 1e5 + 0;
+        return [name, { change: share(value), low: share(low), high: share(high) }];
+      });
+      return { job, title, commit, inBest: held.includes(job), effects: Object.fromEntries(effects) };
+    });
+}

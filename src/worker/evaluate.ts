@@ -1,0 +1,89 @@
+import { hostname } from "node:os";
+import type { AskModel, CheckFact, ExperimentFacts, Failure, Job, Setback, Stage, Usage } from "../contract";
+import { prepareCommit, type StageResult, type StepOptions } from "../evaluation";
+import { withEvaluatorLock } from "../host";
+import { ROOT_ORDINAL } from "../search";
+import { type Committed, commitCandidate, type Proposal } from "./candidate";
+import { measureJob } from "./measure";
+import type { Workbench } from "./workbench";
+
+/** A job's line to the scheduler. */
+export interface JobLink {
+  /** Cancels the job, which then rejects. */
+  readonly signal: AbortSignal;
+  readonly askModel: AskModel;
+  onStage(stage: Stage): void;
+  claim(tree: string, commit: string): Promise<boolean>;
+}
+
+/** One job while it runs. */
+export interface JobRun {
+  readonly bench: Workbench;
+  readonly job: Job;
+  readonly link: JobLink;
+  readonly step: StepOptions & Required<Pick<StepOptions, "log">>;
+  /** What an agent has said and cost so far, which the report holds however the job ends. */
+  account?: () => { prompt: string | null; summary: string | null; usage: Usage | null };
+}
+
+/** What a job came to. */
+export interface Ending extends Partial<ExperimentFacts> {
+  readonly commit?: string;
+  readonly failure?: Failure | null;
+  readonly setback?: Setback;
+}
+
+/** Commits a proposed tree and evaluates it. */
+export async function tryProposal(run: JobRun, proposal: Proposal): Promise<Ending> {
+  return "tree" in proposal ? tryCandidate(run, await commitCandidate(run.bench, run.job, proposal)) : proposal;
+}
+
+export async function tryCandidate(run: JobRun, committed: Committed): Promise<Ending> {
+  if ("failure" in committed) return committed;
+  const { candidate } = committed;
+  const { commit, tree } = candidate;
+  if (candidate.origin !== "root" && !(await run.link.claim(tree, commit))) {
+    run.step.log("An earlier job has the same tree, so it is not evaluated again.");
+    return { commit, candidates: [candidate] };
+  }
+  return { candidates: [candidate], ...(await evaluate(run, commit)) };
+}
+
+export async function evaluate(
+  { bench: { checkout, experiment }, job, step }: JobRun,
+  commit: string,
+): Promise<Ending> {
+  const { config } = experiment;
+  const { stages, failure } = await prepareCommit(checkout, commit, step);
+  const checks = stages.flatMap((stage) => toCheck(stage, commit, job.ordinal === ROOT_ORDINAL ? null : job.ordinal));
+  if (failure) return { commit, checks, failure };
+
+  const measure = (options: StepOptions): ReturnType<typeof measureJob> =>
+    measureJob(config, job, commit, {
+      host: hostname(),
+      now: Date.now,
+      measure: () => checkout.measure(options),
+      switchTo: async (reference) => (await prepareCommit(checkout, reference, options)).failure,
+      log: step.log,
+    });
+  if (!job.reference || !config.evaluator.exclusive) return { commit, checks, ...(await measure(step)) };
+  // No other job's commands may come between the two sides of a comparison.
+  const request = { mode: "exclusive", signal: step.signal, onWait: () => step.onStage?.("waiting") } as const;
+  return { commit, checks, ...(await withEvaluatorLock(request, () => measure({ ...step, holdsLock: true }))) };
+}
+
+/** The job's failure holds the detail. */
+function toCheck({ name, command, failure }: StageResult, commit: string, job: number | null): CheckFact[] {
+  if (command === null) return [];
+  return [
+    {
+      commit,
+      name,
+      result: failure ? "failed" : "passed",
+      detail: failure?.reason ?? null,
+      ran: command,
+      job,
+      timeMs: Date.now(),
+    },
+  ];
+}

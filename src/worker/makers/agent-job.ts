@@ -1,0 +1,226 @@
+import {
+  addUsage,
+  cleanSummary,
+  createAgent,
+  createScope,
+  describeChange,
+  editPrompt,
+  type Fault,
+  headlineOf,
+  maskKeys,
+  type Pass,
+  type PassResult,
+  planPrompt,
+  priceUsage,
+  repairPrompt,
+  type Situation,
+  type Workplace,
+} from "../../agents";
+import {
+  type AskModel,
+  type ConfigPlace,
+  type Experiment,
+  type Failure,
+  type Job,
+  type NamedAgent,
+  type Setback,
+  type Stage,
+  type Usage,
+  UserError,
+} from "../../contract";
+import type { Checkout } from "../../evaluation";
+import { briefPatch, type Capture, changesBetween, watchWorktree } from "../../git";
+import { createScratchDir } from "../../host";
+import type { Variation } from "../../search";
+import { checkScope } from "./scope-check";
+
+const STAGES: Record<Pass["kind"], Stage> = { plan: "planning", edit: "editing", repair: "repairing" };
+
+export interface AgentJobContext {
+  readonly experiment: Experiment;
+  readonly job: Job;
+  readonly checkout: Checkout;
+  readonly signal: AbortSignal;
+  readonly askModel: AskModel;
+  stage(stage: Stage): void;
+  log(text: string): void;
+}
+
+export type AgentOutcome =
+  { readonly tree: string; readonly subject: string } | { readonly failure: Failure } | { readonly setback: Setback };
+
+/** The passes of one call of an agent: perhaps a plan, the edit, perhaps a repair. Committing is the caller's. */
+export class AgentJob {
+  private readonly config: NamedAgent;
+  private readonly idea: number | null;
+  private readonly prompts: { kind: Pass["kind"]; prompt: string }[] = [];
+  private summary = "";
+  private usage: Usage | null = null;
+
+  constructor(
+    private readonly context: AgentJobContext,
+    variation: Extract<Variation, { kind: "agent" }>,
+  ) {
+    const { agents } = context.experiment.config;
+    // A job that was planned before the config changed goes to an agent that is still there.
+    const config = agents.find(({ name }) => name === variation.agent) ?? agents[0];
+    if (!config) {
+      throw new UserError(
+        `Job ${context.job.ordinal} needs an agent, and the config has none.`,
+        'Restore "agents".',
+        "agent-unavailable",
+        { key: ["agents"] },
+      );
+    }
+    this.config = config;
+    this.idea = variation.idea;
+  }
+
+  /** The checkout must be clean at the job's base. */
+  async edit(): Promise<AgentOutcome> {
+    const { job, checkout, signal, log } = this.context;
+    await this.tryEmbedding();
+    const situation = await this.situation();
+    let plan: string | null = null;
+    if (this.config.plan) {
+      const planned = await this.run("plan", planPrompt(situation));
+      if (planned.fault) return outcomeOf(planned.fault);
+      plan = planned.summary;
+      // Read-only is enforced here, since a `command` agent can only be asked.
+      const failure = await checkout.moveTo(job.plan.base, { ordinal: job.ordinal, signal, log });
+      if (failure) return { failure };
+    }
+    const capture = await this.watch();
+    const { summary, fault } = await this.run("edit", editPrompt(situation, plan));
+    this.summary = summary;
+    const captured = await capture();
+    return fault ? outcomeOf(fault) : this.judge(captured);
+  }
+
+  /**
+   * The checkout must be clean at the commit that failed its check. A repair that comes to nothing leaves that
+   * failure standing: it is the candidate's, and must not count as the agent's.
+   */
+  async repair(failedCommit: string, checkOutput: string): Promise<AgentOutcome> {
+    const { job, checkout, log } = this.context;
+    const failed = { summary: this.summary, diff: await this.patch(job.plan.base, failedCommit), output: checkOutput };
+    const capture = await this.watch();
+    const { summary, fault } = await this.run("repair", repairPrompt(await this.situation(), failed));
+    const captured = await capture();
+    const stillFailed = { failure: { reason: "check-failed", detail: checkOutput } } as const;
+    if (fault?.kind === "failed") log(fault.detail);
+    if (fault) return fault.kind === "failed" ? stillFailed : { setback: fault };
+    if ("tree" in captured && (await changesBetween(failedCommit, captured.tree, checkout.gitCall)).length === 0) {
+      return stillFailed;
+    }
+    const outcome = await this.judge(captured);
+    if (summary) this.summary = `${this.summary}\n\nRepair: ${summary}`.trim();
+    return "failure" in outcome && outcome.failure.reason === "no-change" ? stillFailed : outcome;
+  }
+
+  /** What the job's report says of the agent, however the job ended. */
+  account(): { prompt: string | null; summary: string | null; usage: Usage | null } {
+    const prompts = this.prompts.map(({ kind, prompt }, _, all) =>
+      all.length > 1 ? `# The ${kind} pass\n\n${prompt}` : prompt,
+    );
+    return { prompt: prompts.join("\n\n") || null, summary: this.summary || null, usage: this.usage };
+  }
+
+  private async run(kind: Pass["kind"], unmasked: string): Promise<PassResult> {
+    const { experiment, job, checkout, signal, askModel, stage, log } = this.context;
+    const prompt = `${checkout.mask(unmasked)}\n`;
+    const variables = {
+      LORELEY_JOB: `${job.ordinal}`,
+      LORELEY_SEED: `${job.seed}`,
+      LORELEY_PASS: kind,
+      LORELEY_WORKSPACE: experiment.workspace.dir,
+    };
+    stage(STAGES[kind]);
+    log(`The ${kind} pass of ${this.config.name}`);
+    this.prompts.push({ kind, prompt });
+    checkout.lendToAgent();
+    const scratch = createScratchDir();
+    try {
+      const pass = { kind, prompt, place: this.workplace(), scratchDir: scratch.path, variables, signal, log };
+      const { summary, usage, fault } = await createAgent(this.config, askModel)(pass);
+      this.usage = addUsage(this.usage, priceUsage(usage, this.config.price));
+      const place = { key: ["agents", experiment.config.agents.indexOf(this.config)] };
+      return {
+        summary: cleanSummary(checkout.mask(summary)),
+        usage,
+        fault: fault && cleanFault(fault, checkout.mask, place),
+      };
+    } finally {
+      scratch.remove();
+    }
+  }
+
+  private async judge(captured: Capture): Promise<AgentOutcome> {
+    if ("refusal" in captured) return { failure: { reason: "out-of-scope", detail: captured.refusal } };
+    const { experiment, job, checkout } = this.context;
+    const { tree } = captured;
+    const changes = await changesBetween(job.plan.base, tree, checkout.gitCall);
+    if (changes.length === 0) {
+      const words = this.summary ? ` It said: ${headlineOf(this.summary)}` : "";
+      return { failure: { reason: "no-change", detail: `The agent changed no file that git keeps.${words}` } };
+    }
+    const failure = await checkScope(changes, this.workplace(), checkout.gitCall);
+    if (failure) return { failure };
+    const added = (await this.patch(job.plan.base, tree)).replace(/^[^+\n].*/gm, "");
+    if (maskKeys(added, experiment.config, process.env) !== added) {
+      return { failure: { reason: "out-of-scope", detail: "The agent wrote a key from its environment into a file." } };
+    }
+    return { tree, subject: headlineOf(this.summary) ?? `Apply the change of job ${job.ordinal}` };
+  }
+
+  private async situation(): Promise<Situation> {
+    const { experiment, job } = this.context;
+    const { briefing, plan } = job;
+    if (!briefing) throw new TypeError(`Job ${job.ordinal} has no briefing`);
+    const inspirations = await Promise.all(
+      briefing.inspirations.map(async (inspiration) => ({
+        ...inspiration,
+        diff: await this.patch(plan.base, inspiration.commit),
+        isMigrant: inspiration.commit === plan.migrant,
+      })),
+    );
+    const changeSoFar = await this.patch(job.root, plan.base);
+    return { config: experiment.config, briefing, changeSoFar, inspirations, idea: this.idea };
+  }
+
+  /** An endpoint that was never going to work should say so before an agent has been paid. */
+  private async tryEmbedding(): Promise<void> {
+    const { config, workspace } = this.context.experiment;
+    const options = { embedding: config.embedding, stateDir: workspace.stateDir, env: process.env };
+    if (config.embedding) await describeChange("diff --git a/probe b/probe\n", options);
+  }
+
+  private workplace(): Workplace {
+    const { experiment, checkout } = this.context;
+    const { top, dir } = checkout;
+    return { top, dir, scope: createScope(experiment), isSetupPath: (path) => checkout.owns(path) };
+  }
+
+  private watch(): Promise<() => Promise<Capture>> {
+    const { checkout } = this.context;
+    return watchWorktree(checkout.gitCall, (path) => checkout.owns(path));
+  }
+
+  private patch(from: string, to: string): Promise<string> {
+    const { experiment, checkout } = this.context;
+    return briefPatch(from, to, experiment.workspace.prefix, checkout.gitCall);
+  }
+}
+
+function outcomeOf(fault: Fault): AgentOutcome {
+  return fault.kind === "failed" ? { failure: { reason: "agent-failed", detail: fault.detail } } : { setback: fault };
+}
+
+/** A provider's error may quote the key that it refused. */
+function cleanFault(fault: Fault, mask: (text: string) => string, place: ConfigPlace): Fault {
+  const clean = (text: string): string => cleanSummary(mask(text));
+  if (fault.kind === "failed") return { ...fault, detail: clean(fault.detail) };
+  return fault.kind === "fatal"
+    ? { ...fault, problem: clean(fault.problem), place }
+    : { ...fault, message: clean(fault.message) };
+}

@@ -1,0 +1,32 @@
+import type { Variation } from "../../search";
+import { toEdit, withEdits } from "../candidate";
+import { type Ending, type JobRun, tryProposal } from "../evaluate";
+import { AgentJob, type AgentOutcome } from "./agent-job";
+
+/** One call of an agent: its edit, and one repair if that fails the check. */
+export async function runAgent(run: JobRun, variation: Extract<Variation, { kind: "agent" }>): Promise<Ending> {
+  const { bench, job, link, step } = run;
+  const { signal, askModel, onStage } = link;
+  const agent = new AgentJob({ ...bench, job, signal, askModel, stage: onStage, log: step.log }, variation);
+  run.account = () => agent.account();
+
+  const ending = await editAndRepair(run, agent);
+  const edits = (ending.candidates ?? []).map((candidate) => toEdit(job, candidate, agent.account().summary));
+  return { ...ending, edits };
+}
+
+async function editAndRepair(run: JobRun, agent: AgentJob): Promise<Ending> {
+  const { checkout } = run.bench;
+  const tryEdit = (outcome: AgentOutcome): Promise<Ending> =>
+    tryProposal(run, "tree" in outcome ? { ...outcome, ...withEdits(run.job, [run.job.ordinal]) } : outcome);
+
+  const failure = await checkout.moveTo(run.job.plan.base, run.step);
+  if (failure) return { failure };
+  const first = await tryEdit(await agent.edit());
+  if (!first.commit || first.failure?.reason !== "check-failed") return first;
+
+  // What the check left behind must not be taken for the agent's work.
+  if (await checkout.moveTo(first.commit, run.step)) return first;
+  const second = await tryEdit(await agent.repair(first.commit, first.failure.detail));
+  return !second.commit && second.failure?.reason === "check-failed" ? first : second;
+}
