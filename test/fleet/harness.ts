@@ -55,9 +55,10 @@ export async function startFleet(createFleet, repo, config = {}, options = {}) {
       plan: { island: "main", operator: "test", base, inspirations: [], donorIsland: null, migrant: null, variation },
       briefing:
         variation.kind === "agent" ? { baseline: {}, base: briefed, inspirations: [], attempts: [], hints: [] } : null,
+      inherited: { edits: [], tuning: null },
+      graft: null,
       rounds: 1,
-      remeasureAgainst: null,
-      skipClaim: false,
+      reference: null,
       ...rest,
     };
     await until(() => fleet.freeSlots() > 0 && (fleet.dispatch(job) ?? true));
@@ -69,7 +70,9 @@ export async function startFleet(createFleet, repo, config = {}, options = {}) {
       if (heard.failures.length > 0) throw heard.failures[0];
       return heard.reports.find((candidate) => candidate.token === token);
     });
-    return { ...report, ...report.result };
+    const { candidates = [], measurements = [], checks = [] } = report.result.facts ?? {};
+    const found = { candidate: candidates[0] ?? null, measurement: measurements[0] ?? null, measurements, checks };
+    return { ...report, ...report.result, ...found };
   }
   return {
     fleet,

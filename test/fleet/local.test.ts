@@ -65,12 +65,12 @@ test.each([
   const repo = tuningRepository();
   const root = repo.git("rev-parse", "HEAD");
   const job = {
-    ordinal: 0,
+    ordinal: -1,
     token: "t",
+    inherited: { edits: [], tuning: null },
     root,
     rounds: 1,
-    skipClaim: true,
-    plan: { variation: { kind: "commit", commit: root } },
+    plan: { base: root, variation: { kind: "commit", commit: root } },
   };
   const messages = [
     { type: "start", experiment: experimentIn(repo.dir, { evaluator: HANG }), worker: 0 },

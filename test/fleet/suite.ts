@@ -15,7 +15,7 @@ export function describeFleet(name, createFleet) {
       const { repo, root, genes, heard } = await start();
       const first = await genes([60, 3]);
       const { commit, tree } = first.candidate;
-      expect(first.measurement.metrics).toEqual({ gain: 60, cost: 3600, wall_ms: expect.any(Number) });
+      expect(first.measurement.metrics).toMatchObject({ gain: 60, cost: 3600, wall_ms: expect.any(Number) });
       expect(first.candidate).toMatchObject({ files: ["params.env"], genome: [60, 3], change: null });
       expect(heard.claims).toEqual([{ ordinal: 0, token: "token-0", tree, commit }]);
       expect(repo.git("show", `${commit}:params.env`)).toBe("X=60\nY=3");
@@ -46,17 +46,15 @@ export function describeFleet(name, createFleet) {
       expect(await genes([50, 9])).toMatchObject({ candidate: null, failure: { reason: "no-change" } });
       expect(await genes([1, 1])).toMatchObject({ candidate: { genome: [1, 1] }, measurement: null, failure: null });
       expect(notes(repo, "runs")).toHaveLength(0);
-      expect((await genes([1, 1], { skipClaim: true })).measurement).not.toBeNull();
       expect(heard.claims).toHaveLength(1);
     });
 
-    test("the baseline is the median of its rounds", async () => {
+    test("the baseline keeps each of its rounds", async () => {
       const command = 'echo >> "$HOME/runs"; n=$(wc -l < "$HOME/runs"); echo "METRIC gain=$((n * n))"';
       const { root, commit } = await start({ evaluator: { command } });
-      const { candidate, measurement } = await commit(root, { ordinal: -1, rounds: 3, skipClaim: true });
+      const { candidate, measurements } = await commit(root, { ordinal: -1, rounds: 3 });
       expect(candidate).toMatchObject({ commit: root, genome: [50, 9], files: [], change: null });
-      expect(measurement.rounds.map(({ gain }) => gain)).toEqual([1, 4, 9]);
-      expect(measurement.metrics.gain).toBe(4);
+      expect(measurements.map(({ metrics }) => metrics.gain)).toEqual([1, 4, 9]);
     });
 
     test("a failing candidate is a result, and the next job runs", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { LEASE_MS } from "../../src/scheduler/leases";
-import { memoryDisk, prepareSimulation, simulate } from "../support/simulation";
+import { memoryDisk, prepareSimulation, ROOT, simulate } from "../support/simulation";
 
 const objectives = [{ name: "score", direction: "max" }];
 const tuning = {
@@ -80,11 +80,10 @@ describe("the objective contract", () => {
     const config = { ...tuning, constraints: [{ name: "score", max: 2000 }] };
     const simulation = await prepareSimulation({ config, work: tune });
     const { deliver } = simulation.fleet;
-    simulation.fleet.deliver = ({ result, ...report }) =>
-      deliver({
-        ...report,
-        result: report.ordinal === 2 ? { ...result, measurement: { ...result.measurement, ...fields } } : result,
-      });
+    simulation.fleet.deliver = (report) => {
+      if (report.ordinal === 2) Object.assign(report.result.facts.measurements[0], fields);
+      return deliver(report);
+    };
     const { views } = await simulation.run();
     expect(views.job(2)).toMatchObject({ state: "failed", reason, admitted: false });
     expect([...views.front(), ...views.islands()[0].elites].map(({ ordinal }) => ordinal)).not.toContain(2);
@@ -120,16 +119,19 @@ describe("the objective contract", () => {
 });
 
 describe("twins", () => {
-  test("a tree is evaluated once, and the later job is the duplicate even when it claimed the tree first", async () => {
+  test.for([
+    ["is not evaluated", 1, [-1, 0]],
+    ["is the duplicate even when it was evaluated first", 0, [-1, 1, 0]],
+  ])("of two jobs with one tree, the later %s", async ([, delayed, evaluated]) => {
     const simulation = await prepareSimulation({
       config: { ...tuning, budget: { jobs: 2 } },
       work: (job) => (job.ordinal < 0 ? tune(job) : { ...tune(job), content: "same" }),
     });
     const { dispatch } = simulation.fleet;
     simulation.fleet.dispatch = (job) =>
-      job.ordinal === 0 ? simulation.clock.after(10, () => dispatch(job)) : dispatch(job);
+      job.ordinal === delayed ? simulation.clock.after(500, () => dispatch(job)) : dispatch(job);
     await simulation.run();
-    expect(simulation.fleet.evaluated).toEqual([-1, 1]);
+    expect(simulation.fleet.evaluated).toEqual(evaluated);
     expect(reasons(simulation)).toEqual([null, "duplicate"]);
     expect(simulation.views.jobs().map(({ metrics }) => metrics)).toEqual([{ score: expect.any(Number) }, null]);
   });
@@ -234,12 +236,12 @@ describe("steering", () => {
 });
 
 describe("noise", () => {
-  test("only under a noisy baseline does a job carry the front that it must be measured again to enter", async () => {
+  test("only under a noisy baseline is a job measured beside a reference", async () => {
     for (const isNoisy of [false, true]) {
-      const fronts = [];
+      const references = new Set();
       let draws = 0;
       const work = (job) => {
-        if (job.ordinal >= 0) fronts.push(job.remeasureAgainst);
+        if (job.ordinal >= 0) references.add(job.reference?.commit);
         // A metric that is no objective may differ without making the baseline noisy.
         return {
           ...tune(job),
@@ -248,7 +250,7 @@ describe("noise", () => {
       };
       const { views } = await simulate({ config: tuning, work });
       expect(views.status().noisy).toBe(isNoisy);
-      expect(fronts[0]).toEqual(isNoisy ? [[1500]] : null);
+      expect([...references]).toEqual([isNoisy ? ROOT : undefined]);
     }
   });
 });

@@ -14,7 +14,7 @@ import { scratchFolder } from "../support/repository";
 const plan = {
   island: "main",
   operator: "test",
-  base: "b",
+  base: "b".repeat(40),
   inspirations: [],
   donorIsland: null,
   migrant: null,

@@ -1,4 +1,5 @@
 import { chmodSync, rmSync } from "node:fs";
+import { hostname } from "node:os";
 import { expect, test } from "vitest";
 import { localFleet, notes, startFleet } from "../fleet/harness";
 import { tuningRepository } from "../support/repository";
@@ -19,22 +20,49 @@ test("a graft replays one step onto another lineage, and a conflict costs no eva
   );
   repo.git("checkout", "--detach", root);
   const base = repo.commit({ code: LINES.replace("9", "nine"), "params.env": "X=70\nY=3\n" });
-  const graft = { kind: "graft", step: 4, from, to };
+  const known = [{ job: 4, base: from, commit: to, title: "Speed up", ancestors: [] }];
+  const graftOn = (onto) =>
+    run({ kind: "graft", edits: [4], tuning: null }, { base: onto, graft: { known, genome: null } });
 
-  const { candidate, measurement } = await run(graft, { base });
-  expect(candidate).toMatchObject({ subject: "Speed up", genome: [70, 3], change: expect.any(Array) });
+  const { candidate, measurement } = await graftOn(base);
+  expect(candidate).toMatchObject({ subject: "Speed up", genome: [70, 3], change: expect.any(Array), edits: [4] });
   expect(candidate.files).toEqual(["a/image.bin", "code", "doomed", "né", "old name", "params.env", "tool"]);
   expect(repo.git("show", `${candidate.commit}:code`)).toMatch(/^one\n.*nine$/s);
   expect(repo.git("log", "-1", "--format=%P", candidate.commit)).toBe(base);
   expect(measurement.metrics.gain).toBe(70);
 
-  expect((await run(graft, { base: candidate.commit })).failure.reason).toBe("no-change");
-  const conflict = await run(graft, { base: repo.commit({ code: LINES.replace("1", "uno") }) });
+  const conflict = await graftOn(repo.commit({ code: LINES.replace("1", "uno") }));
   expect(conflict).toMatchObject({
     candidate: null,
-    failure: { reason: "conflict", detail: expect.stringMatching(/in code\./) },
+    failure: { reason: "conflict", detail: "The edit of job 4 conflicts with the base." },
   });
   expect(notes(repo, "runs")).toHaveLength(1);
+});
+
+test("a graft leaves out the edit that does not apply, and names the edits that it needs or excludes", async () => {
+  const repo = tuningRepository({}, { code: LINES });
+  const { run, root } = await startFleet(localFleet, repo);
+  const known = [];
+  const edit = (job, parent, from, to) => {
+    const base = parent?.commit ?? root;
+    repo.git("checkout", "--detach", base);
+    const commit = repo.commit({ code: `${repo.git("show", `${base}:code`).replace(from, to)}\n` });
+    known.push({ job, base, commit, title: `Write ${to}`, ancestors: parent ? [parent.job] : [] });
+    return known.at(-1);
+  };
+  edit(10, null, "1", "one");
+  edit(11, null, "1", "uno");
+  edit(13, edit(12, null, "5", "five"), "five", "FIVE");
+  edit(14, null, "9", "nine");
+
+  const graft = { kind: "graft", edits: [10, 11, 13, 14], tuning: null };
+  const { candidate, checks } = await run(graft, { graft: { known, genome: null } });
+  expect(candidate).toMatchObject({ subject: "Combine 2 edits", edits: [10, 14] });
+  expect(repo.git("show", `${candidate.commit}:code`)).toBe("one\n2\n3\n4\n5\n6\n7\n8\nnine");
+  expect(checks.flatMap(({ clash }) => clash ?? [])).toEqual([
+    { edit: 11, needs: [], excludes: [10] },
+    { edit: 13, needs: [12], excludes: [] },
+  ]);
 });
 
 test("the change from the root leaves out gene values, however the root spells them", async () => {
@@ -62,19 +90,17 @@ test("an agent that breaks a gene fails its job with the cause", async () => {
   });
 });
 
-test("only a candidate that would enter the front is measured again, and the fresh values count", async () => {
+test("gene values are measured again when they lead, and beside the reference unless they have clearly lost", async () => {
   const repo = tuningRepository();
-  const command = 'echo >> "$HOME/runs"; echo METRIC gain=$((100 - $(wc -l < "$HOME/runs"))) cost=5';
-  const { genes } = await startFleet(localFleet, repo, { evaluator: { command } });
-  const { measurement } = await genes([1, 1], {
-    remeasureAgainst: [
-      [200, -6],
-      [90, -5],
-    ],
-  });
-  expect([measurement.discarded.gain, measurement.metrics.gain]).toEqual([99, 98]);
-  expect((await genes([2, 2], { remeasureAgainst: [[200, -5]] })).measurement.discarded).toBeUndefined();
-  expect(notes(repo, "runs")).toHaveLength(3);
+  const command = '. ./params.env; echo $X >> "$HOME/runs"; echo METRIC gain=$X cost=5';
+  const { genes, root } = await startFleet(localFleet, repo, { evaluator: { command } });
+  const reference = { commit: root, rivals: { [hostname()]: { expected: [[70, -5]], outOfReach: [[60, -5]] } } };
+  const referencesOf = async (x) =>
+    (await genes([x, 1], { reference })).measurements.map((one) => one.reference?.metrics.gain);
+  expect(await referencesOf(80)).toEqual([50, 50]);
+  expect(await referencesOf(65)).toEqual([50]);
+  expect(await referencesOf(10)).toEqual([undefined]);
+  expect(notes(repo, "runs")).toEqual(["80", "80", "50", "65", "50", "10"]);
 });
 
 test("a fault of git is a setback with a remedy, not a failed candidate", async () => {

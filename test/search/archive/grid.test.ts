@@ -78,9 +78,9 @@ describe("a cell", () => {
   });
 
   test("keeps the lowest commit of equal vectors, whichever came first", () => {
-    const twins = [entry("a", [1, 1]), entry("b", [1 + 1e-10, 1])];
-    expect(commitsOf(gridAfter({}, ...twins).elites())).toEqual(["a"]);
-    expect(commitsOf(gridAfter({}, ...twins.toReversed()).elites())).toEqual(["a"]);
+    const twins = [entry("a", [1, 1]), entry("b", [1.001, 1])];
+    expect(commitsOf(gridAfter({ epsilon: 0.01 }, ...twins).elites())).toEqual(["a"]);
+    expect(commitsOf(gridAfter({ epsilon: 0.01 }, ...twins.toReversed()).elites())).toEqual(["a"]);
   });
 
   test("that overflows keeps both ends and the most isolated point", () => {

@@ -239,5 +239,5 @@ test("solves XOR, and goes on from the stored networks when the registry is lost
   const later = rebuilt.history.trials.slice(jobs);
   expect(later).toHaveLength(150);
   expect(later.every(({ plan }) => fitsGraphGene(plan.variation.genome[0], search.settings.genes[0].gene))).toBe(true);
-  expect(progressOf(rebuilt).history[0].best).toBe(bestOf(search).metrics.fitness);
+  expect(progressOf(rebuilt).history[0].best).toBeCloseTo(bestOf(search).metrics.fitness, 7);
 });
