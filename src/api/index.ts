@@ -12,7 +12,7 @@ export {
   type ServeOptions,
   toConfiguration,
 } from "../live";
-export { DEFAULT_MAX_EVALUATIONS, MAX_ROUNDS, shrinkCommit, verifyCommits } from "../proof";
+export { DEFAULT_MAX_EVALUATIONS, MAX_ROUNDS, shrinkCommit, VerifyStopped, verifyCommits } from "../proof";
 export {
   at,
   DEFAULT_MAX_ROUNDS,

@@ -117,6 +117,7 @@ export {
 } from "./stored/search";
 export {
   type CheckFact,
+  type CheckResult,
   type Comparison,
   type ExperimentFacts,
   type ProofOptions,

@@ -2,13 +2,20 @@ import type { Check, Facts } from "../search";
 
 export type VerifyVerdict = "improved" | "trade-off" | "no-difference" | "worse" | "failed";
 
-/** `change`, `low` and `high` are value minus baseline. */
+/** `baseline` and `value` are measured medians. `change` and its interval come from the pairs, in the same unit. */
 export interface Comparison {
   readonly baseline: number;
   readonly value: number;
   readonly change: number;
   readonly low: number;
   readonly high: number;
+}
+
+/** What `verify` says of a candidate besides its objectives. */
+export interface CheckResult {
+  readonly name: string;
+  readonly result: Check["result"];
+  readonly detail: string;
 }
 
 /** One item of `verify --json`, and what is stored of it. */
@@ -25,13 +32,16 @@ export interface Verification {
   readonly holdout: boolean;
   /** Why it failed. */
   readonly detail: string | null;
+  /** Absent from a verdict that an earlier version stored. */
+  readonly checks?: readonly CheckResult[] | undefined;
 }
 
 /** What `doctor`, `verify` and `shrink` take from a front end. */
 export interface ProofOptions {
-  /** The operation removes its checkouts, then rejects with the signal's reason. */
+  /** The operation removes its checkouts. `verify` and `shrink` keep what they have found. */
   readonly signal?: AbortSignal | undefined;
-  readonly onProgress?: ((message: string) => void) | undefined;
+  /** `share` is how much of the work is done, from 0 to 1, where that is known. */
+  readonly onProgress?: ((message: string, share?: number) => void) | undefined;
   /** Laid over this process's environment. */
   readonly env?: Readonly<Record<string, string>> | undefined;
 }

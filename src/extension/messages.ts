@@ -105,14 +105,19 @@ export function acknowledge(text: string): void {
 /** Shows progress with a Cancel button, which aborts `signal`. */
 export async function withProgress<T>(
   title: string,
-  work: (signal: AbortSignal, report: (message: string) => void) => Promise<T>,
+  work: (signal: AbortSignal, report: (message: string, share?: number) => void) => Promise<T>,
 ): Promise<T> {
   const options = { location: vscode.ProgressLocation.Notification, title: plainLine(title), cancellable: true };
   return vscode.window.withProgress(options, async (progress, token) => {
     const controller = new AbortController();
     token.onCancellationRequested(() => controller.abort());
+    let shown = 0;
+    const report = (message: string, share = shown): void => {
+      progress.report({ message: plainLine(message), ...(share > shown && { increment: 100 * (share - shown) }) });
+      shown = Math.max(shown, share);
+    };
     try {
-      return await work(controller.signal, (message) => progress.report({ message: plainLine(message) }));
+      return await work(controller.signal, report);
     } catch (error) {
       throw token.isCancellationRequested ? new vscode.CancellationError() : error;
     }

@@ -1,5 +1,5 @@
 import type { Comparison, Verification } from "../contract";
-import { countOf, formatChange, formatDifference, formatValue, shortHash } from "./format";
+import { countOf, formatDifference, formatValue, shortHash } from "./format";
 import { VERDICTS } from "./verdicts";
 
 export function verificationsText(verifications: readonly Verification[]): string {
@@ -9,10 +9,13 @@ export function verificationsText(verifications: readonly Verification[]): strin
     if (verdict === "failed") return `${heading}\n${(detail ?? "").replace(/^/gm, "  ")}`;
     const lines = Object.entries(objectives).map(([name, comparison]) => {
       const { baseline, value } = comparison;
-      const change = `${formatChange(value, baseline)} (${intervalText(comparison)})`;
+      const change = `${formatDifference(comparison.change, baseline)} (${intervalText(comparison, verification.method)})`;
       return `  ${name}: ${formatValue(baseline)} -> ${formatValue(value)}, ${change}`;
     });
-    return [`${heading} (${roundsText(verification)})`, ...lines].join("\n");
+    const checks = (verification.checks ?? []).map(
+      ({ name, result, detail }) => `  ${name}: ${result.replace("-", " ")}. ${detail}`,
+    );
+    return [`${heading} (${roundsText(verification)})`, ...lines, ...checks].join("\n");
   });
   const hasIntervals = verifications.some(({ method }) => method === "signed-rank");
   return [...blocks, ...(hasIntervals ? ["All intervals hold together with 95% confidence."] : [])].join("\n\n");
@@ -28,8 +31,9 @@ export function changesText({ objectives }: Verification): string {
 }
 
 /** Such as "+3.1% to +6.8%". */
-export function intervalText({ baseline, low, high }: Comparison): string {
-  return low === high ? "exact" : [low, high].map((change) => formatDifference(change, baseline)).join(" to ");
+export function intervalText({ baseline, low, high }: Comparison, method?: Verification["method"]): string {
+  if (low === high) return method === "exact" ? "exact" : "no spread seen";
+  return [low, high].map((change) => formatDifference(change, baseline)).join(" to ");
 }
 
 export function roundsText({ rounds, holdout }: Verification): string {

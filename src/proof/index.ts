@@ -3,4 +3,4 @@
 export { shrunkFrom } from "./shrink/message";
 export { changedGenes } from "./shrink/parts";
 export { DEFAULT_MAX_EVALUATIONS, shrinkCommit } from "./shrink/shrink";
-export { MAX_ROUNDS, verifyCommits } from "./verify";
+export { MAX_ROUNDS, VerifyStopped, verifyCommits } from "./verify/verify";

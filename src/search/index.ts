@@ -65,7 +65,9 @@ export {
 export { findImplausibleJump, judgeMeasurement, type Measurement, varies } from "./standings/judge";
 export { byScores, Standings, toCandidate } from "./standings/standings";
 export {
-  compareInPairs,
+  type Compared,
+  type ComparisonRules,
+  comparePairs,
   DEFAULT_MAX_ROUNDS,
   type Design,
   detectableGain,
@@ -76,7 +78,7 @@ export {
 export { minimize } from "./statistics/delta-debugging";
 export { differencesOf, measurePair, type Pair, valuesOf } from "./statistics/pairs";
 export { pseudoMedian } from "./statistics/signed-rank";
-export { deviationOf } from "./statistics/spread";
+export { deviationOf, isConstant } from "./statistics/spread";
 export { isAsGood, PILOT_PAIRS, type Tolerance, toleranceOf } from "./statistics/tolerance";
 export type { Answer, Question, SearchHistory, Strategy } from "./strategy";
 export { type Candidate, type Outcome, type Plan, ROOT_ORDINAL, type Variation } from "./trial";

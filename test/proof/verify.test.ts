@@ -18,12 +18,20 @@ test("a deterministic evaluator gives exact verdicts, and a broken check or cons
     {
       verdict: "improved",
       rounds: 3,
+      checks: [
+        { name: "tests", result: "passed" },
+        { name: "constraints", result: "passed" },
+      ],
       objectives: { speed: { baseline: 100, value: 110, change: 10, low: 10, high: 10 } },
     },
     { verdict: "trade-off" },
     { verdict: "no-difference" },
     { verdict: "worse" },
-    { verdict: "failed", detail: expect.stringContaining("a test failed") },
+    {
+      verdict: "failed",
+      detail: expect.stringContaining("a test failed"),
+      checks: [{ name: "tests", result: "failed" }],
+    },
     { verdict: "failed", detail: expect.stringContaining("above its limit of 100") },
   ]);
   const report = (await repo.loreley("report", commits[1])).stdout;
@@ -37,7 +45,7 @@ test("a deterministic evaluator gives exact verdicts, and a broken check or cons
   });
 });
 
-test("under noise, pairs come in random order, and only a true gain is confirmed", async () => {
+test("under noise, candidates share the root's runs in random order, and only a true gain is confirmed", async () => {
   const repo = speedRepository({ noise: NOISE });
   const { root } = await repo.json("run");
   const [faster, same] = [code(110), code(100, 10, "#")].map((files) => sideCommit(repo, files));
@@ -49,9 +57,13 @@ test("under noise, pairs come in random order, and only a true gain is confirmed
   ]);
   const { low, high } = results[0].objectives.speed;
   expect([low > 0, low < 10, high > 10]).toEqual([true, true, true]);
-  const order = measured(repo).slice(before, before + 20);
-  const pairs = order.map((commit) => ({ [root]: "r", [faster]: "c" })[commit]).join("");
-  expect(new Set(pairs.match(/../g))).toEqual(new Set(["rc", "cr"]));
+  const order = measured(repo).slice(before);
+  const rounds = order
+    .map((commit) => ({ [root]: "r", [faster]: "f", [same]: "s" })[commit])
+    .join("")
+    .match(/.../g);
+  expect(rounds.map((round) => [...round].sort().join(""))).toEqual(Array(10).fill("frs"));
+  expect(new Set(rounds).size).toBeGreaterThan(2);
   expect(await repo.loreley("verify", faster, "--rounds", "3")).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("Allow at least 7"),
@@ -64,11 +76,12 @@ test("the holdout unmasks a gain that holds only on the search's inputs", async 
     config: { objectives: [CONFIG.objectives[0]], evaluator: { ...CONFIG.evaluator, holdout } },
   });
   await repo.json("run");
-  await repo.json("add", sideCommit(repo, code(150, 10, "OVERFIT=5")));
+  const commit = sideCommit(repo, code(150, 10, "OVERFIT=5"));
+  await repo.json("add", commit);
   expect(await repo.json("verify")).toMatchObject([
     { verdict: "worse", holdout: true, objectives: { speed: { baseline: 50, value: 45 } } },
   ]);
-  expect((await repo.loreley("report")).stdout).toContain("No gain was confirmed.");
+  expect((await repo.loreley("report", commit)).stdout).toContain("No gain was confirmed.");
 });
 
 test("by default five members of the front are verified, the root never, and the verdicts are stored", async () => {
@@ -86,32 +99,35 @@ test("by default five members of the front are verified, the root never, and the
   );
 });
 
-test("Ctrl-C ends the evaluator, removes the checkouts and stores no verdict", async () => {
-  const repo = speedRepository({ noise: `${NOTE}[ ! -e "$HOME/hang" ] || sleep 600\n` });
+test("Ctrl-C ends the evaluator and removes the checkouts, and the next call goes on from the rounds so far", async () => {
+  const hang = '[ "$(cat "$HOME/hang" 2>/dev/null)" != $(($(wc -l < "$HOME/measured"))) ] || sleep 600\n';
+  const repo = speedRepository({ noise: NOISE + hang });
   await repo.json("run");
-  await repo.json("add", sideCommit(repo, code(110)));
-  writeFileSync(join(repo.env.HOME, "hang"), "");
+  const commit = sideCommit(repo, code(120));
+  const broken = sideCommit(repo, code(120, 10, "BUG=1"));
   const before = measured(repo).length;
-  const { child, exited } = repo.start(["verify"]);
-  await until(() => measured(repo).length > before);
+  writeFileSync(join(repo.env.HOME, "hang"), `${before + 9}`);
+  const { child, exited } = repo.start(["verify", commit, broken]);
+  await until(() => measured(repo).length === before + 9);
   child.kill("SIGINT");
-  expect(await exited).toMatchObject({ code: 1, stderr: expect.stringContaining("Interrupted.") });
+  const { code: exitCode, stdout, stderr } = await exited;
+  expect([exitCode, stdout]).toEqual([1, expect.stringContaining("failed verification")]);
+  expect(stderr).toMatch(/Round 1 for \w+, .* left/);
+  expect(stderr).toContain(`Interrupted. Kept: 1 verdict, 4 rounds of ${commit.slice(0, 8)}.`);
   expect(readdirSync(repo.temp).filter((name) => /^loreley-\d/.test(name))).toEqual([]);
-  expect(await repo.json("front")).toMatchObject([{ verdict: null }]);
+
+  for (const total of [9 + 2 * 6, 9 + 2 * 6 + 2 * 10]) {
+    expect(await repo.json("verify", commit)).toMatchObject([{ verdict: "improved", rounds: 10 }]);
+    expect(measured(repo).length - before).toBe(total);
+  }
 });
 
-test("under noise a lucky candidate is measured again and the fresh value counts; else none runs twice", async () => {
+test("a candidate that has given another value before is not called exact", async () => {
   const lucky = 'if [ -n "$(grep LUCKY src/main.sh)" ] && [ ! -e "$HOME/used" ]; then touch "$HOME/used"; N=50; fi\n';
-  const noisy = speedRepository({ noise: NOISE + lucky });
-  const commit = sideCommit(noisy, code(110, 10, "# LUCKY"));
-  await noisy.json("run");
-  await noisy.json("add", commit);
-  expect(measured(noisy).filter((other) => other === commit)).toHaveLength(2);
-  expect(Math.abs((await noisy.json("front"))[0].objectives.speed - 110)).toBeLessThanOrEqual(2);
-
-  const steady = speedRepository();
-  const winner = sideCommit(steady, code(110));
-  await steady.json("run");
-  await steady.json("add", winner);
-  expect(measured(steady).filter((other) => other === winner)).toHaveLength(1);
+  const repo = speedRepository({ noise: NOTE + lucky });
+  await repo.json("run");
+  const commit = sideCommit(repo, code(110, 10, "# LUCKY"));
+  await repo.json("add", commit);
+  const { stdout } = await repo.loreley("verify", commit);
+  expect(stdout).toContain("verified gain (10 rounds)\n  speed: 100 -> 110, +10.0% (no spread seen)");
 });

@@ -111,13 +111,10 @@ function figure(model: Model, objective: PageObjective): HTMLElement | null {
   }
   const comparison = own(model.leader?.verification?.objectives ?? {}, name);
   const { baseline, value } = comparison ?? { baseline: objective.baseline, value: valueFor(leader, objective) };
-  const unclear = comparison !== undefined && comparison.low <= 0 && comparison.high >= 0 && value !== baseline;
-  const judgement = unclear ? "within noise" : judge(value - baseline, objective);
-  const change = el(
-    "span",
-    { class: `large ${unclear ? "same" : judgement}` },
-    formatDifference(value - baseline, baseline),
-  );
+  const difference = comparison?.change ?? value - baseline;
+  const unclear = comparison !== undefined && comparison.low <= 0 && comparison.high >= 0 && difference !== 0;
+  const judgement = unclear ? "within noise" : judge(difference, objective);
+  const change = el("span", { class: `large ${unclear ? "same" : judgement}` }, formatDifference(difference, baseline));
   return el(
     "div",
     {},

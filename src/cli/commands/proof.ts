@@ -8,13 +8,15 @@ import {
   resolveCandidate,
   runDoctor,
   shrinkCommit,
+  VerifyStopped,
   verifyCommits,
   writeReport,
 } from "../../api";
 import { type ProofOptions, UserError } from "../../contract";
 import { diagnosisText, shortHash, shrunkText, verificationsText } from "../../present";
 import { type CommonOptions, chosenExperiment, chosenWatch, experimentCommand, wholeNumber } from "../command";
-import { printResult, say } from "../output";
+import { FailureWithResult } from "../failure";
+import { print, printResult, say } from "../output";
 import { COMMIT_HELP } from "./candidates";
 
 /** A fast evaluator would otherwise print hundreds of lines. */
@@ -52,7 +54,12 @@ export function addProofCommands(program: Command): void {
       const watch = await chosenWatch(options);
       const commits: string[] = [];
       for (const revision of revisions) commits.push(await resolveCandidate(watch, revision));
-      const results = await interruptible((proof) => verifyCommits(watch, commits, { ...proof, maxRounds, rounds }));
+      const verifying = interruptible((proof) => verifyCommits(watch, commits, { ...proof, maxRounds, rounds }));
+      const results = await verifying.catch((error: unknown) => {
+        if (!(error instanceof VerifyStopped) || error.verifications.length === 0) throw error;
+        if (!options.json) print(verificationsText(error.verifications));
+        throw new FailureWithResult(error, { verifications: error.verifications });
+      });
       printResult(options, results, verificationsText);
       if (results.some(({ verdict }) => verdict === "failed")) process.exitCode = 1;
     });
@@ -98,12 +105,13 @@ async function interruptible<T>(work: (options: ProofOptions) => Promise<T>): Pr
     return await work({ signal, onProgress });
   } catch (error) {
     // The terminal interrupts git as well, whose complaint would only confuse.
-    throw signal.aborted ? signal.reason : error;
+    throw signal.aborted && !(error instanceof VerifyStopped) ? signal.reason : error;
   } finally {
     process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
   }
 }
 
 function isSameStep(message: string, other: string): boolean {
-  return message.replace(/\d+/g, "") === other.replace(/\d+/g, "");
+  const step = (text: string): string => text.replace(/,.*|\d+/g, "");
+  return step(message) === step(other);
 }

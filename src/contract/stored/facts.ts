@@ -46,6 +46,8 @@ const measurement: z.ZodType<MeasurementFact> = z.strictObject({
   summary: text.nullable(),
 });
 
+const checkResult = z.enum(["passed", "warning", "failed", "not-run"]);
+
 export const verificationSchema: z.ZodType<Verification> = z.strictObject({
   commit: hashSchema,
   verdict: z.enum(["improved", "trade-off", "no-difference", "worse", "failed"]),
@@ -57,12 +59,13 @@ export const verificationSchema: z.ZodType<Verification> = z.strictObject({
   method: z.enum(["exact", "signed-rank"]).nullable(),
   holdout: z.boolean(),
   detail: text.nullable(),
+  checks: z.array(z.strictObject({ name: text, result: checkResult, detail: text })).optional(),
 });
 
 const check: z.ZodType<CheckFact> = z.strictObject({
   commit: hashSchema,
   name: text,
-  result: z.enum(["passed", "warning", "failed", "not-run"]),
+  result: checkResult,
   detail: text.nullable(),
   ran: text.nullable(),
   job: number.nullable(),

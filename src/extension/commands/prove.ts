@@ -1,6 +1,6 @@
 // Checking the set-up, and proving, shrinking and describing a gain. Each step's result leads to the next.
 import * as vscode from "vscode";
-import { runDoctor, shrinkCommit, verifyCommits, writeReport } from "../../api";
+import { runDoctor, shrinkCommit, VerifyStopped, verifyCommits, writeReport } from "../../api";
 import type { ProofOptions, Verification } from "../../contract";
 import { changesText, countOf, diagnosisText, shrunkText, VERDICTS, verificationsText } from "../../present";
 import { describeChanges, nameOf } from "../describe";
@@ -28,7 +28,10 @@ export async function verify(call: Call): Promise<void> {
   const results = chosen ?? (await resultsOf(call));
   const { session, watch } = results;
   const verifications = await prove(call, session, `Verifying ${chosen?.name ?? "the front"}`, (options) =>
-    verifyCommits(watch, chosen ? [chosen.commit] : [], options),
+    verifyCommits(watch, chosen ? [chosen.commit] : [], options).catch(async (error: unknown) => {
+      if (error instanceof VerifyStopped) await announceStop(results, chosen?.commit, error);
+      throw error;
+    }),
   );
   await session.refresh();
   announceVerdict(results, verifications);
@@ -61,6 +64,17 @@ export async function report(call: Call): Promise<void> {
   await vscode.window.showTextDocument(
     await vscode.workspace.openTextDocument({ language: "markdown", content: markdown }),
   );
+}
+
+async function announceStop({ session }: Results, commit: string | undefined, stop: VerifyStopped): Promise<void> {
+  await session.refresh();
+  const target = { experiment: session.configPath, ...(commit && { commit }) };
+  notify("info", `${stop.problem} ${stop.remedy}`, {
+    ...commandButtons({ "Verify Again": "loreley.verify" }, target),
+    ...(stop.verifications.length > 0 && {
+      Details: () => showText("verify.txt", verificationsText(stop.verifications)),
+    }),
+  });
 }
 
 function announceVerdict(results: Results, verifications: readonly Verification[]): void {

@@ -1,10 +1,10 @@
 // Compares a candidate with the root in a group-sequential design: the pairs are tested at a few looks that are fixed
 // beforehand, and Bonferroni's correction covers every look, objective and candidate. So stopping at any look is valid.
-import { at, median } from "../arrays";
+import { at } from "../arrays";
 import type { Objective } from "../objectives";
-import type { Random } from "../random";
-import { differencesOf, type Measure, measurePair, type Pair, valuesOf } from "./pairs";
-import { criticalRankSum, estimateShift, fewestPairs } from "./signed-rank";
+import { estimateChange, type Interval } from "./paired-change";
+import { type Pair, valuesOf } from "./pairs";
+import { criticalRankSum, fewestPairs } from "./signed-rank";
 import { isConstant } from "./spread";
 
 /** The chance that any interval of one verification misses the truth. */
@@ -27,14 +27,6 @@ export interface Design {
   readonly alpha: number;
 }
 
-export interface Interval {
-  readonly baseline: number;
-  readonly value: number;
-  readonly change: number;
-  readonly low: number;
-  readonly high: number;
-}
-
 export interface Compared {
   readonly verdict: "improved" | "trade-off" | "no-difference" | "worse";
   /** In the objectives' order. */
@@ -43,16 +35,14 @@ export interface Compared {
   readonly isExact: boolean;
 }
 
-export interface Contest {
+export interface ComparisonRules {
   readonly objectives: readonly Objective[];
   readonly epsilon: number;
   readonly design: Design;
-  /** Values that repeat this often on both sides are taken as exact. Null when they are known to be noisy. */
-  readonly exactRounds: number | null;
-  readonly random: Random;
-  readonly reference: Measure;
-  readonly candidate: Measure;
-  readonly onRound?: (round: number) => void;
+  /** Values that repeat this often on both sides are taken as exact, unless an objective is known to vary. */
+  readonly exactRounds: number;
+  /** Whether any measurements, also outside this comparison, have shown noise in the objective. */
+  isKnownToVary(objective: Objective): boolean;
 }
 
 /** `comparisons` is candidates times objectives. */
@@ -70,21 +60,24 @@ export function planLooks(comparisons: number, maxRounds: number, maxLooks: numb
   return { looks: looks.map((rounds) => Math.max(rounds, fewest)), alpha };
 }
 
-export async function compareInPairs(contest: Contest): Promise<Compared> {
-  const { objectives, epsilon, design, exactRounds, random } = contest;
-  const pairs: Pair[] = [];
-  for (;;) {
-    contest.onRound?.(pairs.length + 1);
-    pairs.push(await measurePair(contest, random));
-    const isLook = design.looks.includes(pairs.length);
-    if (!isLook && pairs.length !== exactRounds) continue;
-    const isExact = objectives.every((_, index) => isSteady(pairs, index, epsilon));
-    if (!isLook && !isExact) continue;
-    const intervals = objectives.map((_, index) => intervalOf(pairs, index, contest));
-    if (pairs.length === design.looks.at(-1) || intervals.every((interval) => isSettled(interval, epsilon))) {
-      return { verdict: verdictOf(objectives, intervals, epsilon), intervals, rounds: pairs.length, isExact };
-    }
-  }
+/** Call it after each new pair. Null asks for one more. */
+export function comparePairs(pairs: readonly Pair[], rules: ComparisonRules): Compared | null {
+  const { objectives, epsilon, design, exactRounds, isKnownToVary } = rules;
+  const isLook = design.looks.includes(pairs.length);
+  if (!isLook && pairs.length !== exactRounds) return null;
+  const isExact = objectives.every((objective, index) => !isKnownToVary(objective) && isSteady(pairs, index, epsilon));
+  if (!isLook && !isExact) return null;
+  const intervals = objectives.map((_, index) =>
+    estimateChange(valuesOf(pairs, "reference", index), valuesOf(pairs, "candidate", index), { ...design, epsilon }),
+  );
+  const isOpen = objectives.some((objective, index) => {
+    const interval = at(intervals, index);
+    // An objective that fails now and then may not have done so yet.
+    const isSilent = interval.low === 0 && interval.high === 0 && isKnownToVary(objective);
+    return isSilent || !isSettled(interval, epsilon);
+  });
+  if (isOpen && pairs.length !== design.looks.at(-1)) return null;
+  return { verdict: verdictOf(objectives, intervals, epsilon), intervals, rounds: pairs.length, isExact };
 }
 
 /** 1 when the whole interval is on the objective's good side, -1 when on its bad side, else 0. */
@@ -104,17 +97,6 @@ export function detectableGain(deviation: number, { looks, alpha }: Design): num
 
 function isSteady(pairs: readonly Pair[], objective: number, epsilon: number): boolean {
   return (["reference", "candidate"] as const).every((side) => isConstant(valuesOf(pairs, side, objective), epsilon));
-}
-
-function intervalOf(pairs: readonly Pair[], objective: number, { design, epsilon }: Contest): Interval {
-  const baseline = median(valuesOf(pairs, "reference", objective));
-  if (isSteady(pairs, objective, epsilon)) {
-    const value = median(valuesOf(pairs, "candidate", objective));
-    const change = value - baseline;
-    return { baseline, value, change, low: change, high: change };
-  }
-  const { estimate, low, high } = estimateShift(differencesOf(pairs, objective), design.alpha);
-  return { baseline, value: baseline + estimate, change: estimate, low, high };
 }
 
 function isSettled({ baseline, low, high }: Interval, epsilon: number): boolean {

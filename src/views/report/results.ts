@@ -1,7 +1,7 @@
 // The report's section on what was measured.
 
 import type { Verification } from "../../contract";
-import { formatChange, formatValue, intervalText, roundsText, VERDICTS, verdictTitle } from "../../present";
+import { formatDifference, formatValue, intervalText, roundsText, VERDICTS, verdictTitle } from "../../present";
 import { effectOf, type Metrics, metricOf, type Objective } from "../../search";
 import { codeBlock, table, text } from "./markdown";
 
@@ -19,8 +19,8 @@ export function verifiedResults(
     return comparison ? [{ objective, comparison, effect: effectOf(objective, comparison, epsilon) }] : [];
   });
   const rows = results.map(({ objective, comparison, effect }) => [
-    ...valueCells(objective, comparison.baseline, comparison.value),
-    intervalText(comparison),
+    ...valueCells(objective, comparison.baseline, comparison.value, comparison.change),
+    intervalText(comparison, method),
     effect === 0 ? "no difference" : effect > 0 ? "better" : "worse",
   ]);
   const how =
@@ -30,7 +30,7 @@ export function verifiedResults(
         "they hold together with 95% confidence.";
   const losses = results
     .filter(({ effect }) => effect < 0)
-    .map(({ objective, comparison }) => lossText(objective, comparison.baseline, comparison.value));
+    .map(({ objective, comparison }) => lossText(objective, comparison.baseline, comparison.value, comparison.change));
   return [
     headline,
     table(["Objective", "Root", "This change", "Change", "95% interval", "Finding"], rows),
@@ -64,13 +64,13 @@ export function unverifiedResults(
   ];
 }
 
-function valueCells({ name, direction }: Objective, before: number, value: number): string[] {
+function valueCells({ name, direction }: Objective, before: number, value: number, change = value - before): string[] {
   const title = `${text(name)} (${direction === "max" ? "higher" : "lower"} is better)`;
-  return [title, formatValue(before), formatValue(value), formatChange(value, before)];
+  return [title, formatValue(before), formatValue(value), formatDifference(change, before)];
 }
 
-function lossText({ name }: Objective, before: number, value: number): string {
-  return `- ${text(name)} is worse: ${formatValue(before)} becomes ${formatValue(value)} (${formatChange(value, before)}).`;
+function lossText({ name }: Objective, before: number, value: number, change = value - before): string {
+  return `- ${text(name)} is worse: ${formatValue(before)} becomes ${formatValue(value)} (${formatDifference(change, before)}).`;
 }
 
 function tradeOffs(losses: readonly string[], otherwise: string): string[] {

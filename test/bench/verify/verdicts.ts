@@ -1,6 +1,7 @@
 // Verifications of simulated candidates, through the code that `loreley verify` runs.
+import { measureInRounds } from "../../../src/proof/verify/rounds";
 import { Random } from "../../../src/search/random";
-import { compareInPairs, DEFAULT_MAX_ROUNDS, planLooks } from "../../../src/search/statistics/comparison";
+import { DEFAULT_MAX_ROUNDS, planLooks } from "../../../src/search/statistics/comparison";
 
 const NOISE = 0.02;
 const OBJECTIVES = [
@@ -31,28 +32,52 @@ export const MACHINES = {
   },
 };
 
+/** Each side is a function that gives one value for each objective. Every call of one counts as a measurement. */
+export async function verifySides(root, candidates, { objectives, random, isKnownToVary = () => true }) {
+  let measurements = 0;
+  const measurer = (side) => async () => {
+    measurements++;
+    const values = side();
+    return { metrics: Object.fromEntries(objectives.map(({ name }, index) => [name, values[index]])) };
+  };
+  const design = planLooks(candidates.length * objectives.length, DEFAULT_MAX_ROUNDS);
+  const results = [];
+  await measureInRounds(
+    candidates.map((side, index) => ({ commit: index, rounds: [], measure: measurer(side) })),
+    {
+      rules: { objectives, epsilon: 0, design, exactRounds: 3, isKnownToVary },
+      random,
+      measureRoot: measurer(root),
+      onEnd: async ({ commit }, compared) => {
+        results[commit] = compared;
+      },
+    },
+  );
+  return { results, measurements };
+}
+
 /** One `verify` of several candidates. The first has `gain` on the first objective; nothing else differs from the root. */
-export async function simulateVerify({ seed, machine, candidates, objectives: count, gain }) {
+export function simulateVerify({ seed, machine, candidates, objectives: count, gain }) {
   const objectives = OBJECTIVES.slice(0, count);
   const errors = objectives.map(({ name }) =>
     MACHINES[machine](new Random(seed, machine, name, candidates, gain), NOISE),
   );
-  const measure = (truth) => async () => errors.map((error, index) => (index === 0 ? truth : 100) * error());
-  const results = [];
-  for (let candidate = 0; candidate < candidates; candidate++) {
-    results.push(
-      await compareInPairs({
-        objectives,
-        epsilon: 1e-9,
-        design: planLooks(candidates * count, DEFAULT_MAX_ROUNDS),
-        exactRounds: null,
-        random: new Random(seed, "order", machine, candidate),
-        reference: measure(100),
-        candidate: measure(candidate === 0 ? 100 * (1 + gain) : 100),
-      }),
-    );
-  }
-  return results;
+  const side = (truth) => () => errors.map((error, index) => (index === 0 ? truth : 100) * error());
+  const sides = Array.from({ length: candidates }, (_, candidate) => side(candidate === 0 ? 100 * (1 + gain) : 100));
+  return verifySides(side(100), sides, { objectives, random: new Random(seed, "order", machine) });
+}
+
+/** A candidate that is 20% faster, and whose runs pass with a chance of 70% where the root's always do. */
+export async function simulateFlaky(seed) {
+  const random = new Random(seed, "flaky");
+  const speed = (truth) => truth * (1 + NOISE * random.normal());
+  const objectives = [OBJECTIVES[0], { name: "passed", direction: "max" }];
+  const { results } = await verifySides(() => [speed(100), 1], [() => [speed(120), Number(random.chance(0.7))]], {
+    objectives,
+    random,
+    isKnownToVary: (objective) => objective === objectives[0],
+  });
+  return results[0];
 }
 
 export const claimsGain = ({ verdict }) => verdict === "improved" || verdict === "trade-off";

@@ -2,24 +2,17 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { mean } from "../../../src/search/arrays";
 import { Random } from "../../../src/search/random";
-import { compareInPairs, detectableGain, fewestRounds, planLooks } from "../../../src/search/statistics/comparison";
+import { detectableGain, fewestRounds, planLooks } from "../../../src/search/statistics/comparison";
+import { estimateChange } from "../../../src/search/statistics/paired-change";
 import { criticalRankSum, estimateShift, fewestPairs } from "../../../src/search/statistics/signed-rank";
-import { claimsGain, simulateVerify } from "../../bench/verify/verdicts";
+import { claimsGain, simulateFlaky, simulateVerify, verifySides } from "../../bench/verify/verdicts";
 
 const SPEED = { name: "speed", direction: "max" };
 const SIZE = { name: "size", direction: "min" };
 
-function compare(reference, candidate, { objectives = [SPEED], seed = 0, ...rest } = {}) {
-  return compareInPairs({
-    objectives,
-    epsilon: 1e-9,
-    design: planLooks(objectives.length, 40),
-    exactRounds: null,
-    random: new Random(seed),
-    reference: async () => reference(),
-    candidate: async () => candidate(),
-    ...rest,
-  });
+async function compare(root, candidate, { objectives = [SPEED], seed = 0, isNoisy = true } = {}) {
+  const setting = { objectives, random: new Random(seed), isKnownToVary: () => isNoisy };
+  return (await verifySides(root, [candidate], setting)).results[0];
 }
 
 const overSeeds = (count, run) => Promise.all(Array.from({ length: count }, (_, seed) => run(seed)));
@@ -70,22 +63,54 @@ test.each([
   const result = await compare(
     () => [10, 5],
     () => values,
-    { objectives: [SPEED, SIZE], exactRounds: 3 },
+    { objectives: [SPEED, SIZE], isNoisy: false },
   );
   const change = values[0] - 10;
   expect(result).toMatchObject({ verdict, rounds: 3, isExact: true });
   expect(result.intervals[0]).toEqual({ baseline: 10, value: values[0], change, low: change, high: change });
 });
 
-test("three equal rounds prove nothing when the root is known to be noisy", async () => {
-  expect(
-    (
-      await compare(
-        () => [10],
-        () => [11],
-      )
-    ).rounds,
-  ).toBe(10);
+test("equal rounds are not exact when the evaluator is known to vary", async () => {
+  const [ten, eleven] = [() => [10], () => [11]];
+  expect(await compare(ten, eleven)).toMatchObject({ verdict: "improved", rounds: 10, isExact: false });
+  expect(await compare(ten, ten)).toMatchObject({ verdict: "no-difference", rounds: 40, isExact: false });
+});
+
+test("a pass rate that falls to 70% is found, with an interval that holds the fall", async () => {
+  const results = await overSeeds(100, simulateFlaky);
+  expect(mean(results.map(({ verdict }) => +(verdict === "trade-off")))).toBeGreaterThanOrEqual(0.85);
+  const holds = results.map(({ intervals: [, { low, high }] }) => +(low <= -0.3 && high >= -0.3));
+  expect(mean(holds)).toBeGreaterThanOrEqual(0.93);
+});
+
+test("a metric that is mostly equal on both sides gives no false finding", async () => {
+  const results = await overSeeds(300, (seed) => {
+    const random = new Random(seed, "noise");
+    const side = () => [Number(random.chance(0.7))];
+    return compare(side, side, { seed });
+  });
+  expect(mean(results.map(({ verdict }) => +(verdict !== "no-difference")))).toBeLessThanOrEqual(0.05);
+});
+
+test("a positive metric never falls by all of itself, and its values are the measured medians", () => {
+  const roots = [300, 310, 320, 330, 333, 334, 700, 800, 900, 950];
+  const { baseline, value, change, low, high } = estimateChange(
+    roots,
+    roots.map((time, round) => time / (10 + (round % 3))),
+    { alpha: 0.05, epsilon: 0 },
+  );
+  expect([baseline, Math.round(value)]).toEqual([333.5, 32]);
+  for (const end of [change, low, high]) expect(end / baseline).toBeCloseTo(-0.91, 1);
+});
+
+test("candidates share the root's measurements, and one that has its verdict is measured no more", async () => {
+  const random = new Random(1);
+  const side = (truth) => () => [truth * (1 + 0.05 * random.normal())];
+  const { results, measurements } = await verifySides(side(100), [side(200), side(100)], {
+    objectives: [SPEED],
+    random,
+  });
+  expect([results.map(({ rounds }) => rounds), measurements]).toEqual([[10, 40], 10 + 40 + 40]);
 });
 
 test("noise that the root's first rounds did not show is still tested as noise", async () => {
@@ -93,7 +118,7 @@ test("noise that the root's first rounds did not show is still tested as noise",
   const result = await compare(
     () => [10],
     () => [10 + random.normal()],
-    { exactRounds: 3 },
+    { isNoisy: false },
   );
   expect(result).toMatchObject({ verdict: "no-difference", rounds: 40, isExact: false });
 });
@@ -114,8 +139,8 @@ test("with five candidates, two objectives, drift and stalls, a gain is found an
   const setting = { machine: "drift and stalls", candidates: 5, objectives: 2 };
   const idle = await overSeeds(60, (seed) => simulateVerify({ ...setting, seed, gain: 0 }));
   const gaining = await overSeeds(60, (seed) => simulateVerify({ ...setting, seed, gain: 0.05 }));
-  expect(mean(idle.map((results) => +results.some(claimsGain)))).toBeLessThanOrEqual(0.05);
-  expect(mean(gaining.map(([first]) => +(first.verdict === "improved")))).toBeGreaterThanOrEqual(0.9);
+  expect(mean(idle.map(({ results }) => +results.some(claimsGain)))).toBeLessThanOrEqual(0.05);
+  expect(mean(gaining.map(({ results: [first] }) => +(first.verdict === "improved")))).toBeGreaterThanOrEqual(0.9);
 });
 
 test("the gain that is called detectable is confirmed about nine times in ten", async () => {

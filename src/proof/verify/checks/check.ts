@@ -1,0 +1,30 @@
+import type { CheckResult, Experiment, ProofOptions } from "../../../contract";
+import type { StageResult, TrialCheckout } from "../../../evaluation";
+import type { Compared } from "../../../search";
+import type { ExperimentStandings } from "../../../store";
+import type { Round } from "../rounds";
+
+/** A commit that has passed the pipeline. Other candidates still need the root's checkout, so leave it on the root. */
+export interface PreparedSide {
+  readonly commit: string;
+  readonly checkout: TrialCheckout;
+  readonly stages: readonly StageResult[];
+}
+
+/** What is known of a candidate once its rounds have ended. */
+export interface Evidence {
+  readonly experiment: Experiment;
+  readonly standings: ExperimentStandings;
+  readonly options: ProofOptions;
+  readonly root: PreparedSide;
+  readonly candidate: PreparedSide;
+  readonly rounds: readonly Round[];
+  readonly compared: Compared;
+}
+
+/** Something that `verify` says of a candidate besides its objectives. A failed one makes the verdict "failed". */
+export interface ProofCheck {
+  readonly name: string;
+  /** Null when it does not concern this experiment. It may throw `CommitFailed` for the candidate. */
+  run(evidence: Evidence): Promise<Omit<CheckResult, "name"> | null>;
+}

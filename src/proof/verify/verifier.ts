@@ -1,0 +1,157 @@
+import { type ProofOptions, termsOf, toVerdictCheck, VERDICT, type Verification } from "../../contract";
+import { CommitFailed, type TrialCheckout, withTrialCheckout } from "../../evaluation";
+import { countOf, shortHash } from "../../present";
+import { at, type ComparisonRules, type Design, type Measurement, Random, sum } from "../../search";
+import type { ExperimentStandings } from "../../store";
+import type { ReadExperiment } from "../comparable";
+import { KnownNoise } from "../known-noise";
+import { Notebook } from "../notebook";
+import { Pace } from "../pace";
+import type { PreparedSide } from "./checks/check";
+import { type Contender, measureInRounds, type Round } from "./rounds";
+import { concludeFrom, concludeFromFailure } from "./verdict";
+
+/** Each has a checkout of its own meanwhile, with all that the set-up installs. */
+export const CANDIDATES_AT_ONCE = 5;
+/** The search has seen `command` repeat itself on the root, but it has never run the holdout. */
+const EXACT_ROUNDS = { command: 3, holdout: 5 };
+
+type Entry = Contender & PreparedSide;
+
+/** One call of `verify`: its checkouts, its rounds and the verdicts so far. */
+export class Verifier {
+  readonly verdicts = new Map<string, Verification>();
+  /** By commit, in the order of the call. */
+  readonly rounds: ReadonlyMap<string, Round[]>;
+  private readonly notebook: Notebook;
+  private readonly noise: KnownNoise;
+  private readonly pace: Pace;
+  private readonly rules: ComparisonRules;
+  private measured = 0;
+
+  constructor(
+    private readonly source: ReadExperiment,
+    private readonly standings: ExperimentStandings,
+    commits: readonly string[],
+    design: Design,
+    private readonly options: ProofOptions,
+  ) {
+    const { search, evaluator } = source.experiment.config;
+    this.notebook = new Notebook(source.experiment, "verify", evaluator.holdout);
+    this.noise = new KnownNoise(search, source.state.facts.measurements);
+    this.pace = new Pace(standings);
+    this.rounds = new Map(commits.map((commit) => [commit, this.roundsSinceVerdict(commit)]));
+    this.rules = {
+      objectives: search.objectives,
+      epsilon: search.archive.epsilon,
+      design,
+      exactRounds: EXACT_ROUNDS[evaluator.holdout === undefined ? "command" : "holdout"],
+      isKnownToVary: ({ name }) => this.noise.varies(name),
+    };
+  }
+
+  async run(): Promise<void> {
+    const { commit } = this.standings.root;
+    const commits = [...this.rounds.keys()];
+    this.say(`Preparing the root ${shortHash(commit)}`);
+    try {
+      await withTrialCheckout(this.source.experiment, this.options, 0, async (checkout) => {
+        const root = { commit, checkout, stages: await checkout.prepare(commit) };
+        for (let start = 0; start < commits.length; start += CANDIDATES_AT_ONCE) {
+          await this.prepareThenMeasure(root, commits.slice(start, start + CANDIDATES_AT_ONCE), []);
+        }
+      });
+    } finally {
+      await this.notebook.save();
+    }
+  }
+
+  /** A verdict has used up the rounds before it. Later ones are from a call that was stopped. */
+  private roundsSinceVerdict(commit: string): Round[] {
+    const { checks, measurements } = this.source.state.facts;
+    const sinceMs = checks.findLast((check) => check.commit === commit && check.name === VERDICT)?.timeMs ?? 0;
+    return this.notebook.ownAmong(measurements).flatMap((fact) => {
+      const isFresh = fact.commit === commit && (fact.timeMs ?? 0) > sinceMs;
+      return isFresh && fact.reference?.commit === this.standings.root.commit
+        ? [{ root: fact.reference.metrics, candidate: fact }]
+        : [];
+    });
+  }
+
+  private async prepareThenMeasure(root: PreparedSide, waiting: readonly string[], ready: Entry[]): Promise<void> {
+    const [commit, ...rest] = waiting;
+    if (commit === undefined) return this.measureAll(root, ready);
+    const { experiment } = this.source;
+    this.say(`Setting up and checking ${shortHash(commit)}`);
+    await withTrialCheckout(experiment, this.options, ready.length + 1, async (checkout) => {
+      try {
+        const stages = await checkout.prepare(commit);
+        const rounds = this.rounds.get(commit) ?? [];
+        ready.push({ commit, checkout, stages, rounds, measure: () => this.measure(checkout) });
+      } catch (error) {
+        if (!(error instanceof CommitFailed)) throw error;
+        await this.store(concludeFromFailure(experiment, error, 0));
+      }
+      await this.prepareThenMeasure(root, rest, ready);
+    });
+  }
+
+  private measureAll(root: PreparedSide, entries: readonly Entry[]): Promise<void> {
+    const { source, standings, options, notebook, rules } = this;
+    const { experiment } = source;
+    this.pace.restart();
+    return measureInRounds(entries, {
+      rules,
+      // The count of stored measurements keeps a second call from repeating the first one's order.
+      random: new Random(experiment.config.search.seed, "verify", source.state.facts.measurements.length),
+      measureRoot: () => this.measure(root.checkout),
+      beforeRound: async (open) => {
+        await notebook.saveIfDue();
+        const round = Math.min(...open.map(({ rounds }) => rounds.length)) + 1;
+        const who = open.length === 1 ? shortHash(at(open, 0).commit) : countOf(open.length, "candidate");
+        this.say(`Round ${round} for ${who}`);
+      },
+      onRound: ({ commit }, round) =>
+        this.noise.add(notebook.note(commit, round.candidate, { commit: root.commit, metrics: round.root })),
+      onEnd: async (candidate, outcome) => {
+        const { rounds } = candidate;
+        await this.store(
+          outcome instanceof CommitFailed
+            ? concludeFromFailure(experiment, outcome, rounds.length)
+            : await concludeFrom({ experiment, standings, options, root, candidate, rounds, compared: outcome }),
+        );
+      },
+    });
+  }
+
+  private async measure(checkout: TrialCheckout): Promise<Measurement> {
+    const measurement = await checkout.measure(this.source.experiment.config.evaluator.holdout);
+    this.measured++;
+    this.pace.tick();
+    return measurement;
+  }
+
+  private async store(verification: Verification): Promise<void> {
+    // Ctrl-C reaches git and the evaluator too, and what it breaks is no verdict.
+    this.options.signal?.throwIfAborted();
+    const { config } = this.source.experiment;
+    const terms = termsOf(config, this.source.state.header.evolution);
+    const ran = config.evaluator.holdout ?? config.evaluator.command ?? null;
+    await this.notebook.save({ checks: [toVerdictCheck(verification, { terms, ran, timeMs: Date.now() })] });
+    this.verdicts.set(verification.commit, verification);
+  }
+
+  /** Adds the time that is left if every verdict comes at its next look, and if none comes before the last. */
+  private say(step: string): void {
+    const { design, exactRounds } = this.rules;
+    const looks = this.noise.isNoisy ? design.looks : [exactRounds];
+    const done = [...this.rounds].flatMap(([commit, { length }]) => (this.verdicts.has(commit) ? [] : [length]));
+    const measurementsUntil = (look: (rounds: number) => number | undefined): number => {
+      const left = done.map((rounds) => Math.max(1, (look(rounds) ?? 0) - rounds));
+      return sum(left) + Math.max(0, ...left) * Math.ceil(left.length / CANDIDATES_AT_ONCE);
+    };
+    const fewest = measurementsUntil((rounds) => looks.find((look) => look > rounds));
+    const most = measurementsUntil(() => looks.at(-1));
+    this.options.onProgress?.(step + this.pace.leftText(fewest, most), this.measured / (this.measured + most || 1));
+  }
+}
