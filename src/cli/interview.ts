@@ -2,19 +2,22 @@ import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import {
   type Answers,
+  type ChosenObjective,
   type FoundMetric,
   findUncommittedPrograms,
   guessDirection,
+  guessObjective,
   type Objective,
   proposeProtected,
   runTrial,
   type Suggestions,
 } from "../api";
-import { COMMAND_LINE_TYPES, UserError, WALL_MS } from "../contract";
+import { COMMAND_LINE_TYPES, UserError } from "../contract";
 import { formatValue, namePaths } from "../present";
 import { printable, table } from "./output";
 
 const NONE = "none";
+const MAX_METRICS_LISTED = 30;
 
 interface Dialogue {
   readonly tell: (text: string) => void;
@@ -53,7 +56,7 @@ async function askAll(dir: string, suggestions: Suggestions, dialogue: Dialogue)
   const setup = await ask("Command that prepares a fresh checkout", suggestions.setup);
   const check = await ask("Command that must pass, such as the tests", suggestions.check);
   const { command, metrics } = await askBenchmark(dir, suggestions.command, dialogue);
-  const objectives = await askObjectives(metrics, dialogue);
+  const objectives = await askObjectives(metrics, await guessObjective(dir, command), dialogue);
   const agent = await askUntil(
     dialogue,
     `Agent: ${COMMAND_LINE_TYPES.join(", ")}, or ${NONE} to tune genes`,
@@ -116,18 +119,25 @@ async function askBenchmark(
   }
 }
 
-async function askObjectives(metrics: readonly FoundMetric[], dialogue: Dialogue): Promise<Objective[]> {
-  const split = (answer: string): string[] => [...new Set(answer.split(",").map((name) => name.trim()))];
+async function askObjectives(
+  metrics: readonly FoundMetric[],
+  likeliest: Objective,
+  dialogue: Dialogue,
+): Promise<ChosenObjective[]> {
   const find = (name: string): FoundMetric | undefined => metrics.find((metric) => metric.name === name);
-  if (metrics.length > 0)
-    dialogue.tell(table(metrics.map(({ name, value, unit }) => [name, formatValue(value), unit ?? ""])));
+  // A case's name may hold a comma.
+  const split = (answer: string): string[] =>
+    find(answer) ? [answer] : [...new Set(answer.split(",").map((name) => name.trim()))];
+  const rows = metrics.map(({ name, value, unit, origin }) => [name, `${formatValue(value)} ${unit ?? ""}`, origin]);
+  if (rows.length > 0) dialogue.tell(table(rows.slice(0, MAX_METRICS_LISTED)));
+  if (rows.length > MAX_METRICS_LISTED) dialogue.tell(`and ${rows.length - MAX_METRICS_LISTED} more`);
   const names = await askUntil(
     dialogue,
     "Metrics to improve, separated by commas",
-    [metrics[0]?.name ?? WALL_MS],
+    [metrics[0]?.name ?? likeliest.name],
     (answer) => split(answer).every((name) => (metrics.length > 0 ? find(name) : name)),
   );
-  const objectives: Objective[] = [];
+  const objectives: ChosenObjective[] = [];
   for (const name of split(names)) {
     const guess = find(name)?.direction ?? guessDirection(name);
     const answer = await askUntil(
@@ -136,7 +146,7 @@ async function askObjectives(metrics: readonly FoundMetric[], dialogue: Dialogue
       [guess],
       (given) => given === "max" || given === "min",
     );
-    objectives.push({ name, direction: answer === "max" ? "max" : "min" });
+    objectives.push({ name, direction: answer === "max" ? "max" : "min", rule: find(name)?.rule });
   }
   return objectives;
 }

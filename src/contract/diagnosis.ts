@@ -33,6 +33,8 @@ export interface Diagnosis {
   readonly findings: readonly Finding[];
   /** What was found to be in order. */
   readonly passed: readonly string[];
+  /** All that the root's measurement gave, as medians. Any of them can be an objective or a constraint. */
+  readonly metrics: Readonly<Record<string, number>>;
   /** By objective. Empty, and `estimate` null, when the root could not be measured. */
   readonly noise: Readonly<Record<string, Noise>>;
   readonly estimate: RunEstimate | null;

@@ -1,17 +1,11 @@
 // What crosses a boundary: the config, messages between processes, what is stored, JSON output, and errors.
 
 export { COMMAND_LINE_TYPES, type CommandLineType, type NamedAgent, type Price } from "./config/agents";
-export {
-  type Budget,
-  CONFIG_FILE_NAME,
-  type Config,
-  type EvaluatorConfig,
-  isConfigFileName,
-  WALL_MS,
-} from "./config/config";
-export { evaluatorSchema } from "./config/evaluator";
+export { type Budget, CONFIG_FILE_NAME, type Config, type EvaluatorConfig, isConfigFileName } from "./config/config";
+export { evaluatorSchema, type MetricRule } from "./config/evaluator";
 export { identifier } from "./config/fields";
 export { asJson, commandsHash, identityOf, termsOf } from "./config/identity";
+export { BENCH_MS, CPU_MS, caseOf, INSTRUCTIONS, PEAK_RSS_MB, WALL_MS } from "./config/metric-names";
 export { checkConfig, locateInConfig, MAX_CONFIG_BYTES, parseConfig } from "./config/parse";
 export {
   type DiversityMetric,

@@ -61,6 +61,8 @@ const job = z.object({
     .nullable(),
   /** Measure this many times, each with the evaluator's own repeats. Above 1 only for the baseline. */
   rounds: z.int().min(1),
+  /** The root's units and cases, which the job's must match. Null for the baseline. */
+  yardstick: z.object({ metrics: metricsSchema, units: z.record(z.string(), z.string()) }).nullable(),
   /** Under noise, the commit to measure beside the job's own. `rivals` are by host, and only for gene values. */
   reference: z.object({ commit: hashSchema, rivals: z.record(z.string(), rivals) }).nullable(),
 });

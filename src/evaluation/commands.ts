@@ -1,9 +1,7 @@
-import { existsSync, lstatSync, readFileSync } from "node:fs";
-import { type EvaluatorConfig, type Failure, type Stage, WALL_MS } from "../contract";
-import { removeTree, type Variables, withEvaluatorLock } from "../host";
-import { combineMeasurements, type Measurement } from "../search";
-import { type CommandCall, type CommandResult, runCommand } from "../shell";
-import { MAX_RESULT_BYTES, readMetrics } from "./readers/metrics";
+import { existsSync } from "node:fs";
+import type { EvaluatorConfig, Failure, Stage } from "../contract";
+import { type Variables, withEvaluatorLock } from "../host";
+import { type Command, type CommandCall, type CommandResult, runCommand } from "../shell";
 import { plainText, shorten } from "./transcript";
 
 const MAX_DETAIL_CHARS = 1500;
@@ -25,17 +23,20 @@ export interface StepOptions {
   readonly holdsLock?: boolean;
 }
 
-export type Measured =
-  | { readonly measurement: Measurement; readonly failure: null }
-  | { readonly measurement: null; readonly failure: Failure };
-
 /** Where the evaluator's commands run. */
 export interface CommandContext {
   readonly config: EvaluatorConfig;
   readonly cwd: string;
   readonly env: Variables;
+  /** Meters keep their files beside it. */
   readonly resultFile: string;
   readonly mask: (text: string) => string;
+}
+
+interface RunOptions {
+  readonly adoptBackground?: CommandCall["adoptBackground"];
+  /** Puts a meter around the command. */
+  readonly wrap?: ((command: Command) => Command) | undefined;
 }
 
 type CommandStage = Extract<Stage, "setup" | "check" | "measuring">;
@@ -52,62 +53,37 @@ export async function runSetup(
   step: StepOptions,
   adopt: CommandCall["adoptBackground"],
 ): Promise<Failure | null> {
-  return context.config.setup ? (await runStep("setup", context.config.setup, context, step, adopt)).failure : null;
+  return context.config.setup
+    ? (await runStep("setup", context.config.setup, context, step, { adoptBackground: adopt })).failure
+    : null;
 }
 
 export async function runCheck(context: CommandContext, step: StepOptions): Promise<Failure | null> {
   return context.config.check ? (await runStep("check", context.config.check, context, step)).failure : null;
 }
 
-/** Runs a measuring command `repeats` times and takes each metric's median. The first failure ends it. */
-export async function runMeasurement(
-  context: CommandContext,
-  step: StepOptions,
-  command: string,
-  repeats: number,
-): Promise<Measured> {
-  const runs: Measurement[] = [];
-  while (runs.length < repeats) {
-    const run = await measureOnce(context, step, command);
-    if (run.failure) return run;
-    runs.push(run.measurement);
-  }
-  return { measurement: combineMeasurements(runs), failure: null };
-}
-
-async function measureOnce(context: CommandContext, step: StepOptions, command: string): Promise<Measured> {
-  const failed = (detail: string): Measured => ({
-    measurement: null,
-    failure: { reason: "evaluator-failed", detail: context.mask(detail) },
-  });
-  removeTree(context.resultFile);
-  const { result, failure } = await runStep("measuring", command, context, step);
-  if (failure) return { measurement: null, failure };
-
-  const stats = lstatSync(context.resultFile, { throwIfNoEntry: false });
-  if (stats && !(stats.isFile() && stats.size <= MAX_RESULT_BYTES)) {
-    return failed("$LORELEY_RESULT must be a plain file of at most 1 MiB.");
-  }
-  const read = readMetrics({ resultFile: stats ? readFileSync(context.resultFile) : null, stdout: result.stdout });
-  if ("problem" in read) return failed(read.problem);
-  const summary = read.summary === null ? null : context.mask(read.summary);
-  const metrics = { [WALL_MS]: Math.round(result.wallMs * 1000) / 1000, ...read.metrics };
-  return { measurement: { ...read, metrics, summary }, failure: null };
-}
-
-async function runStep(
+/** Runs one of the evaluator's commands, in its turn on this host, and logs it. */
+export async function runStep(
   stage: CommandStage,
   command: string,
   { config, cwd, env, resultFile, mask }: CommandContext,
   { ordinal = -1, signal, log, onStage, onOutput, holdsLock }: StepOptions,
-  adoptBackground?: CommandCall["adoptBackground"],
+  { adoptBackground, wrap }: RunOptions = {},
 ): Promise<{ result: CommandResult; failure: Failure | null }> {
   const mode = stage === "measuring" && config.exclusive ? "exclusive" : "shared";
   const run = (): Promise<CommandResult> => {
     onStage?.(stage);
     const timeoutMs = config.timeoutSeconds * 1000;
     const variables = { ...env, LORELEY_JOB: `${ordinal}`, LORELEY_RESULT: resultFile };
-    return runCommand({ command, cwd, env: variables, timeoutMs, signal, onOutput, adoptBackground });
+    return runCommand({
+      command: wrap?.(command) ?? command,
+      cwd,
+      env: variables,
+      timeoutMs,
+      signal,
+      onOutput,
+      adoptBackground,
+    });
   };
   const result = await (holdsLock
     ? run()

@@ -2,7 +2,13 @@
 
 export { Checkout } from "./checkout/checkout";
 export { isLockfile } from "./checkout/lockfiles";
-export { type Measured, runMeasurement, type StepOptions } from "./commands";
+export type { StepOptions } from "./commands";
+export { type Measured, measureOnce } from "./measure";
 export { prepareCommit, type StageResult } from "./pipeline";
+export { findFixedTimeTool, TOTALS } from "./readers/advice";
+export type { Yardstick } from "./readers/conform";
+export { findLooseNumbers } from "./readers/loose-numbers";
+export type { Reading } from "./readers/metrics";
+export { startsBenchmarkTool } from "./readers/tools";
 export { Transcript } from "./transcript";
 export { CommitFailed, type TrialCheckout, withTrialCheckout } from "./trial-checkout";

@@ -3,6 +3,7 @@ import { shortHash } from "../present";
 import { judgeMeasurement, type Measurement } from "../search";
 import { Checkout } from "./checkout/checkout";
 import { prepareCommit, type StageResult } from "./pipeline";
+import type { Yardstick } from "./readers/conform";
 
 /** A commit failed its set-up, its check or a measurement. */
 export class CommitFailed extends UserError {
@@ -25,7 +26,7 @@ export interface TrialCheckout {
   /** Takes the commit through the pipeline, so that it can be measured. */
   prepare(commit: string): Promise<readonly StageResult[]>;
   /** The measurement has every objective. Constraints are left to the caller, as one noisy value should not decide. */
-  measure(command?: string): Promise<Measurement>;
+  measure(command?: string, yardstick?: Yardstick): Promise<Measurement>;
 }
 
 /** `place` tells apart the checkouts that are open at the same time. */
@@ -55,8 +56,8 @@ export async function withTrialCheckout<T>(
         if (failure) throw new CommitFailed(commit, failure, stages.at(-1)?.name);
         return stages;
       },
-      async measure(command) {
-        const { measurement, failure } = await checkout.measure(step, { command });
+      async measure(command, yardstick) {
+        const { measurement, failure } = await checkout.measure(step, { command, yardstick });
         if (failure) throw new CommitFailed(loaded, failure);
         const incomplete = judgeMeasurement({ ...search, constraints: [], measures: null }, measurement);
         if (incomplete) throw new CommitFailed(loaded, incomplete);

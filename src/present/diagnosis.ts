@@ -2,10 +2,12 @@ import type { Diagnosis, Noise, RunEstimate } from "../contract";
 import { countOf, formatDuration, formatValue } from "./format";
 
 const LABEL_WIDTH = 9;
+const MAX_METRICS_LISTED = 12;
 
-export function diagnosisText({ ok, findings, passed, noise, estimate }: Diagnosis): string {
+export function diagnosisText({ ok, findings, passed, metrics, noise, estimate }: Diagnosis): string {
   const facts = [
     ...passed.map((text) => labelled("ok", text)),
+    ...(Object.keys(metrics).length > 0 ? [labelled("metrics", metricsText(metrics))] : []),
     ...Object.entries(noise).map(([name, ofObjective]) => labelled("noise", noiseText(name, ofObjective))),
     ...(estimate ? [labelled("time", estimateText(estimate))] : []),
   ];
@@ -22,6 +24,14 @@ export function diagnosisText({ ok, findings, passed, noise, estimate }: Diagnos
 
 function labelled(label: string, text: string): string {
   return label.padEnd(LABEL_WIDTH) + text.replaceAll("\n", `\n${" ".repeat(LABEL_WIDTH)}`);
+}
+
+function metricsText(metrics: Diagnosis["metrics"]): string {
+  const lines = Object.entries(metrics).map(([name, value]) => `${name} = ${formatValue(value)}`);
+  const more =
+    lines.length > MAX_METRICS_LISTED ? [`and ${lines.length - MAX_METRICS_LISTED} more; --json lists all`] : [];
+  const offer = "Any of these can be an objective or a constraint; so can cpu_ms, peak_rss_mb and instructions.";
+  return [...lines.slice(0, MAX_METRICS_LISTED), ...more, offer].join("\n");
 }
 
 function noiseText(name: string, noise: Noise): string {

@@ -24,6 +24,7 @@ export function baselineJob(config: Config, root: string): Omit<Job, "token"> {
     briefing: null,
     graft: null,
     rounds: BASELINE_ROUNDS,
+    yardstick: null,
     reference: null,
   };
 }

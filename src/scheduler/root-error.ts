@@ -3,6 +3,7 @@ import { type Config, type ConfigPlace, type Failure, UserError } from "../contr
 import { namePaths, shortHash } from "../present";
 import { type Measurement, metricOf } from "../search";
 
+const CORRECT_NAME = "Correct the name in the config, or make the evaluator report it.";
 const SEE_LOG = "`loreley logs baseline` shows its whole output.";
 
 /** `uncommitted` are the evaluator's programs that are new or edited in the user's checkout. */
@@ -27,6 +28,10 @@ export function rootError(
   const problem = `${failed}: ${failure?.detail.replace(/\n[ \t]+at .*/g, "")}`;
   const misfit = measurement && findMisfit(config, measurement);
   if (misfit) return new UserError(problem, misfit.remedy, "evaluation-failed", { key: misfit.key });
+  if (failure?.reason === "missing-metric") {
+    const index = config.search.objectives.findIndex(({ name }) => failure.detail.includes(`no metric "${name}"`));
+    return new UserError(problem, CORRECT_NAME, "evaluation-failed", { key: ["objectives", index, "name"] });
+  }
   const remedy = `The evaluator runs in a fresh checkout of the root, so commit what it needs, or list ignored files in "evaluator.copy". ${SEE_LOG}`;
   return new UserError(problem, remedy, "evaluation-failed", { key });
 }
@@ -45,7 +50,7 @@ function findMisfit(
   if (missing && nonFinite.includes(missing.name)) {
     return { key: ["evaluator", "command"], remedy: `Make the evaluator report a number for it. ${SEE_LOG}` };
   }
-  if (missing) return { key: missing.key, remedy: "Correct the name in the config, or make the evaluator report it." };
+  if (missing) return { key: missing.key, remedy: CORRECT_NAME };
   const opposed = search.objectives.findIndex(
     ({ name, direction }) => Object.hasOwn(directions, name) && directions[name] !== direction,
   );

@@ -13,6 +13,7 @@ const MAX_RIVALS = 32;
 export function toJob(ordinal: number, state: State, standings: Standings): Omit<Job, "token"> {
   const { plan } = at(state.jobs, ordinal);
   const { edits, tuning } = standings.factOf(plan.base);
+  const root = standings.of(standings.root.commit)?.measured;
   return {
     ordinal,
     seed: deriveSeed(standings.settings.seed, "job", ordinal),
@@ -22,6 +23,7 @@ export function toJob(ordinal: number, state: State, standings: Standings): Omit
     briefing: traitsOf(plan).agent === null ? null : brief(plan, state, standings),
     graft: plan.variation.kind === "graft" ? describeGraft(plan, plan.variation.tuning, state, standings) : null,
     rounds: 1,
+    yardstick: root ? { metrics: root.metrics, units: root.units } : null,
     reference: standings.isNoisy ? chooseReference(ordinal, plan, standings) : null,
   };
 }

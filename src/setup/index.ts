@@ -5,11 +5,18 @@ export { DEFAULT_DOCTOR_ROUNDS, runDoctor } from "./doctor/doctor";
 export { addGene, setBudget } from "./edit-config";
 export { createExample, isVacant, listExamples } from "./examples";
 export { migrateEnvFile } from "./migrate";
-export { type Answers, leftToFillIn, refuseExistingConfig, renderConfig, writeNewConfig } from "./new-config";
+export {
+  type Answers,
+  type ChosenObjective,
+  leftToFillIn,
+  refuseExistingConfig,
+  renderConfig,
+  writeNewConfig,
+} from "./new-config";
 export { preflight } from "./preflight";
 export { findUncommittedPrograms } from "./programs";
 export { proposeGene } from "./propose-gene";
 export { proposeProtected } from "./protected-paths";
-export { type Suggestions, suggestSetup } from "./suggestions";
+export { guessObjective, type Suggestions, suggestSetup } from "./suggestions";
 export { createTemplate, listTemplates } from "./templates";
 export { type FoundMetric, guessDirection, runTrial } from "./trial-run";

@@ -1,13 +1,16 @@
 import { lstatSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { type ConfigFile, codeOf, UserError, WALL_MS } from "../contract";
+import { BENCH_MS, type ConfigFile, codeOf, type MetricRule, UserError, WALL_MS } from "../contract";
 import type { Objective } from "../search";
 import { inlineJson } from "./inline-json";
+
+/** With the rule that `evaluator.metrics` needs for it, if any. */
+export type ChosenObjective = Objective & { readonly rule?: MetricRule | undefined };
 
 /** Most blank or missing answers become comments that show what could stand there. */
 export interface Answers {
   readonly goal?: string | undefined;
-  readonly objectives: readonly Objective[];
+  readonly objectives: readonly ChosenObjective[];
   readonly setup?: string | undefined;
   readonly keep?: readonly string[] | undefined;
   readonly check?: string | undefined;
@@ -36,6 +39,7 @@ export function renderConfig(answers: Answers): string {
     value: isBlank(value) ? null : inlineJson(value),
   });
   const objectives = answers.objectives.map(({ name, direction }) => ({ name, direction }));
+  const rules = answers.objectives.flatMap(({ name, rule }) => (rule ? [[name, rule]] : []));
   const evaluator = [
     given("setup", answers.setup, "npm ci", "Runs once in each worktree, which starts with committed files only."),
     given("keep", answers.keep, ["build"], "Build caches that survive from one job to the next."),
@@ -43,8 +47,11 @@ export function renderConfig(answers: Answers): string {
     {
       key: "command",
       value: inlineJson(answers.command ?? ""),
-      comment: 'Prints metrics as {"name": 1.5} or as METRIC name=1.5.',
+      comment: 'A benchmark tool, or a program that prints {"name": 1.5} or METRIC name=1.5.',
     },
+    ...(rules.length > 0
+      ? [given("metrics", Object.fromEntries(rules), {}, "Where the metrics stand in its output.")]
+      : []),
     given(
       "holdout",
       undefined,
@@ -59,7 +66,7 @@ export function renderConfig(answers: Answers): string {
       "objectives",
       objectives,
       [{ name: WALL_MS, direction: "min" }],
-      `Metrics to improve; "best" means the first. ${WALL_MS} is how long the command takes.`,
+      `Metrics to improve; "best" means the first. ${BENCH_MS} is a benchmark tool's time, ${WALL_MS} the whole command's.`,
     ),
     { key: "evaluator", value: renderObject(evaluator, "  ") },
     given(

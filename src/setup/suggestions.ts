@@ -2,9 +2,11 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { findInstalledAgents } from "../agents";
-import type { CommandLineType } from "../contract";
+import { BENCH_MS, type CommandLineType, WALL_MS } from "../contract";
+import { startsBenchmarkTool } from "../evaluation";
 import { gitFields } from "../git";
 import { decodeText } from "../host";
+import type { Objective } from "../search";
 
 const MAX_MANIFEST_BYTES = 1024 * 1024;
 const MAKEFILES = ["GNUmakefile", "Makefile", "makefile"];
@@ -46,6 +48,12 @@ export async function suggestSetup(dir: string, env: NodeJS.ProcessEnv): Promise
     keep: all("keep"),
     agents: findInstalledAgents(env),
   };
+}
+
+/** Without running the command: the time that its benchmark tool reports, or else its own. */
+export async function guessObjective(dir: string, command: string): Promise<Objective> {
+  const script = packageScripts(await openProject(dir))[/^\w+ run (\S+)/.exec(command)?.[1] ?? ""];
+  return { name: startsBenchmarkTool(`${command} ${script ?? ""}`) ? BENCH_MS : WALL_MS, direction: "min" };
 }
 
 export async function openProject(dir: string): Promise<Project> {
@@ -119,10 +127,7 @@ function python(project: Project): Partial<Commands> {
 }
 
 function go({ has }: Project): Partial<Commands> {
-  // By default a Go benchmark runs for a fixed time, which no speed-up would shorten.
-  return has("go.mod")
-    ? { check: ["go test ./..."], command: ['go test -run "^$" -bench . -benchtime 1000x ./...'] }
-    : {};
+  return has("go.mod") ? { check: ["go test ./..."], command: ['go test -run "^$" -bench . -benchmem ./...'] } : {};
 }
 
 function make({ read }: Project): Partial<Commands> {

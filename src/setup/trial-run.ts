@@ -1,12 +1,28 @@
 import { join } from "node:path";
 import { agentKeyNames } from "../agents";
-import { evaluatorSchema, UserError, WALL_MS } from "../contract";
-import { runMeasurement } from "../evaluation";
+import {
+  BENCH_MS,
+  CPU_MS,
+  caseOf,
+  evaluatorSchema,
+  type MetricRule,
+  PEAK_RSS_MB,
+  UserError,
+  WALL_MS,
+} from "../contract";
+import { findFixedTimeTool, findLooseNumbers, measureOnce, type Reading, TOTALS } from "../evaluation";
 import { tryGit } from "../git";
 import { createScratchDir } from "../host";
+import { countOf } from "../present";
 import type { Objective } from "../search";
 
 const TIMEOUT_SECONDS = 900;
+
+const BUILT_IN: Readonly<Record<string, string>> = {
+  [WALL_MS]: "how long the command takes",
+  [CPU_MS]: "processor time of all its processes",
+  [PEAK_RSS_MB]: "memory of its largest process",
+};
 
 const RATE = /\b(?:per (?:s|sec|second|ms|min|minute)|ops|[rqft]ps|[kmg]bps|hz|throughput|speed|speedup)\b/;
 const COST =
@@ -24,9 +40,13 @@ export interface TrialCall {
 export interface FoundMetric extends Objective {
   readonly value: number;
   readonly unit: string | null;
+  /** Where it comes from, in a few words. */
+  readonly origin: string;
+  /** What `evaluator.metrics` needs in order to find it. */
+  readonly rule?: MetricRule;
 }
 
-/** Runs the command once in the user's own folder, as they would, and gives its metrics with wall_ms last. */
+/** Runs the command once in the user's own folder, as they would, and gives what could be an objective, the likeliest first. */
 export async function runTrial({ dir, command, signal, onOutput }: TrialCall): Promise<FoundMetric[]> {
   const head = await tryGit(["rev-parse", "--verify", "--quiet", "HEAD"], { cwd: dir });
   const scratch = createScratchDir();
@@ -39,19 +59,44 @@ export async function runTrial({ dir, command, signal, onOutput }: TrialCall): P
     };
     const config = { ...evaluatorSchema.parse({ command, timeoutSeconds: TIMEOUT_SECONDS }), exclusive: false };
     const context = { config, cwd: dir, env, resultFile: join(scratch.path, "result.json"), mask: String };
-    const { measurement, failure } = await runMeasurement(context, { signal, onOutput }, command, 1);
-    if (failure) throw new UserError(failure.detail, "Make it succeed, or name another command.", "evaluation-failed");
-
-    const directions = new Map(Object.entries(measurement.directions));
-    const units = new Map(Object.entries(measurement.units));
-    const { [WALL_MS]: wallMs = 0, ...reported } = measurement.metrics;
-    return Object.entries({ ...reported, [WALL_MS]: wallMs }).map(([name, value]) => {
-      const unit = units.get(name) ?? null;
-      return { name, value, unit, direction: directions.get(name) ?? guessDirection(`${name} ${unit ?? ""}`) };
-    });
+    const call = { command, objectives: [], wanted: [], yardstick: null };
+    const reading = await measureOnce(context, { signal, onOutput }, call);
+    if (!("reason" in reading)) return offer(reading, command);
+    throw new UserError(reading.detail, "Make it succeed, or name another command.", "evaluation-failed");
   } finally {
     scratch.remove();
   }
+}
+
+function offer(reading: Reading, command: string): FoundMetric[] {
+  const { measurement, tools, streams, builtIn } = reading;
+  const [directions, units] = [
+    new Map(Object.entries(measurement.directions)),
+    new Map(Object.entries(measurement.units)),
+  ];
+  const cases = Object.keys(measurement.metrics).filter((name) => caseOf(name) !== null).length;
+  const from = tools.length > 0 ? ` from ${tools.map(({ name }) => name).join(" and ")}` : "";
+  const origins = new Map([
+    [BENCH_MS, cases > 0 ? `geometric mean of ${countOf(cases, "case")}${from}` : ""],
+    ...builtIn.map((name) => [name, BUILT_IN[name] ?? ""] as const),
+  ]);
+  const found = Object.entries(measurement.metrics).map(([name, value]): FoundMetric => {
+    const unit = units.get(name) ?? null;
+    const direction = directions.get(name) ?? (caseOf(name) === null ? guessDirection(`${name} ${unit ?? ""}`) : "min");
+    return { name, value, unit, direction, origin: origins.get(name) ?? "" };
+  });
+  const reported = found.filter(({ name }) => !builtIn.includes(name));
+  const isMisleading = (name: string): boolean => TOTALS.includes(name) && !!findFixedTimeTool(reading, command);
+  const measured = found.filter(({ name }) => builtIn.includes(name) && !isMisleading(name));
+  const loose = (reported.length > 0 ? [] : findLooseNumbers(streams))
+    .filter(({ name }) => !builtIn.includes(name))
+    .map(({ line, ...number }) => ({
+      ...number,
+      direction: guessDirection(`${number.name} ${number.unit ?? ""}`),
+      origin: `in the line "${line}"`,
+    }));
+  const isOfOneCase = ({ name }: FoundMetric): boolean => tools.length > 0 && /^\w+\./.test(name);
+  return [...reported.filter((metric) => !isOfOneCase(metric)), ...measured, ...reported.filter(isOfOneCase), ...loose];
 }
 
 export function guessDirection(name: string): Objective["direction"] {

@@ -1,3 +1,6 @@
 // Runs one command: its environment, bounded output, a timeout, and the end of all that it started.
 
-export { type CommandCall, type CommandResult, runCommand } from "./run-command";
+export { instructionCounter } from "./instructions";
+export type { Meter } from "./meter";
+export { type ResourceUse, resourceMeter } from "./resources";
+export { type Command, type CommandCall, type CommandResult, runCommand } from "./run-command";

@@ -1,5 +1,5 @@
 import { type Config, commandsHash, type Failure, identityOf, type Job } from "../contract";
-import type { Measured } from "../evaluation";
+import type { Measured, Yardstick } from "../evaluation";
 import { shortHash } from "../present";
 import {
   combineMeasurements,
@@ -17,7 +17,7 @@ import {
 export interface Measurer {
   readonly host: string;
   now(): number;
-  measure(): Promise<Measured>;
+  measure(yardstick: Yardstick | undefined): Promise<Measured>;
   /** Takes another commit through the pipeline. */
   switchTo(commit: string): Promise<Failure | null>;
   log(entry: string): void;
@@ -33,7 +33,7 @@ export async function measureJob(
   const { host, log } = measurer;
   const taken: (Measurement & { readonly timeMs: number })[] = [];
   for (let rounds = job.rounds; taken.length < rounds; ) {
-    const { measurement, failure } = await measurer.measure();
+    const { measurement, failure } = await measurer.measure(job.yardstick ?? taken[0]);
     if (failure) return { measurements: [], failure };
     taken.push({ ...measurement, timeMs: measurer.now() });
     if (taken.length === 1 && compareWithRivals(config.search, job, host, measurement) === "ahead") {
@@ -43,7 +43,7 @@ export async function measureJob(
   }
 
   const isContender = compareWithRivals(config.search, job, host, combineMeasurements(taken)) !== "out";
-  const reference = job.reference && isContender ? await measureReference(job.reference.commit, measurer) : null;
+  const reference = job.reference && isContender ? await measureReference(job, job.reference.commit, measurer) : null;
   const shared = {
     commit,
     purpose: "search" as const,
@@ -74,11 +74,12 @@ function compareWithRivals(
 
 /** Null when it fails, which is no fault of the job's own commit. */
 async function measureReference(
+  { yardstick }: Job,
   commit: string,
   { switchTo, measure, log }: Measurer,
 ): Promise<MeasurementFact["reference"]> {
   log(`Measuring the reference ${shortHash(commit)}`);
-  const { measurement } = (await switchTo(commit)) ? { measurement: null } : await measure();
+  const { measurement } = (await switchTo(commit)) ? { measurement: null } : await measure(yardstick ?? undefined);
   if (!measurement) log("The reference failed, so the values stand alone.");
   return measurement && { commit, metrics: measurement.metrics };
 }

@@ -9,9 +9,17 @@ export function enter(repo) {
   onTestFinished(() => void vi.unstubAllEnvs());
 }
 
-export async function openCheckout(repo, evaluator = {}, { top = repo.dir, prefix = "", env = {} } = {}) {
+export async function openCheckout(
+  repo,
+  evaluator = {},
+  { top = repo.dir, prefix = "", env = {}, objective = "wall_ms" } = {},
+) {
   enter(repo);
-  const experiment = experimentIn(top, { evaluator: { command: "true", ...evaluator } }, prefix);
+  const experiment = experimentIn(
+    top,
+    { objectives: [{ name: objective, direction: "min" }], evaluator: { command: "true", ...evaluator } },
+    prefix,
+  );
   const checkout = await Checkout.open(experiment, { env });
   onTestFinished(() => checkout.close());
   const sh = (script) =>

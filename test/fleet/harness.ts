@@ -58,6 +58,7 @@ export async function startFleet(createFleet, repo, config = {}, options = {}) {
       inherited: { edits: [], tuning: null },
       graft: null,
       rounds: 1,
+      yardstick: null,
       reference: null,
       ...rest,
     };

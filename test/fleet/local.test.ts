@@ -70,6 +70,7 @@ test.each([
     inherited: { edits: [], tuning: null },
     root,
     rounds: 1,
+    yardstick: null,
     plan: { base: root, variation: { kind: "commit", commit: root } },
   };
   const messages = [

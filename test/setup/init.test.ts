@@ -138,7 +138,7 @@ test("a trial reads the result file, believes a declared direction and leaves th
   const repo = makeRepository({ "b.js": `require("fs").writeFileSync(process.env.LORELEY_RESULT, '${report}')` });
   expect(await runTrial({ dir: repo.dir, command: "node b.js" })).toMatchObject([
     { name: "time", value: 1, direction: "max" },
-    { name: "wall_ms", direction: "min" },
+    ...["wall_ms", "cpu_ms", "peak_rss_mb"].map((name) => ({ name, direction: "min" })),
   ]);
   expect(repo.git("status", "--porcelain", "--ignored")).toBe("");
 });

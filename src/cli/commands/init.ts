@@ -4,6 +4,7 @@ import {
   type Answers,
   createExample,
   createTemplate,
+  guessObjective,
   isVacant,
   leftToFillIn,
   newConfigPath,
@@ -14,7 +15,7 @@ import {
   suggestSetup,
   writeNewConfig,
 } from "../../api";
-import { CONFIG_FILE_NAME, UserError, WALL_MS } from "../../contract";
+import { CONFIG_FILE_NAME, UserError } from "../../contract";
 import type { CommonOptions } from "../command";
 import { interview } from "../interview";
 import { printResult } from "../output";
@@ -78,10 +79,10 @@ async function setUpRepository(named: string | undefined, options: CommonOptions
   printResult(options, { config, leftToFillIn: left }, () => `Wrote ${config}.\n${nextSteps(left)}`);
 }
 
-/** Nobody is there to agree to a trial run, so the objective is the one that every command has. */
+/** Nobody is there to agree to a trial run, so the objective is guessed from the command. */
 async function bestGuess(dir: string, { setup, check, command, keep, agents }: Suggestions): Promise<Answers> {
   return {
-    objectives: [{ name: WALL_MS, direction: "min" }],
+    objectives: [await guessObjective(dir, command[0] ?? "")],
     setup: setup[0],
     keep,
     check: check[0],

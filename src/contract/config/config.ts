@@ -2,12 +2,10 @@ import type { SearchSettings } from "../../search";
 import { type NamedAgent, nameAgents } from "./agents";
 import type { EvaluatorSection } from "./evaluator";
 import { toGeneSpace } from "./genes";
+import { isTime } from "./metric-names";
 import type { ConfigFile, EmbeddingConfig } from "./schema";
 
 export const CONFIG_FILE_NAME = "loreley.json";
-
-/** The metric that Loreley adds: how long the evaluator's command took. */
-export const WALL_MS = "wall_ms";
 
 export interface Budget {
   readonly jobs: number;
@@ -68,7 +66,7 @@ export function resolveConfig(file: ConfigFile, defaultName: string): Config {
     },
     evaluator: {
       ...file.evaluator,
-      exclusive: file.evaluator.exclusive ?? file.objectives.some(({ name }) => name === WALL_MS),
+      exclusive: file.evaluator.exclusive ?? file.objectives.some(({ name }) => isTime(name)),
     },
     agents,
     embedding: file.behavior.embedding ?? null,

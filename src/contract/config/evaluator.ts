@@ -1,6 +1,17 @@
+import parsePath from "jsonpath-rfc9535/parser";
 import * as z from "zod";
+import { messageOf } from "../errors";
 import { innerPath, seconds, text, variableName } from "./fields";
 import { type RecordsConfig, recordsSchema } from "./records";
+
+/** Where a metric stands in output that no reader knows. Exactly one of `pattern`, `path` and `size` is set. */
+export interface MetricRule {
+  readonly pattern?: string | undefined;
+  readonly path?: string | undefined;
+  readonly size?: string | undefined;
+  readonly file?: string | undefined;
+  readonly decimalMark?: "." | "," | undefined;
+}
 
 export interface EvaluatorSection {
   readonly setup?: string | undefined;
@@ -10,12 +21,49 @@ export interface EvaluatorSection {
   readonly check?: string | undefined;
   /** Exactly one of `command` and `records` is set. */
   readonly command?: string | undefined;
+  readonly metrics?: Readonly<Record<string, MetricRule>> | undefined;
   readonly records?: RecordsConfig | undefined;
   readonly holdout?: string | undefined;
   readonly timeoutSeconds: number;
   readonly repeats: number;
   readonly exclusive?: boolean | undefined;
 }
+
+/** Reports what `parse` throws as the mistake in a text. */
+function parsable(kind: string, parse: (source: string) => string | undefined): z.ZodString {
+  return text.superRefine((source, context) => {
+    try {
+      const problem = parse(source);
+      if (problem) context.addIssue(problem);
+    } catch (error) {
+      context.addIssue(`is not ${kind}: ${messageOf(error)}`);
+    }
+  });
+}
+
+const pattern = parsable("a regular expression", (source) => {
+  // With an empty alternative it matches any text, and so shows how many groups it has.
+  const groups = new RegExp(`${new RegExp(source).source}|`).exec("") ?? [];
+  return groups.length > 1 ? undefined : 'needs a group around the number, as in "took ([0-9.]+) ms"';
+});
+
+const metricRule = z
+  .strictObject({
+    pattern: pattern.optional().describe("A regular expression. The first group of its last match is the number."),
+    path: parsable('a JSONPath such as "$.runs[0].p50"', (source) => void parsePath(source))
+      .optional()
+      .describe("A JSONPath (RFC 9535) that selects one number."),
+    size: innerPath.optional().describe("A glob. The metric is the total of the matching files, in bytes."),
+    file: innerPath.optional().describe('The file that "pattern" or "path" reads, in place of the output.'),
+    decimalMark: z.enum([".", ","]).optional().describe("Needed where the number has thousands separators or a comma."),
+  })
+  .refine(({ pattern, path, size }) => [pattern, path, size].filter((given) => given !== undefined).length === 1, {
+    message: 'needs exactly one of "pattern", "path" and "size"',
+  })
+  .refine(({ size, file }) => size === undefined || file === undefined, {
+    path: ["file"],
+    message: 'has no use beside "size", which names the files itself',
+  });
 
 export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
   .strictObject({
@@ -26,7 +74,11 @@ export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
     check: text.optional().describe('Must exit 0 before "command" runs: usually the tests.'),
     command: text
       .optional()
-      .describe("Measures a candidate and prints its metrics as JSON or as METRIC name=value lines."),
+      .describe("Measures a candidate: a benchmark tool, or a program that prints JSON or METRIC name=value lines."),
+    metrics: z
+      .record(text.max(200), metricRule)
+      .optional()
+      .describe("Takes metrics, by name, from output that Loreley does not read by itself."),
     records: recordsSchema.optional().describe('In place of "command": scores genes by the records of a live system.'),
     holdout: text.optional().describe("Measures on other inputs. Only verify runs it."),
     timeoutSeconds: seconds.default(900).describe("The longest that each of these commands may take."),
@@ -35,7 +87,7 @@ export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
       .boolean()
       .optional()
       .describe(
-        'Nothing else of the evaluator runs on the host during "command". Default: true for a wall_ms objective.',
+        'Nothing else of the evaluator runs on the host during "command". Default: true for a wall_ms, cpu_ms or bench_ms objective.',
       ),
   })
   .refine(({ command, records }) => command !== undefined || records !== undefined, {
@@ -45,4 +97,8 @@ export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
   .refine(({ command, records }) => command === undefined || records === undefined, {
     path: ["records"],
     message: 'takes the place of "command"; keep one of them',
+  })
+  .refine(({ metrics, records }) => metrics === undefined || records === undefined, {
+    path: ["metrics"],
+    message: 'reads the output of "command", so it has no use beside "records"',
   });

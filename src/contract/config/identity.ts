@@ -11,6 +11,7 @@ export function identityOf({ evaluator, embedding }: Config): Terms {
     "evaluator.copy": evaluator.copy,
     "evaluator.check": evaluator.check,
     "evaluator.command": evaluator.command,
+    "evaluator.metrics": evaluator.metrics,
     "evaluator.repeats": evaluator.repeats,
     "behavior.embedding.model": embedding?.model,
   });

@@ -4,7 +4,9 @@ import { TreeGenes } from "../../gene-files";
 import { type GitObjects, readCommit, type TrackedFolder, WorkTree } from "../../git";
 import { createScratchDir, type ScratchDir, tidyEvaluatorLock, type Variables } from "../../host";
 import { measureFromRecords } from "../../records";
-import { type CommandContext, type Measured, runCheck, runMeasurement, runSetup, type StepOptions } from "../commands";
+import { type CommandContext, runCheck, runSetup, type StepOptions } from "../commands";
+import { type Measured, runMeasurement } from "../measure";
+import type { Yardstick } from "../readers/conform";
 import { secretMask, withheldVariables } from "../secrets";
 import { copyFromWorkspace } from "./copy";
 import { lockfileFingerprint } from "./lockfiles";
@@ -108,11 +110,17 @@ export class Checkout {
   /** By default, the medians of `evaluator.repeats` runs of `evaluator.command`, or what the records say. */
   async measure(
     step: StepOptions = {},
-    instead: { command?: string | undefined; repeats?: number } = {},
+    instead: { command?: string | undefined; repeats?: number; yardstick?: Yardstick | undefined } = {},
   ): Promise<Measured> {
-    const { evaluator } = this.experiment.config;
-    const { command = evaluator.command, repeats = evaluator.repeats } = instead;
-    if (command !== undefined) return runMeasurement(this.commandContext(), step, command, repeats);
+    const { evaluator, search } = this.experiment.config;
+    const { command = evaluator.command, repeats = evaluator.repeats, yardstick = null } = instead;
+    if (command !== undefined) {
+      const { objectives, constraints, measures } = search;
+      const names = (named: readonly { name: string }[]): string[] => named.map(({ name }) => name);
+      const wanted = names([...objectives, ...constraints, ...(measures ?? [])]);
+      const call = { command, objectives: names(objectives), wanted, yardstick };
+      return runMeasurement(this.commandContext(), step, call, repeats);
+    }
     const { tree } = await readCommit(this.objects, this.tracked?.repository?.commit ?? "");
     return measureFromRecords(this.experiment, await new TreeGenes(this.objects, this.experiment).read(tree));
   }

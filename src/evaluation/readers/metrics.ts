@@ -1,162 +1,160 @@
-import { decodeOutput } from "../../host";
-import type { Direction, Measurement } from "../../search";
-import { findObjects, type Printed, type PrintedObject, parseNumber } from "./metrics-json";
+// Makes one measurement of all that a command has reported.
 
-export const MAX_RESULT_BYTES: number = 1024 * 1024;
+import { BENCH_MS, caseOf, type Failure, type MetricRule } from "../../contract";
+import { type Measurement, metricOf } from "../../search";
+import { casesOf, findLostCases, inUnitsOf, meanOfCases, type Yardstick } from "./conform";
+import { type Output, outputOf, quote, type Reported } from "./output";
+import { MAX_NAME_LENGTH, metricLines, readReport } from "./own-reports";
+import { convert } from "./quantities";
+import { applyRule } from "./rules";
+import type { ToolReader } from "./tool";
+import { isReportOf, metricsOfTools, readTools, type ToolResults } from "./tools";
+
 const MAX_METRICS = 1000;
-const MAX_NAME_LENGTH = 200;
-const MAX_UNIT_LENGTH = 32;
+const MAX_CASES = 2000;
 const MAX_SUMMARY_LENGTH = 4000;
-
-/** 1,234 is a thousand and more in one country, and little more than one in the next. */
-const LOCAL_NUMBER = /^[+-]?(?:\d+,\d+(?:e[+-]?\d+)?|\d{1,3}(?:[,'’\s]\d{3})+(?:[.,]\d+)?|\d{1,3}(?:\.\d{3})+,\d+)$/i;
 
 export interface EvaluatorOutput {
   /** What the command left in `$LORELEY_RESULT`. A blank file counts as none. */
   readonly resultFile: Uint8Array | null;
-  /** The end of standard output, which may begin within a line. */
+  /** The ends of the two streams, which may begin within a line. */
   readonly stdout: Uint8Array;
+  readonly stderr: Uint8Array;
+  /** What Loreley measured itself, such as `wall_ms`. The command's own metric of the same name wins. */
+  readonly builtIn: ReadonlyMap<string, Reported>;
 }
 
-interface Reported {
-  readonly name: string;
-  readonly value: Printed;
-  readonly unit?: Printed | undefined;
-  readonly higherIsBetter?: Printed | undefined;
+export interface ReadOptions {
+  /** The metrics that the config names. What cannot be read is a failure only where it touches one of them. */
+  readonly wanted: readonly string[];
+  readonly rules: Readonly<Record<string, MetricRule>>;
+  /** Where the command ran. */
+  readonly dir: string;
+  readonly yardstick: Yardstick | null;
+  /** Takes secrets, and what differs between checkouts, out of a case's name. */
+  readonly rename: (name: string) => string;
 }
 
-interface Report {
-  readonly metrics: readonly Reported[];
-  readonly summary?: Printed | undefined;
+export interface Reading {
+  readonly measurement: Measurement;
+  readonly tools: readonly ToolReader[];
+  /** Standard output and standard error. */
+  readonly streams: readonly Output[];
+  /** The built-in metrics that the command did not report itself. */
+  readonly builtIn: readonly string[];
+  /** Why a rule of `evaluator.metrics` found nothing, by its metric. */
+  readonly misses: ReadonlyMap<string, string>;
 }
 
-interface Problem {
-  readonly problem: string;
-}
+export function readMetrics(output: EvaluatorOutput, options: ReadOptions): Reading | Failure {
+  const { wanted, yardstick } = options;
+  const [stdout, stderr] = [outputOf("standard output", output.stdout), outputOf("standard error", output.stderr)];
+  const files = [outputOf("$LORELEY_RESULT", output.resultFile ?? Buffer.alloc(0))].filter(({ text }) => text.trim());
+  const found = readTools([...files, stdout, stderr]);
+  const reports = [stdout, ...files].map((source) => readReport(source, (value) => isReportOf(found, value)));
+  const own = new Map([...metricLines(stderr.text), ...reports.flatMap(({ metrics }) => [...metrics])]);
+  for (const [name, { isIncidental }] of own) if (isIncidental && !wanted.includes(name)) own.delete(name);
+  const ofTools = metricsOfTools(inRootOrder(found, options), options.rename);
+  const all = new Map([...ofTools, ...own]);
 
-/** Reads the result file, else the last JSON object on standard output, else its `METRIC name=value` lines. */
-export function readMetrics({ resultFile, stdout }: EvaluatorOutput): Measurement | Problem {
-  if (resultFile && resultFile.length > MAX_RESULT_BYTES) {
-    return { problem: "$LORELEY_RESULT is larger than 1 MiB. Write only the metrics to it." };
+  const misses = new Map<string, string>();
+  for (const [name, rule] of Object.entries(options.rules)) {
+    const reported = applyRule(rule, [stdout, stderr], options.dir);
+    if (typeof reported === "string") misses.set(name, reported);
+    else all.set(name, reported);
   }
-  const fileText = resultFile ? decodeOutput(resultFile) : "";
-  const report =
-    fileText.trim() === ""
-      ? (findReport(decodeOutput(stdout), "standard output") ?? { metrics: [] })
-      : (findReport(fileText, "$LORELEY_RESULT") ?? {
-          problem: `$LORELEY_RESULT holds ${quote(fileText.trim())}. Write a JSON object such as {"score": 1.5} to it.`,
-        });
-  return "problem" in report ? report : toMeasurement(report);
+  const problems = [
+    ...reports.flatMap(({ problem }) => problem ?? []),
+    ...files.flatMap(({ text }) =>
+      reports[1]?.metrics.size === 0
+        ? `$LORELEY_RESULT holds ${quote(text.trim())}. Write a JSON object such as {"score": 1.5} to it.`
+        : [],
+    ),
+  ];
+  const isEmpty = [...all.values()].every(({ value }) => !Number.isFinite(value));
+  const builtIn = [...output.builtIn].filter(([name]) => !all.has(name));
+  for (const [name, reported] of builtIn) all.set(name, reported);
+  for (const name of misses.keys()) all.delete(name);
+
+  const summary = reports
+    .findLast((report) => report.summary !== null)
+    ?.summary?.trim()
+    .slice(0, MAX_SUMMARY_LENGTH);
+  const read = toMeasurement(all, summary || null);
+  const converted = yardstick ? inUnitsOf(yardstick, read, wanted) : read;
+  if ("reason" in converted) return converted;
+  const measurement = all.has(BENCH_MS) || misses.has(BENCH_MS) ? converted : withMeanOfCases(converted, yardstick);
+
+  // Before there is a config, whatever stands in the way of the first metric is worth saying.
+  const lacking =
+    wanted.length > 0
+      ? wanted.filter((name) => metricOf(measurement.metrics, name) === undefined)
+      : isEmpty
+        ? [...all.keys()]
+        : [];
+  const problem = findExcess(own, all) ?? findProblem(all, lacking, problems);
+  if (problem) return { reason: "evaluator-failed", detail: problem };
+  const isOverAllCases = (name: string): boolean =>
+    (name === BENCH_MS || (ofTools.has(name) && !name.includes("."))) && !own.has(name);
+  const lost = yardstick && wanted.some(isOverAllCases) && findLostCases(yardstick, measurement.metrics);
+  if (lost) return lost;
+  const tools = found.map(({ tool }) => tool);
+  return { measurement, tools, streams: [stdout, stderr], builtIn: builtIn.map(([name]) => name), misses };
 }
 
-function findReport(text: string, source: string): Report | Problem | null {
-  const { json, loose, brokenAt } = findObjects(text);
-  const fromJson = json && brokenAt === null ? reportOfObject(json) : null;
-  if (fromJson && ("problem" in fromJson || fromJson.metrics.some(({ value }) => isNumeric(value)))) return fromJson;
-  const fromLines = metricLines(text);
-  if (fromLines.length > 0) return { metrics: fromLines, summary: fromJson?.summary };
-  if (brokenAt === null) return fromJson ?? (loose && reportOfObject(loose));
-  const rest = text.slice(brokenAt).trim();
-  const cause =
-    rest === "" ? "is cut off" : `is not valid between ${quote(text.slice(0, brokenAt).slice(-40))} and ${quote(rest)}`;
-  return { problem: `The last JSON object in ${source} ${cause}. Print it whole, with a JSON library.` };
+/** hyperfine names a case by its command, which may hold a gene's value. Its cases then take the root's names. */
+function inRootOrder(found: readonly ToolResults[], { yardstick, rename }: ReadOptions): readonly ToolResults[] {
+  const [only, ...others] = found;
+  const names = casesOf(yardstick?.metrics ?? {}).map((metric) => caseOf(metric) ?? "");
+  if (!only?.tool.matchesByOrder || others.length > 0 || only.results.length !== names.length) return found;
+  const given = only.results.map(({ name }) => rename(name));
+  if (names.every((name) => given.includes(name))) return found;
+  return [{ ...only, results: only.results.map((result, index) => ({ ...result, name: names[index] ?? "" })) }];
 }
 
-function isNumeric(value: Printed): boolean {
-  return typeof value === "number" || (typeof value === "string" && parseNumber(value.trim()) !== undefined);
+function findExcess(own: ReadonlyMap<string, Reported>, all: ReadonlyMap<string, Reported>): string | null {
+  if (own.size > MAX_METRICS) return `The evaluator reported ${own.size} metrics. Report at most ${MAX_METRICS}.`;
+  const cases = [...all.keys()].filter((name) => caseOf(name) !== null).length;
+  if (cases > MAX_CASES) return `The benchmark has ${cases} cases. Select at most ${MAX_CASES} with the tool's filter.`;
+  const long = [...own.keys()].find((name) => name.length > MAX_NAME_LENGTH);
+  return long ? `The metric ${quote(long)} has a name of more than ${MAX_NAME_LENGTH} characters. Shorten it.` : null;
 }
 
-function isObject(value: Printed | undefined): value is PrintedObject {
-  return typeof value === "object" && value !== null && "pairs" in value;
+function findProblem(
+  all: ReadonlyMap<string, Reported>,
+  lacking: readonly string[],
+  ofSources: readonly string[],
+): string | null {
+  const name = lacking.find((one) => all.get(one)?.problem);
+  if (name !== undefined) return `The metric ${quote(name)} ${all.get(name)?.problem}`;
+  return lacking.length > 0 ? (ofSources[0] ?? null) : null;
 }
 
-function field(object: PrintedObject, name: string): Printed | undefined {
-  return object.pairs.findLast(([key]) => key === name)?.[1];
-}
-
-function reportOfObject(object: PrintedObject): Report | Problem {
-  const summary = field(object, "summary");
-  const listed = field(object, "metrics");
-  if (!Array.isArray(listed)) {
-    const pairs = object.pairs.filter(([key, value]) => key !== "summary" || isObject(value) || isNumeric(value));
-    return {
-      summary,
-      metrics: pairs.flatMap(([key, value]) => flatten(key === "metrics" && isObject(value) ? "" : key, value)),
-    };
-  }
-  const metrics: Reported[] = [];
-  for (const item of listed) {
-    const name = isObject(item) ? field(item, "name") : undefined;
-    if (typeof name !== "string")
-      return { problem: `Item ${metrics.length + 1} of "metrics" needs a "name" and a "value".` };
-    const [value = null, unit, higherIsBetter] = ["value", "unit", "higher_is_better"].map((key) => field(item, key));
-    metrics.push({ name, value, unit, higherIsBetter });
-  }
-  return { summary, metrics };
-}
-
-/** Nested objects give dotted names. */
-function flatten(name: string, value: Printed): Reported[] {
-  if (!isObject(value) || name.length > MAX_NAME_LENGTH) return [{ name, value }];
-  return value.pairs.flatMap(([key, inner]) => flatten(name === "" ? key : `${name}.${key}`, inner));
-}
-
-/** A later line replaces an earlier one of the same name. */
-function metricLines(text: string): Reported[] {
-  const values = new Map<string, string>();
-  for (const [, line = ""] of text.matchAll(/(?<!\S)METRIC[^\S\n]+(.*)/g)) {
-    for (const pair of line.split(/(?<=[^\s=])[,;]?\s+(?=[^\s=]+\s*=)/)) {
-      const equals = pair.indexOf("=");
-      if (equals > 0)
-        values.set(
-          pair.slice(0, equals).trim(),
-          pair
-            .slice(equals + 1)
-            .trim()
-            .replace(/^"(.*)"$/, "$1"),
-        );
-    }
-  }
-  return [...values].map(([name, value]) => ({ name, value }));
-}
-
-function toMeasurement(report: Report): Measurement | Problem {
-  if (report.metrics.length > MAX_METRICS) {
-    return { problem: `The evaluator reported ${report.metrics.length} metrics. Report at most ${MAX_METRICS}.` };
-  }
-  const numbers = new Map<string, number>();
-  const directions = new Map<string, Direction>();
-  const units = new Map<string, string>();
-  for (const metric of report.metrics) {
-    const name = metric.name.trim();
-    const value = typeof metric.value === "string" ? metric.value.trim().replace(/^\u2212/, "-") : metric.value;
-    const number =
-      typeof value === "number" ? value : ((typeof value === "string" ? parseNumber(value) : null) ?? Number.NaN);
-    const higherIsBetter = String(metric.higherIsBetter ?? "").toLowerCase();
-    const refuse = (cause: string): Problem => ({ problem: `The metric ${quote(name)} ${cause}` });
-    if (name.length > MAX_NAME_LENGTH)
-      return refuse(`has a name of more than ${MAX_NAME_LENGTH} characters. Shorten it.`);
-    if (typeof value === "string" && LOCAL_NUMBER.test(value)) {
-      return refuse(`is ${quote(value)}, which depends on a locale. Print it as 1234.5, for example under LC_ALL=C.`);
-    }
-    if (!Object.is(numbers.get(name) ?? number, number))
-      return refuse("is reported twice, with different values. Keep one.");
-    numbers.set(name, number);
-    if (["true", "1"].includes(higherIsBetter)) directions.set(name, "max");
-    else if (["false", "0"].includes(higherIsBetter)) directions.set(name, "min");
-    else if (higherIsBetter !== "") return refuse('has a "higher_is_better" that is neither true nor false.');
-    if (typeof metric.unit === "string" && metric.unit !== "") units.set(name, metric.unit.slice(0, MAX_UNIT_LENGTH));
-  }
-  const entries = [...numbers];
+function toMeasurement(all: ReadonlyMap<string, Reported>, summary: string | null): Measurement {
+  const entries = [...all].map(([name, reported]) => {
+    // The user's own case, given as "1.2 s", is a number of milliseconds like the others.
+    const ms = caseOf(name) === null ? undefined : convert({ value: reported.value, unit: reported.unit ?? "" }, "ms");
+    return { name, ...reported, ...(ms !== undefined && { value: ms, unit: "ms" }) };
+  });
+  const finite = entries.filter(({ value }) => Number.isFinite(value));
   return {
-    metrics: Object.fromEntries(entries.filter(([, value]) => Number.isFinite(value))),
-    nonFinite: entries.filter(([, value]) => !Number.isFinite(value)).map(([name]) => name),
-    directions: Object.fromEntries(directions),
-    units: Object.fromEntries(units),
-    summary: typeof report.summary === "string" ? report.summary.trim().slice(0, MAX_SUMMARY_LENGTH) || null : null,
+    metrics: Object.fromEntries(finite.map(({ name, value }) => [name, value])),
+    nonFinite: entries.filter(({ value }) => !Number.isFinite(value)).map(({ name }) => name),
+    directions: Object.fromEntries(entries.flatMap(({ name, direction }) => (direction ? [[name, direction]] : []))),
+    units: Object.fromEntries(finite.flatMap(({ name, unit }) => (unit ? [[name, unit]] : []))),
+    summary,
   };
 }
 
-function quote(text: string): string {
-  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+/** Only the root's cases count, or a new and trivial case would pull the mean down. */
+function withMeanOfCases(measurement: Measurement, yardstick: Yardstick | null): Measurement {
+  const { metrics, units, directions } = measurement;
+  const mean = meanOfCases(metrics, casesOf(yardstick?.metrics ?? metrics));
+  if (mean === undefined) return measurement;
+  return {
+    ...measurement,
+    metrics: { [BENCH_MS]: mean, ...metrics },
+    units: { [BENCH_MS]: "ms", ...units },
+    directions: { [BENCH_MS]: "min", ...directions },
+  };
 }

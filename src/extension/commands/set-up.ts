@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import {
   type Answers,
+  type ChosenObjective,
   type FoundMetric,
   findUncommittedPrograms,
   leftToFillIn,
@@ -142,17 +143,19 @@ async function askToCommit(dir: string, commands: readonly string[]): Promise<vo
   if (checksAgain) await askToCommit(dir, commands);
 }
 
-async function askObjectives(metrics: readonly FoundMetric[]): Promise<Objective[]> {
+async function askObjectives(metrics: readonly FoundMetric[]): Promise<ChosenObjective[]> {
   const choices = metrics.map((metric, index) => ({
     value: metric,
     label: metric.name,
-    description: `now ${formatValue(metric.value)} ${metric.unit ?? ""}`,
+    description: [`now ${formatValue(metric.value)} ${metric.unit ?? ""}`.trim(), metric.origin]
+      .filter(Boolean)
+      .join(" · "),
     picked: index === 0,
   }));
   let chosen: FoundMetric[] = [];
   while (chosen.length === 0) chosen = await chooseMany(titleOf("Objectives"), "Tick the metrics to improve", choices);
-  const objectives: Objective[] = [];
-  for (const { name, direction: likely } of chosen) {
+  const objectives: ChosenObjective[] = [];
+  for (const { name, direction: likely, rule } of chosen) {
     const directions: Choice<Objective["direction"]>[] = [
       { value: "max", label: `More ${name} is better`, icon: "arrow-up" },
       { value: "min", label: `Less ${name} is better`, icon: "arrow-down" },
@@ -160,6 +163,7 @@ async function askObjectives(metrics: readonly FoundMetric[]): Promise<Objective
     if (likely === "min") directions.reverse();
     objectives.push({
       name,
+      rule,
       direction: await choose(titleOf("Direction"), `Which way should ${name} go?`, directions),
     });
   }

@@ -53,6 +53,7 @@ export async function shrinkCommit(
         const trials = await Trials.start({
           search,
           isNoisy,
+          yardstick: standings.of(root)?.measured ?? undefined,
           maxEvaluations,
           root,
           whole: original,

@@ -1,4 +1,5 @@
 import type { FailureReason } from "../../contract";
+import type { Yardstick } from "../../evaluation";
 import { CommitFailed, type TrialCheckout } from "../../evaluation";
 import {
   at,
@@ -28,6 +29,7 @@ export interface TrialSetting {
   readonly isNoisy: boolean;
   readonly maxEvaluations: number;
   readonly root: string;
+  readonly yardstick: Yardstick | undefined;
   /** The commit with the whole change. It stays in `wholeCheckout`, and every other commit is compared with it. */
   readonly whole: string;
   readonly wholeCheckout: TrialCheckout;
@@ -147,7 +149,7 @@ export class Trials {
 
   private async measure(checkout: TrialCheckout, record: Measurement[]): Promise<number[]> {
     this.evaluations++;
-    const measurement = await checkout.measure();
+    const measurement = await checkout.measure(undefined, this.setting.yardstick);
     record.push(measurement);
     return toScores(this.setting.search.objectives, measurement.metrics);
   }

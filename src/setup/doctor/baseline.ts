@@ -9,6 +9,7 @@ import {
   deviationOf,
   judgeMeasurement,
   type Measurement,
+  type Metrics,
   median,
   metricOf,
   planLooks,
@@ -19,6 +20,7 @@ import {
 const LOUD_SHARE = 0.05;
 
 export interface Baseline {
+  readonly metrics: Metrics;
   readonly noise: Readonly<Record<string, Noise>>;
   readonly findings: readonly Finding[];
   readonly setupMs: number;
@@ -38,9 +40,10 @@ export async function measureBaseline(
   const durationsMs: number[] = [];
   while (taken.length < rounds) {
     say(`Measuring the root, round ${taken.length + 1} of ${rounds}`);
-    durationsMs.push(await timed(async () => taken.push(await checkout.measure())));
+    durationsMs.push(await timed(async () => taken.push(await checkout.measure(undefined, taken[0]))));
   }
-  const failure = judgeMeasurement(search, combineMeasurements(taken));
+  const medians = combineMeasurements(taken);
+  const failure = judgeMeasurement(search, medians);
   if (failure && failure.reason !== "constraint") throw new CommitFailed(root, failure);
 
   const design = planLooks(search.objectives.length, DEFAULT_MAX_ROUNDS);
@@ -54,7 +57,14 @@ export async function measureBaseline(
     const remedy = 'Only candidates that mend this will count. If that is not your aim, loosen "constraints".';
     findings.push(warning("evaluator", `The root breaks a constraint: ${failure.detail}`, remedy));
   }
-  return { noise: Object.fromEntries(noise), findings, setupMs, checkMs, measureMs: median(durationsMs) };
+  return {
+    metrics: medians.metrics,
+    noise: Object.fromEntries(noise),
+    findings,
+    setupMs,
+    checkMs,
+    measureMs: median(durationsMs),
+  };
 }
 
 export function estimateRun(config: Config, baseline: Baseline, processes: number, jobsDone: number): RunEstimate {

@@ -1,7 +1,7 @@
 // Which of the root's files the search may change, and which of those belong to the evaluator.
 import { posix } from "node:path";
 import { createScope, pathMatcher } from "../../agents";
-import { type Experiment, type Finding, WALL_MS, warning } from "../../contract";
+import { CPU_MS, type Experiment, type Finding, INSTRUCTIONS, PEAK_RSS_MB, WALL_MS, warning } from "../../contract";
 import { isLockfile } from "../../evaluation";
 import { type FileEntry, fromRaw, listFiles } from "../../git";
 import { namePaths } from "../../present";
@@ -44,7 +44,9 @@ export async function findChangeableFiles(experiment: Experiment, root: string):
   const started = new Set(commands.flatMap(programsOf));
   const isJudge = pathMatcher(await proposeProtected(workspace.dir, commands));
   // A program that is only timed reports nothing itself, so it may well be the code to improve.
-  const isOnlyTimed = config.search.objectives.every(({ name }) => name === WALL_MS);
+  const isOnlyTimed = config.search.objectives.every(({ name }) =>
+    [WALL_MS, CPU_MS, PEAK_RSS_MB, INSTRUCTIONS].includes(name),
+  );
   const isOther = (path: string): boolean => isJudge(path) || started.has(path) || genePaths.has(path);
   // A changed lockfile would run `setup` again, and so renew an installed copy.
   const others = editable.filter(

@@ -40,7 +40,10 @@ test("a repository without Loreley costs nothing, and set-up takes it to a first
   await window.asked("exited with");
   await window.answer("sh bench.sh");
   await window.asked("Objectives");
-  await eventually(() => window.choices()).toEqual(["latency_msnow 62", expect.stringMatching(/^wall_ms/)]);
+  await eventually(() => window.choices()).toEqual([
+    "latency_msnow 62",
+    ...[/^wall_ms/, /^cpu_ms/, /^peak_rss_mb/].map((name) => expect.stringMatching(name)),
+  ]);
   await window.answer();
   await window.asked("Direction");
   await eventually(() => window.choices()).toEqual(["Less latency_ms is better", "More latency_ms is better"]);

@@ -1,3 +1,5 @@
+import { parseNumber } from "./quantities";
+
 /** A value as an evaluator printed it. An object keeps its pairs in order, repeated keys included. */
 export type Printed = number | string | boolean | null | readonly Printed[] | PrintedObject;
 
@@ -5,12 +7,12 @@ export interface PrintedObject {
   readonly pairs: readonly (readonly [string, Printed])[];
 }
 
-export interface FoundObjects {
-  /** The last object with double-quoted keys. */
-  readonly json: PrintedObject | null;
-  /** The last one as Python's `print` or `console.log` shows it. */
+export interface FoundJson {
+  /** The objects with double-quoted keys, and the lists of such objects, in the order in which they were printed. */
+  readonly values: readonly (PrintedObject | readonly Printed[])[];
+  /** The last object as Python's `print` or `console.log` shows it. */
   readonly loose: PrintedObject | null;
-  /** Where JSON that began a line, and came after `json`, stopped making sense. */
+  /** Where an object that began a line, and came after all of `values`, stopped making sense. */
   readonly brokenAt: number | null;
 }
 
@@ -18,7 +20,6 @@ const MAX_DEPTH = 32;
 const SPACE = /\s*/y;
 const STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'/y;
 const WORD = /[\w$.+-]+/y;
-const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const KEYWORDS = new Map([
   ["true", true],
   ["false", false],
@@ -27,32 +28,48 @@ const KEYWORDS = new Map([
   ["undefined", null],
 ]);
 
-/** A number as programs print it, NaN and infinities included. Undefined for anything else. */
-export function parseNumber(text: string): number | undefined {
-  if (DECIMAL.test(text)) return Number(text);
-  return /^[+-]?(?:nan|inf|infinity)$/i.test(text) ? Number.NaN : undefined;
-}
-
 /**
- * Finds objects between log lines. `JSON.parse` cannot: it takes no NaN and does not say where a value ends.
+ * Finds JSON between log lines. `JSON.parse` cannot: it takes no NaN and does not say where a value ends.
  * The search goes on from where each attempt stopped, which keeps it linear.
  */
-export function findObjects(text: string): FoundObjects {
-  let [json, loose, brokenAt]: [PrintedObject | null, PrintedObject | null, number | null] = [null, null, null];
-  const opening = /(?:^([ \t]*)\{|\{)(?=\s*(?:(")|'|[\w$]+:))/gm;
+export function findJson(text: string): FoundJson {
+  const values: FoundJson["values"][number][] = [];
+  let [loose, brokenAt]: [PrintedObject | null, number | null] = [null, null];
+  const opening = /(?:^([ \t]*)|)(?:\{(?=\s*(?:(")|'|[\w$]+:))|(\[)(?=\s*\{\s*"))/gm;
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    const [, indent, quote, bracket] = match;
+    const startsLine = indent === "";
     const cursor = { text, offset: opening.lastIndex };
-    const object = readObject(cursor, 1);
-    const isJson = match[2] !== undefined;
-    opening.lastIndex = cursor.offset;
-    if (!object) {
-      if (isJson && match[1] !== undefined) brokenAt = cursor.offset;
-    } else if (match[1] === "" || !isPartOfMore(cursor)) {
-      if (isJson) [json, brokenAt] = [object, null];
-      else loose = object;
+    const value = bracket ? readList(cursor, 1) : readObject(cursor, 1);
+    // A bracket that opens no list may be the end of a log line, with the result right after it.
+    if (value || !bracket) opening.lastIndex = cursor.offset;
+    if (!value) {
+      if (quote && indent !== undefined) brokenAt = cursor.offset;
+    } else if (startsLine || !isPartOfMore(cursor)) {
+      if (isObject(value) && !quote) loose = value;
+      else {
+        values.push(value);
+        brokenAt = null;
+      }
     }
   }
-  return { json, loose, brokenAt };
+  return { values, loose, brokenAt };
+}
+
+export function isObject(value: Printed | undefined): value is PrintedObject {
+  return typeof value === "object" && value !== null && "pairs" in value;
+}
+
+export function isList(value: Printed | undefined): value is readonly Printed[] {
+  return Array.isArray(value);
+}
+
+export type Plain = number | string | boolean | null | Plain[] | { [key: string]: Plain };
+
+/** The value as `JSON.parse` would give it. */
+export function toPlain(value: Printed): Plain {
+  if (isList(value)) return value.map(toPlain);
+  return isObject(value) ? Object.fromEntries(value.pairs.map(([key, inner]) => [key, toPlain(inner)])) : value;
 }
 
 interface Cursor {
@@ -84,6 +101,10 @@ function readObject(cursor: Cursor, depth: number): PrintedObject | undefined {
   return pairs && { pairs };
 }
 
+function readList(cursor: Cursor, depth: number): Printed[] | undefined {
+  return readItems(cursor, /\]/y, () => readValue(cursor, depth));
+}
+
 function readItems<Item>(cursor: Cursor, closing: RegExp, readItem: () => Item | undefined): Item[] | undefined {
   const items: Item[] = [];
   while (!take(cursor, closing)) {
@@ -98,7 +119,7 @@ function readItems<Item>(cursor: Cursor, closing: RegExp, readItem: () => Item |
 function readValue(cursor: Cursor, depth: number): Printed | undefined {
   if (depth > MAX_DEPTH) return undefined;
   if (take(cursor, /\{/y)) return readObject(cursor, depth + 1);
-  if (take(cursor, /\[/y)) return readItems(cursor, /\]/y, () => readValue(cursor, depth + 1));
+  if (take(cursor, /\[/y)) return readList(cursor, depth + 1);
   const word = take(cursor, WORD);
   return word === undefined ? readString(cursor) : (parseNumber(word) ?? KEYWORDS.get(word.toLowerCase()));
 }
