@@ -4,8 +4,8 @@ export { addUsage, type Pass, type PassResult, priceUsage, type Workplace } from
 export { describeChange } from "./change-vector";
 export { createAgent } from "./create-agent";
 export type { Fault } from "./fault";
-export { checkAgents, findInstalledAgents } from "./installed";
-export { agentKeyNames, maskKeys, maskOf } from "./keys";
+export { assertCostIsKnown, checkAgents, findInstalledAgents } from "./installed";
+export { agentKeyNames, maskOf, spellingsOf } from "./keys";
 export { editPrompt, planPrompt, repairPrompt, type Situation } from "./prompt";
 export { createScope, pathMatcher } from "./scope";
 export { cleanSummary, headlineOf } from "./summary";

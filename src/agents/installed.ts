@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import type { NamedAgent } from "../contract";
 import { atConfigKey, COMMAND_LINE_TYPES, type CommandLineType, type Config, codeOf, UserError } from "../contract";
 import { speakOf } from "./fault";
 
@@ -32,6 +33,25 @@ export function checkAgents(
     });
   }
   if (embedding) atConfigKey(["behavior", "embedding"], () => checkKey('"behavior.embedding"', embedding, env));
+}
+
+/** Throws if `budget.usd` is set and an agent is sure to report no cost. Of the others, only a first call can tell. */
+export function assertCostIsKnown({ agents, budget }: Pick<Config, "agents" | "budget">): void {
+  if (budget.usd === null) return;
+  const index = agents.findIndex((agent) => !agent.price && reportsOnlyTokens(agent));
+  const agent = agents[index];
+  if (!agent) return;
+  throw new UserError(
+    `${speakOf(agent)} reports no cost, so "budget.usd" cannot limit it.`,
+    'Give it a "price", or remove "budget.usd" and limit it with "budget.agentCalls".',
+    "bad-config",
+    { key: ["agents", index] },
+  );
+}
+
+function reportsOnlyTokens(agent: NamedAgent): boolean {
+  if (agent.type === "openai") return new URL(agent.baseUrl).hostname === "api.openai.com";
+  return agent.type === "codex" || agent.type === "gemini" || agent.type === "vscode";
 }
 
 /** The absolute path of an agent's command line. */

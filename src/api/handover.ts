@@ -1,11 +1,14 @@
 // Looking at a candidate, and taking it.
+
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { ProofOptions } from "../contract";
 import { UserError } from "../contract";
 import {
   addBranch,
   addWorktree,
   applyPatch,
+  assertBranchIsFree,
   type ChangedFile,
   changedFiles,
   differingFrom,
@@ -20,6 +23,7 @@ import {
   requireStarted,
 } from "../git";
 import { namePaths, shortHash } from "../present";
+import { checkOnHead } from "../proof";
 import type { ExperimentWatch } from "../views";
 
 function rootOf({ experiment, state }: ExperimentWatch): string {
@@ -59,21 +63,35 @@ export function defaultBranchName({ experiment }: ExperimentWatch, commit: strin
 export interface NewBranch {
   readonly branch: string;
   readonly commit: string;
-  /** HEAD had moved on from the root, so `commit` is the candidate's change on top of it. */
+  /** HEAD was not the root, so `commit` is the candidate's change on top of it. */
   readonly isReplayed: boolean;
+}
+
+export interface TakeOptions extends ProofOptions {
+  /** False hands over the change on top of a HEAD that is not the root without evaluating that mix. */
+  readonly check?: boolean | undefined;
 }
 
 export async function createBranch(
   watch: ExperimentWatch,
   candidate: string,
-  { name, asIs = false }: { readonly name?: string | undefined; readonly asIs?: boolean | undefined } = {},
+  {
+    name,
+    asIs = false,
+    ...options
+  }: TakeOptions & { readonly name?: string | undefined; readonly asIs?: boolean | undefined } = {},
 ): Promise<NewBranch> {
   const { top } = watch.experiment.workspace;
   const head = await findCommit(top, "HEAD");
-  const isReplayed =
-    !asIs && head !== null && !(await isAncestor(top, head, candidate)) && (await isAncestor(top, rootOf(watch), head));
-  const commit = isReplayed ? await onHead(watch, candidate, head) : candidate;
   const branch = name ?? defaultBranchName(watch, candidate);
+  // After an amend, a rebase or a reset, the candidate's own history holds commits that the user has dropped.
+  const isReplayed =
+    !asIs &&
+    head !== null &&
+    !((await isAncestor(top, rootOf(watch), head)) && (await isAncestor(top, head, candidate)));
+  const commit = isReplayed ? await onHead(watch, candidate, head) : candidate;
+  await assertBranchIsFree(top, branch, commit);
+  if (isReplayed) await checkMix(watch, { candidate, head, commit }, options);
   await addBranch(top, branch, commit);
   return { branch, commit, isReplayed };
 }
@@ -86,7 +104,11 @@ export interface Applied {
 }
 
 /** Writes the candidate's change from the root into the working tree. */
-export async function applyCandidate(watch: ExperimentWatch, candidate: string): Promise<Applied> {
+export async function applyCandidate(
+  watch: ExperimentWatch,
+  candidate: string,
+  options: TakeOptions = {},
+): Promise<Applied> {
   const { experiment } = watch;
   const { top } = experiment.workspace;
   const head = await findCommit(top, "HEAD");
@@ -99,6 +121,9 @@ export async function applyCandidate(watch: ExperimentWatch, candidate: string):
   const commit = head === rootOf(watch) ? candidate : await onHead(watch, candidate, head);
   const files = await pathsBetween(top, head, commit);
   if (files.length === 0) return { files, outcome: "in-head" };
+  await checkMix(watch, { candidate, head, commit }, options);
+  // The check may have taken minutes.
+  if ((await findCommit(top, "HEAD")) !== head) return applyCandidate(watch, candidate, options);
   const edited = new Set((await listLocalEdits(top)).map(({ path }) => path));
   const endangered = files.filter((file) => edited.has(file));
   if (endangered.length === 0) {
@@ -141,9 +166,28 @@ export async function openAsWorktree({ experiment }: ExperimentWatch, commit: st
   return join(dir, prefix);
 }
 
+async function checkMix(
+  watch: ExperimentWatch,
+  { candidate, head, commit }: Record<"candidate" | "head" | "commit", string>,
+  { check = true, ...options }: TakeOptions,
+): Promise<void> {
+  const { experiment } = watch;
+  if (!check || commit === head || (await pathsBetween(experiment.workspace.top, candidate, commit)).length === 0)
+    return;
+  await checkOnHead(experiment, { head, commit, isNoisy: watch.standings()?.isNoisy ?? true }, options);
+}
+
 async function onHead(watch: ExperimentWatch, commit: string, head: string): Promise<string> {
-  const replayed = await replayOnto(watch.experiment.workspace.top, { root: rootOf(watch), commit, head });
+  const { top } = watch.experiment.workspace;
+  const replayed = await replayOnto(top, { root: rootOf(watch), commit, head });
   if ("commit" in replayed) return replayed.commit;
+  if (!(await isAncestor(top, rootOf(watch), head))) {
+    throw new UserError(
+      `HEAD's history no longer holds the root, and its files conflict with the candidate's change in ${namePaths(replayed.conflicts)}. Nothing was changed.`,
+      `Run \`loreley diff ${shortHash(commit)} | git apply --3way\` and settle the conflict. A branch at the candidate itself would bring the old history back.`,
+      "root-dropped",
+    );
+  }
   throw new UserError(
     `HEAD has moved on from the root, and its changes conflict with the candidate's in ${namePaths(replayed.conflicts)}. Nothing was changed.`,
     `Make a branch of the candidate itself with \`loreley branch ${shortHash(commit)} --as-is\`, then merge it and settle the conflict.`,

@@ -85,6 +85,7 @@ async function conduct(
     env,
     hasEditorModel: askModel !== undefined,
     usesAgents: !onlyAdditions && !queue,
+    onlyAdditions,
   });
 
   const records = await prepareRecords(experiment, store, { root, env, maxJobs: options.maxJobs });

@@ -24,6 +24,8 @@ const EXIT_CODES = {
   "missing-commit": 1,
   "branch-exists": 1,
   "head-conflict": 1,
+  "fails-on-head": 1,
+  "root-dropped": 1,
   "local-edits": 1,
   "missing-key": 1,
   "not-logged-in": 1,

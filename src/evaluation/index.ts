@@ -10,5 +10,6 @@ export type { Yardstick } from "./readers/conform";
 export { findLooseNumbers } from "./readers/loose-numbers";
 export type { Reading } from "./readers/metrics";
 export { startsBenchmarkTool } from "./readers/tools";
+export { findCommittedSecret, secretMask } from "./secrets";
 export { Transcript } from "./transcript";
 export { CommitFailed, type TrialCheckout, withTrialCheckout } from "./trial-checkout";

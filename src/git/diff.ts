@@ -1,5 +1,8 @@
 import { type GitCall, git, gitBytes, gitFields, tryGit } from "./run";
 
+/** Of a diff that a job reads as text. */
+const MAX_DIFF_BYTES = 64 * 1024 * 1024;
+
 export interface ChangedFile {
   /** From the top of the checkout. Null on the side where the file does not exist. */
   readonly before: string | null;
@@ -43,7 +46,8 @@ export function patchBetween(top: string, from: string, to: string): Promise<Buf
 
 /** For an agent to read: little context, and paths from the folder `prefix` in which it works. */
 export function briefPatch(from: string, to: string, prefix: string, call: GitCall): Promise<string> {
-  return git(["diff-tree", "-p", "--unified=2", "--find-renames", `--relative=${prefix}`, from, to], call);
+  const args = ["diff-tree", "-p", "--unified=2", "--find-renames", `--relative=${prefix}`, from, to];
+  return git(args, { ...call, maxBytes: MAX_DIFF_BYTES });
 }
 
 export function diffStat(top: string, from: string, to: string): Promise<string> {
@@ -53,4 +57,17 @@ export function diffStat(top: string, from: string, to: string): Promise<string>
 /** Empty where the commit holds no such file. */
 export async function readFileAt(top: string, commit: string, path: string): Promise<Buffer> {
   return (await tryGit(["cat-file", "blob", `${commit}:${path}`], { cwd: top })).stdout;
+}
+
+/** Whether a file of the commit holds the text's longest line. */
+export async function treeHoldsText(top: string, commit: string, text: string): Promise<boolean> {
+  const [input] = text.split("\n").sort((a, b) => b.length - a.length);
+  // On standard input, since other users can see a process's arguments.
+  return (await tryGit(["grep", "--quiet", "--fixed-strings", "-f", "-", commit], { cwd: top, input })).exitCode === 0;
+}
+
+/** Only the changed lines, whatever the user's diff settings are. */
+export function bareDiff(top: string, from: string, to: string): Promise<string> {
+  const options = ["-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--diff-algorithm=myers"];
+  return git(["diff-tree", ...options, from, to], { cwd: top, maxBytes: MAX_DIFF_BYTES });
 }

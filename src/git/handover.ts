@@ -30,6 +30,12 @@ export async function replayOnto(
 
 /** It never moves a branch that exists. */
 export async function addBranch(top: string, name: string, commit: string): Promise<void> {
+  if ((await assertBranchIsFree(top, name, commit)) === "made") return;
+  await git(["update-ref", "-m", "loreley: branch", `refs/heads/${name}`, commit, ""], { cwd: top });
+}
+
+/** Throws for a bad name, and for a branch that exists at another commit. */
+export async function assertBranchIsFree(top: string, name: string, commit: string): Promise<"made" | "free"> {
   const ref = `refs/heads/${name}`;
   if (
     name.startsWith("-") ||
@@ -39,10 +45,10 @@ export async function addBranch(top: string, name: string, commit: string): Prom
     throw new UserError(`"${name}" cannot name a branch.`, "Use letters, digits, dashes and slashes.", "bad-call");
   }
   const existing = (await tryGit(["rev-parse", "--verify", "--quiet", ref], { cwd: top })).stdout.toString().trim();
-  if (existing === commit) return;
+  if (existing === commit) return "made";
   if (existing !== "")
     throw new UserError(`The branch ${name} already exists.`, "Choose another name.", "branch-exists");
-  await git(["update-ref", "-m", "loreley: branch", ref, commit, ""], { cwd: top });
+  return "free";
 }
 
 /** Those of `paths` that are not in the working tree as they are in `commit`, which may also lack them. */

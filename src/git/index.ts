@@ -4,6 +4,7 @@ export { createBundle, MAX_BUNDLE_BYTES, unbundle } from "./bundle";
 export { type Capture, GITLINK_MODE, SYMLINK_MODE, watchWorktree } from "./capture";
 export { checkRepository } from "./check-repository";
 export {
+  bareDiff,
   briefPatch,
   type ChangedFile,
   changedFiles,
@@ -12,8 +13,9 @@ export {
   patchBetween,
   readFileAt,
   type TreeChange,
+  treeHoldsText,
 } from "./diff";
-export { addBranch, addWorktree, applyPatch, differingFrom, replayOnto } from "./handover";
+export { addBranch, addWorktree, applyPatch, assertBranchIsFree, differingFrom, replayOnto } from "./handover";
 export { applyHunks, type Hunk, splitIntoHunks } from "./hunks";
 export { findApplied, Keeper, keepSingle, noteApplied, removeRefs } from "./keeping/keeper";
 export { COMMIT_AUTHOR, readCommit, subjectOf, writeCommit } from "./objects/commits";
@@ -23,5 +25,5 @@ export { changedPaths, findEntry, fromRaw, replaceBlob, toRaw } from "./objects/
 export { replayStep } from "./replay";
 export { findCheckout, findCommit, isAncestor, listLocalEdits } from "./repository";
 export { requireStarted, resolveRoot } from "./root";
-export { type GitCall, git, gitFields, tryGit } from "./run";
+export { type GitCall, git, gitFields, TooMuchOutput, tryGit } from "./run";
 export { type TrackedFolder, WorkTree } from "./work-tree";

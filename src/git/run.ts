@@ -17,7 +17,9 @@ export const QUIET_SETTINGS: readonly string[] = [
 
 export interface GitCall {
   readonly cwd: string;
-  readonly input?: string | Uint8Array;
+  readonly input?: string | Uint8Array | undefined;
+  /** More output than this throws `TooMuchOutput`. */
+  readonly maxBytes?: number;
   readonly env?: Readonly<Record<string, string>>;
 }
 
@@ -52,15 +54,10 @@ export function tryGit(args: readonly string[], call: GitCall): Promise<GitOutpu
     let stderr = "";
     child.stdout.on("data", (chunk: Buffer) => {
       bytes += chunk.length;
-      if (bytes <= MAX_OUTPUT_BYTES) return void stdout.push(chunk);
+      const { maxBytes = MAX_OUTPUT_BYTES } = call;
+      if (bytes <= maxBytes) return void stdout.push(chunk);
       child.kill();
-      reject(
-        new UserError(
-          `git ${args[0]} printed more than 256 MiB.`,
-          "Keep files of that size out of the change.",
-          "git-failed",
-        ),
-      );
+      reject(new TooMuchOutput(args[0], maxBytes / 1024 / 1024));
     });
     child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
       stderr = (stderr + chunk).slice(-8000);
@@ -86,6 +83,19 @@ export async function git(args: readonly string[], call: GitCall): Promise<strin
 /** The fields of output that `-z` separated. */
 export async function gitFields(args: readonly string[], call: GitCall): Promise<string[]> {
   return (await gitBytes(args, call)).toString("utf8").split("\0").slice(0, -1);
+}
+
+export class TooMuchOutput extends UserError {
+  constructor(
+    command: string | undefined,
+    readonly maxMiB: number,
+  ) {
+    super(
+      `git ${command} printed more than ${maxMiB} MiB.`,
+      "Keep files of that size out of the change.",
+      "git-failed",
+    );
+  }
 }
 
 export function gitFailed(args: readonly string[], stderr: string): UserError {

@@ -8,4 +8,5 @@ export { listFolder } from "./list-folder";
 export { killMarked, MARKS_VARIABLE, OWNER_ID, signalProcess } from "./owner";
 export { defaultProcesses } from "./processes";
 export { createScratchDir, removeTree, type ScratchDir, sweepScratch } from "./scratch";
+export { findSecretVariables, isNeededVariable, passwordInUrl } from "./secret-variables";
 export { type DecodedText, decodeOutput, decodeText, encodeText, withoutUtf16 } from "./text-encoding";

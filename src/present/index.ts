@@ -18,5 +18,5 @@ export {
 } from "./format";
 export { shrunkText } from "./shrunk";
 export { effectText, passedOverText } from "./standings";
-export { VERDICTS, verdictTitle } from "./verdicts";
+export { replayedText, VERDICTS, verdictTitle } from "./verdicts";
 export { changesText, intervalText, roundsText, verificationsText } from "./verification";

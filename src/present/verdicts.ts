@@ -33,3 +33,8 @@ export const VERDICTS: Readonly<Record<VerifyVerdict, VerdictWording>> = {
 export function verdictTitle(verdict: VerifyVerdict): string {
   return VERDICTS[verdict].label.replace(/^./, (letter) => letter.toUpperCase());
 }
+
+/** What became of a change that was handed over on a HEAD that is not the root. */
+export function replayedText(wasChecked: boolean): string {
+  return `HEAD is not the root, so the change was put on top of it, ${wasChecked ? "where it passes the evaluator" : "unchecked"}.`;
+}

@@ -9,6 +9,7 @@ import {
   type Setback,
   type StoredJob,
   type StoredRun,
+  UserError,
 } from "../contract";
 import type { RemoteListener } from "../fleet";
 import { clamp, ROOT_ORDINAL, traitsOf } from "../search";
@@ -38,6 +39,7 @@ export class Scheduler {
   private stop: "after-running-jobs" | "now" | null = null;
   private isPausedByUser = false;
   private failure: { readonly error: unknown } | null = null;
+  private comingFailure: { readonly error: unknown } | null = null;
   private isOver = false;
   private unspentMs = 0;
   private wake: () => void = () => {};
@@ -65,6 +67,7 @@ export class Scheduler {
       if (store.state.header.experiment) this.startSearch();
       await fleet.start(this.listener());
       await this.work();
+      this.failure ??= this.comingFailure;
     } catch (error) {
       this.failure ??= { error };
     }
@@ -148,10 +151,23 @@ export class Scheduler {
     const { agent } = traitsOf(plan);
     if (agent === null) return;
     if (failure?.reason !== "agent-failed" && (result?.usage?.usd ?? null) === null) {
-      const budget = this.budget.usd === null ? "" : ', so "budget.usd" cannot limit it';
-      this.log.warn(`The agent "${agent}" reports no cost and no "price" applies: its spend is unknown${budget}.`);
+      const problem = `The agent "${agent}" reports no cost and no "price" applies`;
+      if (this.budget.usd === null) this.log.warn(`${problem}: its spend is unknown.`);
+      else {
+        const remedy = 'Make it report its cost or give it a "price", or limit it with "budget.agentCalls" instead.';
+        const key = ["budget", "usd"];
+        this.failAfterRunningJobs(
+          new UserError(`${problem}, so "budget.usd" cannot limit it.`, remedy, "bad-config", { key }),
+        );
+      }
     }
     this.agents.noteCall(failure);
+  }
+
+  /** The calls that are under way have been paid for, so their results are waited for. */
+  private failAfterRunningJobs(error: UserError): void {
+    this.comingFailure ??= { error };
+    this.steer({ kind: "stop", now: false });
   }
 
   private setBack(setback: Setback, { usage }: JobResult): void {

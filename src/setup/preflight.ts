@@ -1,7 +1,7 @@
 import { statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename } from "node:path";
-import { checkAgents } from "../agents";
+import { assertCostIsKnown, checkAgents } from "../agents";
 import { type Config, type Experiment, type Finding, isConfigFileName, type Topic, warning } from "../contract";
 import { withGenomeReader } from "../gene-files";
 import { checkRepository, findCommit, listLocalEdits } from "../git";
@@ -16,6 +16,8 @@ export interface Circumstances {
   readonly hasEditorModel: boolean;
   /** False when no agent will be called here. */
   readonly usesAgents: boolean;
+  /** No agent will be called elsewhere either. */
+  readonly onlyAdditions?: boolean | undefined;
 }
 
 export interface Check {
@@ -36,7 +38,7 @@ export async function preflight(experiment: Experiment, root: string, circumstan
 /** None of them runs the evaluator or an agent. */
 export function quickChecks(experiment: Experiment, root: string, circumstances: Circumstances): Check[] {
   const { config, workspace } = experiment;
-  const { processes, env, hasEditorModel, usesAgents } = circumstances;
+  const { processes, env, hasEditorModel, usesAgents, onlyAdditions } = circumstances;
   return [
     {
       topic: "git",
@@ -47,6 +49,7 @@ export function quickChecks(experiment: Experiment, root: string, circumstances:
       topic: "agents",
       passed: config.agents.length > 0 ? "No agent lacks a program or key that can be seen without calling it." : null,
       async run() {
+        if (!onlyAdditions) assertCostIsKnown(config);
         if (usesAgents) checkAgents(config, { env: { ...process.env, ...env }, hasEditorModel });
         return [];
       },

@@ -1,6 +1,6 @@
 import type { Failure, Job, Setback } from "../contract";
 import { isGeneFault } from "../gene-files";
-import { changedPaths, git, readCommit, subjectOf, writeCommit } from "../git";
+import { bareDiff, changedPaths, readCommit, subjectOf, writeCommit } from "../git";
 import { type CandidateFact, type EditFact, type Genome, ROOT_ORDINAL, traitsOf } from "../search";
 import type { Workbench } from "./workbench";
 
@@ -90,8 +90,7 @@ async function compareWithRoot(
   if (withoutGenes === rootTree) return { files, change: null };
 
   const { config, workspace } = bench.experiment;
-  const options = ["-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--diff-algorithm=myers"];
-  const diff = await git(["diff-tree", ...options, rootTree, withoutGenes], { cwd: workspace.top });
+  const diff = await bareDiff(workspace.top, rootTree, withoutGenes);
   const { describeChange } = await import("../agents/change-vector");
   const place = { embedding: config.embedding, stateDir: workspace.stateDir, env: process.env };
   return { files, change: await describeChange(bench.checkout.mask(diff), place) };

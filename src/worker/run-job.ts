@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
 import { codeOf, type Job, type JobReport, messageOf, type Setback, UserError } from "../contract";
 import { Transcript } from "../evaluation";
+import { TooMuchOutput } from "../git";
 import { NO_FACTS, type Variation } from "../search";
 import { type Ending, evaluate, type JobLink, type JobRun, tryProposal } from "./evaluate";
 import { runAddition } from "./makers/addition";
@@ -31,7 +32,7 @@ export async function runJob(bench: Workbench, job: Job, link: JobLink): Promise
 
   const { variation } = job.plan;
   const make = MAKERS[variation.kind] as Maker<typeof variation.kind>;
-  const ending = await make(run, variation).catch((error): Ending => ({ setback: setbackOf(error) }));
+  const ending = await make(run, variation).catch(endingOf);
   const { summary = null, usage = null, prompt = null } = run.account?.() ?? {};
   const { commit = null, failure = null, setback = null, ...facts } = ending;
   return {
@@ -50,6 +51,11 @@ export async function runJob(bench: Workbench, job: Job, link: JobLink): Promise
     log: transcript.text(),
     prompt,
   };
+}
+
+function endingOf(error: unknown): Ending {
+  if (!(error instanceof TooMuchOutput)) return { setback: setbackOf(error) };
+  return { failure: { reason: "out-of-scope", detail: `The change's diff is larger than ${error.maxMiB} MiB.` } };
 }
 
 /** Faults of git and of the system stop the run with a remedy. Anything else is a bug, and ends the worker. */

@@ -99,10 +99,19 @@ describe("money and faults", () => {
   });
 
   it("failed candidates do not, and an unknown cost is said plainly", async () => {
-    const repo = shrinkingRepository({ agents: [shell("echo x > README.md")], budget: { agentCalls: 10, usd: 1 } });
+    const repo = shrinkingRepository({ agents: [shell("echo x > README.md")], budget: { agentCalls: 10 } });
     const { code, stdout, stderr } = await run(repo);
     expect([code, notes(repo, "calls").length]).toEqual([0, 10]);
     expect(stdout + stderr).toContain("reports no cost");
+  });
+
+  it("a budget in dollars is refused for an agent that reports no cost: at once, or after its first call", async () => {
+    const repo = shrinkingRepository({ agents: [{ type: "codex" }], budget: { usd: 1 } });
+    const refusal = expect.stringContaining('"budget.usd" cannot limit it');
+    expect([await run(repo), notes(repo, "evaluated")]).toMatchObject([{ code: 2, stderr: refusal }, []]);
+    repo.configure({ ...SHRINKING.config, agents: [shell("true")], budget: { usd: 1 } });
+    expect(await repo.loreley("run", "--processes", "1")).toMatchObject({ code: 2, stderr: refusal });
+    expect(notes(repo, "calls")).toHaveLength(1);
   });
 
   it("a missing command line stops the run before the baseline", async () => {

@@ -99,6 +99,38 @@ test("when HEAD has moved on, both take the change along, or name the conflict a
   expect((await repo.json("branch", "best", "clash", "--as-is")).commit).toBe(best);
 });
 
+test.for([
+  ["an amend", ["commit", "--quiet", "--amend", "--message", "Add files"]],
+  ["a reset", ["reset", "--quiet", "--hard", "HEAD~1"]],
+])("after %s, a branch does not bring the dropped commit back", async ([, rewrite]) => {
+  const repo = tuningRepository();
+  const root = repo.commit({ "password.txt": "oops\n" });
+  await repo.json("run", "--processes", "1");
+  repo.git("rm", "--quiet", "password.txt");
+  repo.commit({ "other.txt": "" });
+  repo.git("reset", "--quiet", "--soft", root);
+  repo.git(...rewrite);
+  expect(await repo.json("branch", "best", "winner")).toMatchObject({ isReplayed: true });
+  expect(repo.git("rev-parse", "winner~1")).toBe(repo.git("rev-parse", "HEAD"));
+  expect(repo.git("log", "--format=%H", "winner", "--", "password.txt")).toBe("");
+});
+
+test("a change that merges with HEAD, but fails or loses there, is handed over only with --no-check", async () => {
+  const { repo } = await repositoryWithBest();
+  const refused = async (text) => {
+    for (const verb of ["branch", "apply"]) {
+      expect(await repo.loreley(verb, "best")).toMatchObject({ code: 1, stderr: expect.stringContaining(text) });
+    }
+    expect([repo.git("status", "--porcelain"), repo.git("branch")]).toEqual(["?? loreley.json", "* main"]);
+  };
+  const score = repo.read("score.sh");
+  repo.commit({ "score.sh": `set -e\ncat gone.txt\n${score}` });
+  await refused("The change fails on top of HEAD");
+  repo.commit({ "score.sh": score.replace("gain=$((X", "gain=$((-X") });
+  await refused("gain goes from -86 to -99");
+  expect(await repo.json("apply", "best", "--no-check")).toMatchObject({ outcome: "applied" });
+});
+
 test("a CSV export keeps formulas as text and numbers as numbers", () => {
   const job = {
     ordinal: 0,

@@ -64,8 +64,8 @@ describe("budgets", () => {
   });
 
   test("an agent without cost or price is named in a warning", async () => {
-    const { views } = await simulate({ config: { ...agents, budget: { agentCalls: 2, usd: 5 } }, work: edit });
-    expect(views.status().warnings).toEqual([expect.stringMatching(/"command" reports no cost.*budget\.usd/)]);
+    const { views } = await simulate({ config: { ...agents, budget: { agentCalls: 2 } }, work: edit });
+    expect(views.status().warnings).toEqual([expect.stringMatching(/"command" reports no cost.*unknown/)]);
     expect(views.status().spend.unpricedCalls).toBe(2);
   });
 });

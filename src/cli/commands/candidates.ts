@@ -1,10 +1,13 @@
 import type { Command } from "commander";
 import { applyCandidate, candidatePatch, createBranch, resolveCandidate } from "../../api";
-import { countOf, shortHash } from "../../present";
+import { countOf, replayedText, shortHash } from "../../present";
 import { type CommonOptions, chosenWatch, experimentCommand } from "../command";
 import { printResult } from "../output";
+import { interruptible } from "./proof";
 
 export const COMMIT_HELP = 'a candidate\'s hash, or "best"';
+
+const NO_CHECK_HELP = "do not run the evaluator on the change on top of a HEAD that has moved";
 
 export function addCandidateCommands(program: Command): void {
   experimentCommand(program, "diff", "show a candidate's change from the root")
@@ -22,25 +25,34 @@ export function addCandidateCommands(program: Command): void {
     .argument("<commit>", COMMIT_HELP)
     .argument("[name]", "the branch's name (default: loreley/EXPERIMENT-HASH)")
     .option("--as-is", "point at the candidate itself, wherever HEAD is")
-    .action(async (revision: string, name: string | undefined, options: CommonOptions & { asIs?: boolean }) => {
-      const watch = await chosenWatch(options);
-      const made = await createBranch(watch, await resolveCandidate(watch, revision), { name, asIs: options.asIs });
-      printResult(options, made, ({ branch, commit, isReplayed }) =>
-        [
-          `Created the branch ${branch} at ${shortHash(commit)}. Your checkout is unchanged.`,
-          ...(isReplayed
-            ? ["HEAD has moved on from the root, so the change was put on top of it. That mix has not been measured."]
-            : []),
-        ].join("\n"),
-      );
-    });
+    .option("--no-check", NO_CHECK_HELP)
+    .action(
+      async (
+        revision: string,
+        name: string | undefined,
+        options: CommonOptions & { asIs?: boolean; check: boolean },
+      ) => {
+        const { asIs, check } = options;
+        const watch = await chosenWatch(options);
+        const candidate = await resolveCandidate(watch, revision);
+        const made = await interruptible((proof) => createBranch(watch, candidate, { ...proof, name, asIs, check }));
+        printResult(options, made, ({ branch, commit, isReplayed }) =>
+          [
+            `Created the branch ${branch} at ${shortHash(commit)}. Your checkout is unchanged.`,
+            ...(isReplayed ? [replayedText(check)] : []),
+          ].join("\n"),
+        );
+      },
+    );
 
   experimentCommand(program, "apply", "write a candidate's change into your working tree, uncommitted")
     .argument("<commit>", COMMIT_HELP)
-    .action(async (revision: string, options: CommonOptions) => {
+    .option("--no-check", NO_CHECK_HELP)
+    .action(async (revision: string, options: CommonOptions & { check: boolean }) => {
       const watch = await chosenWatch(options);
       const commit = await resolveCandidate(watch, revision);
-      printResult(options, { commit, ...(await applyCandidate(watch, commit)) }, ({ files, outcome }) => {
+      const applied = await interruptible((proof) => applyCandidate(watch, commit, { ...proof, check: options.check }));
+      printResult(options, { commit, ...applied }, ({ files, outcome }) => {
         if (files.length === 0)
           return `There is nothing to apply: ${outcome === "in-head" ? "HEAD" : "your working tree"} already holds this change.`;
         const instead = outcome === "replaced" ? ", in place of the candidate that was applied before" : "";

@@ -87,7 +87,7 @@ export function addProofCommands(program: Command): void {
 }
 
 /** Ctrl-C ends the evaluator and removes the checkouts. */
-async function interruptible<T>(work: (options: ProofOptions) => Promise<T>): Promise<T> {
+export async function interruptible<T>(work: (options: ProofOptions) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   const { signal } = controller;
   const interrupt = (): void =>

@@ -168,7 +168,7 @@ export class Checkout {
     const resultFile = join(this.scratch.path, "result.json");
     const env = {
       ...this.options.env,
-      ...withheldVariables(config),
+      ...withheldVariables(config, { ...process.env, ...this.options.env }),
       LORELEY_COMMIT: this.tracked?.repository?.commit,
       LORELEY_WORKER: `${this.options.worker ?? 0}`,
       LORELEY_WORKSPACE: workspace.dir,

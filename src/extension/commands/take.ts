@@ -1,40 +1,64 @@
 // Taking a candidate out of the experiment.
+
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { applyCandidate, createBranch, defaultBranchName, filesChanged, openAsWorktree } from "../../api";
+import type { ProofOptions } from "../../contract";
 import { UserError } from "../../contract";
-import { countOf, namePaths } from "../../present";
-import { acknowledge, notify, showError } from "../messages";
+import { countOf, namePaths, replayedText } from "../../present";
+import type { Actions } from "../messages";
+import { acknowledge, notify, showError, withProgress } from "../messages";
 import { askText } from "../questions";
 import { type Call, type Chosen, candidateOf } from "./call";
 
 export async function branch(call: Call): Promise<void> {
   const chosen = await candidateOf(call, "Create Branch");
   const name = await askBranchName(chosen);
-  await makeBranch(chosen, name, false).catch((error) => offerBranchOnRoot(error, chosen, async () => name));
+  await makeBranch(chosen, name, {}).catch((error) =>
+    offerWayOut(error, chosen, async () => name, { "Create Anyway": () => makeBranch(chosen, name, { check: false }) }),
+  );
 }
 
 export async function apply(call: Call): Promise<void> {
   const chosen = await candidateOf(call, "Apply to Working Tree");
+  await applyChosen(chosen, true).catch((error) =>
+    offerWayOut(error, chosen, () => askBranchName(chosen), { "Apply Anyway": () => applyChosen(chosen, false) }),
+  );
+}
+
+async function applyChosen(chosen: Chosen, check: boolean): Promise<void> {
   await refuseUnsavedEdits(chosen);
-  try {
-    const { files, outcome } = await applyCandidate(chosen.watch, chosen.commit);
-    if (files.length === 0)
-      return notify(
-        "info",
-        `There is nothing to apply: ${outcome === "in-head" ? "HEAD" : "your working tree"} already holds ${chosen.name}.`,
-      );
-    const instead = outcome === "replaced" ? ", in place of the candidate that was applied before" : "";
-    notify(
-      "info",
-      `Applied ${chosen.name} to ${countOf(files.length, "file")}${instead}. Nothing is staged or committed.`,
-      {
-        "Show Changes": () => vscode.commands.executeCommand("workbench.view.scm"),
-      },
-    );
-  } catch (error) {
-    offerBranchOnRoot(error, chosen, () => askBranchName(chosen));
+  const { files, outcome } = await withLateProgress((options) =>
+    applyCandidate(chosen.watch, chosen.commit, { ...options, check }),
+  );
+  if (files.length === 0) {
+    const holder = outcome === "in-head" ? "HEAD" : "your working tree";
+    return notify("info", `There is nothing to apply: ${holder} already holds ${chosen.name}.`);
   }
+  const instead = outcome === "replaced" ? ", in place of the candidate that was applied before" : "";
+  notify(
+    "info",
+    `Applied ${chosen.name} to ${countOf(files.length, "file")}${instead}. Nothing is staged or committed.`,
+    {
+      "Show Changes": () => vscode.commands.executeCommand("workbench.view.scm"),
+    },
+  );
+}
+
+/** Shows progress only once there is some: on the root, taking a candidate needs no check and is done at once. */
+async function withLateProgress<T>(work: (options: ProofOptions) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  let isShown = false;
+  const onProgress = (): void => {
+    if (isShown) return;
+    isShown = true;
+    void withProgress("Checking the change on top of HEAD", (signal) => {
+      signal.addEventListener("abort", () => controller.abort(new vscode.CancellationError()));
+      return Promise.allSettled([working]);
+    });
+  };
+  const working = work({ signal: controller.signal, onProgress });
+  return working;
 }
 
 export async function openWorktree(call: Call): Promise<void> {
@@ -57,19 +81,22 @@ function askBranchName({ watch, commit, name }: Chosen): Promise<string> {
   });
 }
 
-async function makeBranch({ watch, commit }: Chosen, name: string, asIs: boolean): Promise<void> {
-  const { isReplayed } = await createBranch(watch, commit, { name, asIs });
-  const caveat = isReplayed ? " HEAD has moved on, so the change was put on top of it; that mix is not measured." : "";
-  notify("info", `Created the branch ${name}.${caveat}`);
+async function makeBranch({ watch, commit }: Chosen, name: string, { asIs = false, check = true }): Promise<void> {
+  const { isReplayed } = await withLateProgress((options) =>
+    createBranch(watch, commit, { ...options, name, asIs, check }),
+  );
+  notify("info", `Created the branch ${name}.${isReplayed ? ` ${replayedText(check)}` : ""}`);
 }
 
-/** A conflict with HEAD has a remedy on the command line, which is a button here. */
-function offerBranchOnRoot(error: unknown, chosen: Chosen, name: () => Promise<string>): void {
+/** Trouble on top of HEAD has a remedy on the command line, which is a button here. */
+function offerWayOut(error: unknown, chosen: Chosen, name: () => Promise<string>, unchecked: Actions): void {
   if (error instanceof UserError && error.code === "head-conflict") {
     notify("error", `${error.problem} You can branch from the root instead, and merge by hand.`, {
-      "Branch from the Root": async () => makeBranch(chosen, await name(), true),
+      "Branch from the Root": async () => makeBranch(chosen, await name(), { asIs: true }),
     });
-  } else {
+  } else if (error instanceof UserError && error.code === "fails-on-head") {
+    notify("error", error.problem, unchecked);
+  } else if (!(error instanceof vscode.CancellationError)) {
     showError(error, { experiment: chosen.session.configPath });
   }
 }

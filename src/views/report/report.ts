@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { CONFIG_FILE_NAME, type Config, UserError, type VerifyVerdict, type Workspace } from "../../contract";
+import { secretMask } from "../../evaluation";
 import { GitObjects, readCommit, requireStarted, subjectOf } from "../../git";
 import { passedOverText, shortHash } from "../../present";
 import { shrunkFrom } from "../../proof";
@@ -7,6 +8,7 @@ import { ROOT_ORDINAL, type Terms } from "../../search";
 import type { State } from "../../store";
 import type { ExperimentWatch } from "../watch";
 import { code, codeBlock, text } from "./markdown";
+import { withoutPrivatePaths } from "./private-paths";
 import { unverifiedResults, verifiedResults } from "./results";
 import { changes, cost, lineageOf, reasons } from "./story";
 
@@ -69,7 +71,8 @@ export async function writeReport(watch: ExperimentWatch, chosen: string | null)
     "## How to reproduce",
     ...reproduction({ ...commandsIn(identity), holdout }, workspace, root, commit),
   ];
-  return { commit, verdict: verification?.verdict ?? null, markdown: blocks.filter(Boolean).join("\n\n") };
+  const markdown = withoutPrivatePaths(secretMask(config, process.env)(blocks.filter(Boolean).join("\n\n")), workspace);
+  return { commit, verdict: verification?.verdict ?? null, markdown };
 }
 
 /** Verifying until the answer pleases would void the confidence, so a reader is told of every attempt. */

@@ -7,7 +7,6 @@ import {
   editPrompt,
   type Fault,
   headlineOf,
-  maskKeys,
   type Pass,
   type PassResult,
   planPrompt,
@@ -29,6 +28,7 @@ import {
   UserError,
 } from "../../contract";
 import type { Checkout } from "../../evaluation";
+import { findCommittedSecret } from "../../evaluation";
 import { briefPatch, type Capture, changesBetween, watchWorktree } from "../../git";
 import { createScratchDir } from "../../host";
 import type { Variation } from "../../search";
@@ -166,10 +166,8 @@ export class AgentJob {
     }
     const failure = await checkScope(changes, this.workplace(), checkout.gitCall);
     if (failure) return { failure };
-    const added = (await this.patch(job.plan.base, tree)).replace(/^[^+\n].*/gm, "");
-    if (maskKeys(added, experiment.config, process.env) !== added) {
-      return { failure: { reason: "out-of-scope", detail: "The agent wrote a key from its environment into a file." } };
-    }
+    const secret = await findCommittedSecret(experiment.config, checkout.objects, job.plan.base, changes);
+    if (secret) return { failure: { reason: "out-of-scope", detail: `The agent wrote ${secret}.` } };
     return { tree, subject: headlineOf(this.summary) ?? `Apply the change of job ${job.ordinal}` };
   }
 
