@@ -70,7 +70,10 @@ export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
     setup: text.optional().describe("Runs once in each worktree, and again when a lockfile changes."),
     copy: z.array(innerPath).default([]).describe("Globs of ignored files to bring over from the workspace."),
     keep: z.array(innerPath).default([]).describe("Globs of build caches that survive between jobs."),
-    passEnv: z.array(variableName).default([]).describe("Agents' keys that the evaluator may see all the same."),
+    passEnv: z
+      .array(variableName)
+      .default([])
+      .describe("Variables that the evaluator gets as they are, although they look like secrets or build folders."),
     check: text.optional().describe('Must exit 0 before "command" runs: usually the tests.'),
     command: text
       .optional()
