@@ -10,6 +10,7 @@ export {
   readIndividuals,
   ServedExperiment,
   type ServeOptions,
+  scoreConfiguration,
   toConfiguration,
 } from "../live";
 export { DEFAULT_MAX_EVALUATIONS, MAX_ROUNDS, shrinkCommit, VerifyStopped, verifyCommits } from "../proof";

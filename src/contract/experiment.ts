@@ -92,6 +92,8 @@ export interface Addition {
 /** A configuration from the records that waits to become a job. */
 export interface Suggestion {
   readonly genome: Genome;
+  /** It is worth learning about, where the others are the best that have run. */
+  readonly isTrial?: boolean | undefined;
   readonly island: string;
 }
 

@@ -166,7 +166,13 @@ export interface ArmView {
   readonly id: string;
   readonly commit: string;
   readonly genes: NonNullable<JobView["genes"]>;
+  /** A trial gets its traffic from a capped share. */
+  readonly isTrial: boolean;
   readonly successes: number;
   readonly failures: number;
   readonly selections: number;
+  /** The outcomes that still count: those that are neither old nor from before a change of the service. */
+  readonly counted: { readonly successes: number; readonly failures: number };
+  /** The first objective over those outcomes, with its standard error. Null unless they carry it. */
+  readonly objective: { readonly mean: number; readonly error: number } | null;
 }

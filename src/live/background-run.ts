@@ -14,8 +14,9 @@ export interface BackgroundRun {
   stop(): void;
 }
 
-/** Runs `loreley run` in a process that dies with this one, so that no search ever delays a selection. */
+/** Runs `loreley run` or `rebuild` in a process that dies with this one, so that no search ever delays a selection. */
 export function runInBackground(
+  command: "run" | "rebuild",
   { config, workspace: { configPath, dir } }: Experiment,
   {
     packageDir,
@@ -27,10 +28,11 @@ export function runInBackground(
   const workers =
     processes ??
     (config.agents.length > 0 ? undefined : clamp(availableParallelism() - 1, 1, defaultProcesses(config)));
-  const flags = Object.entries({ config: configPath, processes: workers, "max-jobs": maxJobs }).flatMap(
-    ([flag, value]) => (value === undefined ? [] : [`--${flag}=${value}`]),
-  );
-  const child = spawn(process.execPath, [join(packageDir, "dist", "cli.js"), "run", ...flags], {
+  const flags = Object.entries({
+    config: configPath,
+    ...(command === "run" && { processes: workers, "max-jobs": maxJobs }),
+  }).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}=${value}`]));
+  const child = spawn(process.execPath, [join(packageDir, "dist", "cli.js"), command, ...flags], {
     cwd: dir,
     env: withVariables(process.env, { [TOKEN_VARIABLE]: undefined }),
     // The command line ends when this channel does.

@@ -2,5 +2,6 @@
 
 export { experimentOfDecision } from "./decisions";
 export { type Individual, readIndividuals, toConfiguration } from "./population";
+export { scoreConfiguration } from "./scoring";
 export { ServedExperiment, type ServeOptions } from "./served";
 export { loadWorkspace } from "./workspace";

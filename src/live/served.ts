@@ -1,20 +1,36 @@
+import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type Experiment, messageOf, UserError } from "../contract";
 import { withGenomeReader } from "../gene-files";
 import { resolveRoot } from "../git";
-import { ARMS_FOLDER, ArmsJournal, createStateFolder, folderDisk, type Lock, runHolders, takeLock } from "../store";
+import {
+  ARMS_FOLDER,
+  ArmsJournal,
+  assertResumable,
+  createStateFolder,
+  folderDisk,
+  type Lock,
+  runHolders,
+  takeLock,
+} from "../store";
 import { ExperimentWatch, loadExperiment } from "../views";
-import { Arms } from "./arms";
+import { Arms, type Receipt } from "./arms";
 import { type BackgroundRun, runInBackground } from "./background-run";
-import { nextPool, toOffer } from "./elites";
+import { nextLineup } from "./lineup";
+import { fieldOf, isOfferAllowed, policyOf, toOffer } from "./offers";
+import { postedMetricsReader } from "./posted-metrics";
 
 const REFRESH_MS = 1000;
+/** A client that makes up names must not fill the log. */
+const MAX_METRIC_WARNINGS = 100;
 
 export interface ServeOptions {
   /** The folder that holds `dist/`. */
   readonly packageDir: string;
   readonly maxArms: number;
+  /** The most traffic that all trials get together. */
+  readonly trialShare: number;
   readonly processes?: number | undefined;
   /** Tells the operator what no request is there to hear. */
   warn(message: string): void;
@@ -31,8 +47,11 @@ export class ServedExperiment {
   /** Why the last evolution that was started here failed. */
   evolutionError: string | null = null;
   private run: BackgroundRun | null = null;
+  private isEvolvingHere = false;
+  private readMetrics: ReturnType<typeof postedMetricsReader>;
+  private readonly metricWarnings = new Set<string>();
   private configStamp: string | null = null;
-  private adoptedSequence: number | null = null;
+  private adoptedSource: string | null = null;
   private turn: Promise<unknown> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
   private lastWarning: string | null = null;
@@ -44,10 +63,11 @@ export class ServedExperiment {
     private held: HeldArms,
   ) {
     this.watch = new ExperimentWatch(experiment);
+    this.readMetrics = postedMetricsReader(experiment.config);
   }
 
   static async open(experiment: Experiment, options: ServeOptions): Promise<ServedExperiment> {
-    const served = new ServedExperiment(experiment, options, await holdArms(experiment));
+    const served = new ServedExperiment(experiment, options, await holdArms(experiment, options));
     await served.refreshRegularly();
     return served;
   }
@@ -61,17 +81,62 @@ export class ServedExperiment {
   }
 
   get isEvolving(): boolean {
-    return this.run !== null || this.isRunning;
+    return this.isEvolvingHere || this.isRunning;
   }
 
-  /** Starts a run. Resolves when it has ended and its elites are arms, with what went wrong or null. */
-  async evolve(maxJobs: number | undefined): Promise<string | null> {
+  async record(
+    decision: string,
+    success: boolean | undefined,
+    posted: Readonly<Record<string, number | null>>,
+  ): Promise<{ receipt: Receipt; warnings: readonly string[] }> {
+    const { metrics, warnings } = this.readMetrics(posted);
+    const receipt = await this.arms.record(decision, { success, metrics, timeMs: Date.now() });
+    for (const warning of receipt === "recorded" ? warnings : []) {
+      if (this.metricWarnings.has(warning) || this.metricWarnings.size >= MAX_METRIC_WARNINGS) continue;
+      this.metricWarnings.add(warning);
+      this.options.warn(`${this.name}: ${warning}`);
+    }
+    return { receipt, warnings };
+  }
+
+  /** Reads what has changed, and says whether the config now needs a rebuild. Throws for any other trouble. */
+  async prepareToEvolve(): Promise<{ needsRebuild: boolean }> {
+    try {
+      await this.refresh();
+    } catch (error) {
+      if (isRebuildNeeded(error)) return { needsRebuild: true };
+      throw error;
+    }
+    try {
+      assertResumable(this.watch.state, this.watch.experiment.config);
+      return { needsRebuild: false };
+    } catch (error) {
+      // The run reports what a rebuild cannot mend.
+      return { needsRebuild: isRebuildNeeded(error) };
+    }
+  }
+
+  /** Resolves when the run has ended and its arms are served, with what went wrong or null. */
+  async evolve({
+    newJobs,
+    needsRebuild,
+  }: {
+    newJobs: number | undefined;
+    needsRebuild: boolean;
+  }): Promise<string | null> {
     this.evolutionError = null;
-    this.run = runInBackground(this.watch.experiment, { ...this.options, maxJobs });
-    const runError = await this.run.ended;
-    const readError = await this.refresh().then(() => null, messageOf);
+    this.isEvolvingHere = true;
+    const perform = async (command: "run" | "rebuild"): Promise<string | null> => {
+      if (this.isClosed) return "The server is closing.";
+      const maxJobs = newJobs === undefined ? undefined : this.watch.state.jobs.length + newJobs;
+      this.run = runInBackground(command, this.watch.experiment, { ...this.options, maxJobs });
+      const runError = await this.run.ended;
+      const readError = await this.refresh().then(() => null, messageOf);
+      return runError ?? readError;
+    };
+    this.evolutionError = (needsRebuild ? await perform("rebuild") : null) ?? (await perform("run"));
     this.run = null;
-    this.evolutionError = runError ?? readError;
+    this.isEvolvingHere = false;
     if (this.evolutionError) this.options.warn(`${this.name}: ${this.evolutionError}`);
     return this.evolutionError;
   }
@@ -112,30 +177,53 @@ export class ServedExperiment {
     if (!this.arms.journal.isIntact) await this.holdAgain();
     await this.arms.save();
     await this.followConfig();
-    const { watch, arms } = this;
+    await this.dropDisallowed();
+    const { watch, arms, options } = this;
     // A run that ends during the read may have stored more than was read.
     const wasRunning = this.isRunning;
     await watch.refresh();
     const { state, experiment } = watch;
-    if (state.sequence === this.adoptedSequence || wasRunning || this.isRunning) return;
+    const { config } = experiment;
     const standings = watch.standings();
+    const parts = [state.sequence, config.search, config.evaluator.records, options.maxArms, options.trialShare > 0];
+    const source = createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+    if (source === this.adoptedSource) return;
     if (standings) {
-      await arms.offer(nextPool(standings, arms.list(), this.options.maxArms));
-    } else if (experiment.config.evaluator.records) {
+      await arms.retire(({ commit }) => standings.refutationOf(commit) !== null);
+      const policy = policyOf(config, standings.root.commit, state.header.evolution?.ranges ?? {}, options);
+      // The arms wait for the end of a run, and a restart goes on with the trials that are left.
+      const isBusy = wasRunning || this.isRunning;
+      const isNew = !isBusy && source !== arms.journal.pool.source;
+      const lineup = isNew
+        ? { source, ...nextLineup(fieldOf(config, state, standings), arms.established(), options) }
+        : null;
+      await arms.adopt(policy, lineup);
+      if (isBusy) return;
+    } else if (config.evaluator.records) {
       // A system with no records yet gathers its first ones by running the root.
       const commit = await resolveRoot(experiment, null);
-      const genome = await withGenomeReader(experiment, (read) => read(commit));
-      await arms.offer([toOffer(experiment.config.search.genes, { commit, genome })]);
+      const root = toOffer(config.search.genes, {
+        commit,
+        genome: await withGenomeReader(experiment, (read) => read(commit)),
+      });
+      const allowed = isOfferAllowed(config.search.genes, root) ? [root] : [];
+      await arms.adopt(policyOf(config, commit, {}, options), { source, arms: allowed, waiting: [] });
     }
-    this.adoptedSequence = state.sequence;
+    this.adoptedSource = source;
+  }
+
+  /** An arm that the genes no longer allow leaves at once, also during a run and while the results cannot be read. */
+  private async dropDisallowed(): Promise<void> {
+    const { genes } = this.watch.experiment.config.search;
+    await this.arms.retire((offer) => !isOfferAllowed(genes, offer));
   }
 
   /** After a full disk, or after `loreley clean`. */
   private async holdAgain(): Promise<void> {
     await this.arms.journal.close();
     this.held.lock.release();
-    this.held = await holdArms(this.watch.experiment);
-    this.adoptedSequence = null;
+    this.held = await holdArms(this.watch.experiment, this.options);
+    this.adoptedSource = null;
   }
 
   private async followConfig(): Promise<void> {
@@ -147,13 +235,18 @@ export class ServedExperiment {
       if (experiment.config.name !== this.name) {
         throw new UserError(`${configPath} now names another experiment.`, "Restart `loreley serve`.", "held");
       }
+      this.readMetrics = postedMetricsReader(experiment.config);
       this.watch = new ExperimentWatch(experiment);
     }
     this.configStamp = stamp;
   }
 }
 
-async function holdArms({ config, workspace }: Experiment): Promise<HeldArms> {
+function isRebuildNeeded(error: unknown): boolean {
+  return error instanceof UserError && error.code === "needs-rebuild";
+}
+
+async function holdArms({ config, workspace }: Experiment, options: ServeOptions): Promise<HeldArms> {
   createStateFolder(workspace.stateDir);
   const dir = join(workspace.stateDir, ARMS_FOLDER);
   const lock = await takeLock(dir, "run");
@@ -165,7 +258,10 @@ async function holdArms({ config, workspace }: Experiment): Promise<HeldArms> {
     );
   }
   try {
-    return { lock, arms: await Arms.open(config.name, await ArmsJournal.open(folderDisk(dir))) };
+    return {
+      lock,
+      arms: await Arms.open(config.name, await ArmsJournal.open(folderDisk(dir)), policyOf(config, null, {}, options)),
+    };
   } catch (error) {
     lock.release();
     throw error;

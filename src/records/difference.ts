@@ -1,6 +1,7 @@
 // How far apart two values of one gene are: 0 when they are the same, and 1 for the two ends of a range, for two
 // different choices and for lists with no item in common.
-import type { Leaf, LeafGene, NumberGene, Scalar } from "../search";
+import { at, type Leaf, type LeafGene, mean, type NumberGene, type Scalar } from "../search";
+import type { GeneColumn } from "./layout";
 
 /** Which items a list holds says more than their order: this is the order's share of the difference. */
 const ORDER_SHARE = 0.25;
@@ -18,6 +19,13 @@ export function difference(a: Position, b: Position): number {
   if (typeof a === "number" && typeof b === "number") return Math.abs(a - b);
   if (typeof a === "object" && typeof b === "object") return listDifference(a, b);
   return a === b ? 0 : 1;
+}
+
+/** The mean of the genes' squared differences. */
+export function squaredDistance(genes: readonly GeneColumn[], a: readonly Leaf[], b: readonly Leaf[]): number {
+  return mean(
+    genes.map(({ gene }, index) => difference(positionOf(gene, at(a, index)), positionOf(gene, at(b, index))) ** 2),
+  );
 }
 
 /** Not clamped: a record from far outside the range says nothing of the range's end. */

@@ -1,13 +1,16 @@
 import { resolve } from "node:path";
 import { type Experiment, type RecordsConfig, UserError } from "../contract";
 import type { Variables } from "../host";
-import { countOf } from "../present";
-import { type GeneSpace, type Leaf, sum } from "../search";
-import { eachOutcome, type Offer } from "../store";
-import { type Layout, layoutOf, leavesOf, plainName } from "./layout";
-import type { Evidence } from "./measure";
-import { Rows } from "./rows";
+import { countOf, formatValue } from "../present";
+import { at, type Genome } from "../search";
+import { goalOf } from "./goal";
+import { type Layout, layoutOf } from "./layout";
+import type { Evidence } from "./score";
+import { readOutcomes } from "./sources/outcomes";
+import { oldestTimeMs, Rows } from "./sources/rows";
 import { Tally } from "./tally";
+
+const NOTABLE_SHARE = 0.02;
 
 export interface Gathered extends Evidence {
   /** How many records each source gave. */
@@ -20,29 +23,35 @@ export async function gatherRecords(
   experiment: Experiment,
   settings: RecordsConfig,
   env: Variables,
+  rootGenome: Genome,
 ): Promise<Gathered> {
   const { config, workspace } = experiment;
   const { file, postgres } = settings;
   const layout = layoutOf(config, settings);
   const tally = new Tally(layout);
-  const rows = new Rows(layout, Date.now(), (record) => tally.add(record));
+  const oldestMs = oldestTimeMs(layout, Date.now());
   const counts: string[] = [];
-  const count = async (source: string, read: () => Promise<void>): Promise<void> => {
+  const warnings: string[] = [];
+  const read = async (source: string, readInto: (rows: Rows) => Promise<void>): Promise<void> => {
     const before = tally.seen;
-    await read();
+    const rows = new Rows(layout, oldestMs, (record) => tally.add(record));
+    await readInto(rows);
+    warnings.push(...rows.finish());
     counts.push(`${countOf(tally.seen - before, "record")} from ${source}`);
   };
 
   if (file !== undefined) {
-    const { readRecordsFile } = await import("./file-source");
-    await count(file, () => readRecordsFile(resolve(workspace.dir, file), file, rows));
+    const { readRecordsFile } = await import("./sources/file-source");
+    await read(file, (rows) => readRecordsFile(resolve(workspace.dir, file), file, rows));
   }
   if (postgres) {
-    const { readPostgres } = await import("./postgres-source");
+    const { readPostgres } = await import("./sources/postgres-source");
     const url = (env[postgres.urlEnv] ?? process.env[postgres.urlEnv])?.trim();
-    await count("the query", () => readPostgres(postgres, url, config.evaluator.timeoutSeconds, rows));
+    await read("the query", (rows) => readPostgres(postgres, url, config.evaluator.timeoutSeconds, rows));
   }
-  await count("posted outcomes", () => readOutcomes(experiment, layout, rows, tally));
+  const goal = goalOf(config.search, settings, {});
+  const outcomes = { stateDir: workspace.stateDir, space: config.search.genes, rootGenome, goal, oldestMs };
+  await read("posted outcomes", () => readOutcomes(outcomes, layout, tally));
 
   const snapshot = tally.snapshot();
   const summary = counts.join(", ");
@@ -61,31 +70,21 @@ export async function gatherRecords(
       "bad-records",
     );
   }
-  const warnings = [...rows.warnings.values()];
-  const kept = sum(snapshot.points.map(({ records }) => records));
-  if (kept < tally.seen) {
+  if (tally.kept < tally.seen) {
     warnings.push(
-      `The ${tally.seen} records hold too many different configurations, so a sample of ${kept} is used. Round their genes to use them all.`,
+      `The ${tally.seen} records hold too many different configurations, so a sample of ${tally.kept} is used. Round their genes to use them all.`,
     );
   }
-  return { layout, snapshot, summary, warnings };
+  return { layout, snapshot, summary, warnings: [...warnings, ...rangeWarnings(layout, tally)] };
 }
 
-function readOutcomes({ config, workspace }: Experiment, layout: Layout, rows: Rows, tally: Tally): Promise<void> {
-  const names = layout.metrics.map(plainName);
-  const leavesByArm = new WeakMap<Offer, Leaf[] | null>();
-  return eachOutcome(workspace.stateDir, ({ success, metrics, timeMs }, arm) => {
-    if (!leavesByArm.has(arm)) leavesByArm.set(arm, armLeaves(config.search.genes, layout, arm));
-    const leaves = leavesByArm.get(arm);
-    if (!leaves) rows.warnings.set("", "Some posted outcomes are left out, since a gene was added after their arm.");
-    if (!leaves || !rows.isRecent(timeMs)) return;
-    const values = new Map(Object.entries(metrics).map(([name, value]) => [plainName(name), value]));
-    values.set("success", Number(success));
-    tally.add({ leaves, metrics: names.map((name) => values.get(name) ?? null) });
+/** Many values beyond a stated range mostly mean another unit, such as per cent for a share. */
+function rangeWarnings({ metrics, settings }: Layout, { ranges, outside }: Tally): string[] {
+  return metrics.flatMap((name, index) => {
+    const { count, of } = at(outside, index);
+    if (count === 0 || count < NOTABLE_SHARE * of) return [];
+    const { min = "any", max = "any" } = settings.metrics[name] ?? {};
+    const recorded = (ranges[index] ?? []).map((value) => formatValue(value)).join(" to ");
+    return `"${name}" lies outside its stated range (min ${min}, max ${max}) in ${count} of ${countOf(of, "record")}, which go from ${recorded}. They count in full, so it may outweigh the other metrics. Correct the unit, or the range in "evaluator.records.metrics".`;
   });
-}
-
-function armLeaves(space: GeneSpace, layout: Layout, { genes }: Offer): Leaf[] | null {
-  const genome = space.flatMap(({ file, key }) => (genes[file]?.[key] === undefined ? [] : [genes[file][key]]));
-  return genome.length === space.length ? leavesOf(layout.genes, genome) : null;
 }

@@ -1,8 +1,10 @@
 // Reads the records of a live system, and scores a genome from those near it.
 
 export { bestRecorded } from "./best-recorded";
-export { type Gathered, gatherRecords } from "./gather";
-export { geneName, layoutOf } from "./layout";
-export { type Evidence, measureFromRecords, RECORDS_FILE } from "./measure";
+export { gatherRecords } from "./gather";
+export { goalOf, knownMetricsOfArm, type Ranges, rangesOf } from "./goal";
+export { geneName, layoutOf, plainName } from "./layout";
+export { measureFromRecords, saveEvidence } from "./measure";
 export { type Sample, sampleRecords } from "./sample";
-export { createScorer, type Scorer } from "./score";
+export { createScorer, type Evidence, type Scorer } from "./score";
+export { MAX_TRIALS, planTrials } from "./trials/plan";

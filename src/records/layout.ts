@@ -8,6 +8,7 @@ import {
   type Leaf,
   type LeafGene,
   type Scalar,
+  type SearchSettings,
 } from "../search";
 
 /** A gene, or one key of a map gene. */
@@ -24,6 +25,7 @@ export interface Layout {
   readonly settings: RecordsConfig;
   readonly genes: readonly GeneColumn[];
   readonly metrics: readonly string[];
+  readonly search: Pick<SearchSettings, "genes" | "objectives" | "constraints">;
 }
 
 /** A gene's key, with its file where the key alone would not tell. */
@@ -78,7 +80,7 @@ export function layoutOf({ search, agents }: Config, settings: RecordsConfig): L
     );
   }
   refuseTwins([...genes.map(({ name }) => name), ...metrics]);
-  return { settings, genes, metrics };
+  return { settings, genes, metrics, search };
 }
 
 /** A genome's value for each column, as it is: one outside its gene's range is not brought into it. */

@@ -1,7 +1,7 @@
 import { at, type Leaf } from "../search";
 import { difference, type Position, positionOf } from "./difference";
 import type { GeneColumn, Layout } from "./layout";
-import type { Point } from "./tally";
+import type { Point } from "./snapshot";
 
 /** Distances this close are equal: 0.3 - 0.2 and 0.2 - 0.1 differ in a double. */
 export const SAME_DISTANCE = 1e-9;

@@ -1,10 +1,37 @@
-import { type DiversityMetric, type Failure, FITNESS, SUPPORT } from "../contract";
+import { type Failure, FITNESS, SUPPORT } from "../contract";
 import { countOf, formatValue } from "../present";
-import { asList, at, clamp, type Genome, type Leaf, type Measurement, sum } from "../search";
+import {
+  asList,
+  at,
+  estimateFormula,
+  exactly,
+  type Genome,
+  genomeKey,
+  isAllowed,
+  type Leaf,
+  type MeanEstimate,
+  type Measurement,
+  type Metrics,
+  type RecordedEvidence,
+  sum,
+} from "../search";
 import { difference, positionOf } from "./difference";
-import { type Layout, leavesOf } from "./layout";
+import { formulaOf, knownMetrics, rangesOf, termName } from "./goal";
+import { type GeneColumn, type Layout, leavesOf } from "./layout";
 import { type Neighbor, Neighborhoods, SAME_DISTANCE } from "./neighborhood";
-import { type Point, type Snapshot, tidy } from "./tally";
+import { type Point, type Snapshot, tidy } from "./snapshot";
+
+/** A configuration's own records overrule its neighbours' when there are so many, and they differ by so many standard errors. */
+const MIN_OWN_RECORDS = 3;
+const CLEAR_ERRORS = 3;
+
+/** All that decides a score. */
+export interface Evidence {
+  readonly layout: Layout;
+  readonly snapshot: Snapshot;
+  /** Once traffic has left the root, its records may run out. It then keeps its last score. */
+  readonly lastRoot?: { readonly genomeKey: string; readonly metrics: Metrics } | undefined;
+}
 
 export type Score =
   | { readonly measurement: Measurement; readonly failure: null }
@@ -13,43 +40,96 @@ export type Score =
 export type Scorer = (genome: Genome) => Score;
 
 /** Scores a genome by the means of the records near it. */
-export function createScorer(layout: Layout, snapshot: Snapshot): Scorer {
+export function createScorer({ layout, snapshot, lastRoot }: Evidence): Scorer {
+  const { settings, search } = layout;
   const neighborhoods = new Neighborhoods(layout, snapshot.points);
+  const ranges = rangesOf(layout, snapshot);
+  const fitness = Object.keys(settings.weights).length > 0 ? formulaOf(FITNESS, settings, ranges) : null;
+  const objective = formulaOf(at(search.objectives, 0).name, settings, ranges);
   return (genome) => {
     const leaves = leavesOf(layout.genes, genome);
     const near = neighborhoods.around(leaves);
     const gap = findGap(layout, leaves, near);
+    if (gap && genomeKey(genome) === lastRoot?.genomeKey) {
+      const summary = "This is the root's last score: the records no longer say enough about it.";
+      return toScore({ ...lastRoot.metrics, [SUPPORT]: 0 }, summary, { hasRun: false, error: 0 });
+    }
     if (gap) {
-      const detail = `${gap}, and "minSupport" is ${layout.settings.minSupport}.`;
+      const detail = `${gap}, and "minSupport" is ${settings.minSupport}.`;
       return { measurement: null, failure: { reason: "no-evidence", detail } };
     }
-    const metrics = new Map(layout.metrics.map((name, index) => [name, meanOf(near, index)]));
-    for (const [name, metric] of Object.entries(layout.settings.diversity)) {
-      metrics.set(
-        name,
-        diversityOf(
-          metric,
-          at(
-            leaves,
-            layout.genes.findIndex((gene) => gene.name === metric.gene),
-          ),
-        ),
-      );
-    }
-    if (Object.keys(layout.settings.weights).length > 0) metrics.set(FITNESS, fitnessOf(layout, snapshot, metrics));
-    const support = countRecords(near);
-    const exact = countRecords(near.filter(({ distance }) => distance === 0));
-    const reach = formatValue(at(near, near.length - 1).distance);
-    return {
-      failure: null,
-      measurement: {
-        metrics: Object.fromEntries([...metrics.set(SUPPORT, support)].map(([name, value]) => [name, tidy(value)])),
-        nonFinite: [],
-        directions: {},
-        units: {},
-        summary: `From ${countOf(support, "record")} within a distance of ${reach}; ${exact} had exactly these genes.`,
-      },
+    const own = near.filter(({ point }) =>
+      layout.genes.every((column, index) => isSame(column, at(leaves, index), at(point.leaves, index))),
+    );
+    const estimates = layout.metrics.map((name, index) => ({
+      name,
+      ...estimateOf(near, own, index, at(snapshot.noise, index)),
+    }));
+    const known = knownMetrics(layout, leaves);
+    const termOf = (metric: string): (typeof estimates)[number] | undefined =>
+      estimates.find(({ name }) => termName(name) === metric);
+    const estimateOfTerm = (metric: string): MeanEstimate | null => exactly(known, metric) ?? termOf(metric) ?? null;
+    // A change of the service moves all metrics at once, so doubts add up where errors would partly cancel.
+    const doubt = sum(objective.terms.map(({ metric, factor }) => Math.abs(factor) * (termOf(metric)?.doubt ?? 0)));
+    const error = (estimateFormula(objective, estimateOfTerm)?.error ?? 0) + doubt / 2;
+    const metrics = {
+      ...Object.fromEntries(estimates.map(({ name, mean }) => [name, mean])),
+      ...known,
+      ...(fitness && { [FITNESS]: estimateFormula(fitness, estimateOfTerm)?.mean ?? 0 }),
+      [SUPPORT]: countRecords(near),
     };
+    const reach = formatValue(at(near, near.length - 1).distance);
+    const summary = `From ${countOf(countRecords(near), "record")} within a distance of ${reach}; ${countRecords(own)} had these genes.`;
+    return toScore(metrics, summary, {
+      hasRun: own.length > 0 && isAllowed(search.genes, genome),
+      error: Number(error.toPrecision(4)),
+    });
+  };
+}
+
+function toScore(metrics: Metrics, summary: string, evidence: RecordedEvidence): Score {
+  const tidied = Object.fromEntries(Object.entries(metrics).map(([name, value]) => [name, tidy(value)]));
+  return {
+    failure: null,
+    measurement: { metrics: tidied, nonFinite: [], directions: {}, units: {}, summary, evidence },
+  };
+}
+
+/** A recorded number between two steps counts for the nearer one. */
+function isSame({ gene }: GeneColumn, own: Leaf, recorded: Leaf): boolean {
+  if (typeof own === "number" && typeof recorded === "number" && (gene.type === "int" || gene.type === "float"))
+    return Math.abs(own - recorded) <= (gene.step ?? Number(gene.type === "int")) / 2;
+  return JSON.stringify(own) === JSON.stringify(recorded);
+}
+
+function estimateOf(
+  near: readonly Neighbor[],
+  own: readonly Neighbor[],
+  metric: number,
+  noise: number,
+): MeanEstimate & { doubt: number } {
+  const [all, alone] = [averageOf(near, metric, noise), averageOf(own, metric, noise)];
+  return alone.count >= MIN_OWN_RECORDS && Math.abs(alone.mean - all.mean) > CLEAR_ERRORS * alone.error ? alone : all;
+}
+
+function averageOf(
+  near: readonly Neighbor[],
+  metric: number,
+  noise: number,
+): MeanEstimate & { doubt: number; count: number } {
+  const weights = near.map(({ point, weight }) => weight * at(point.counts, metric));
+  const total = sum(weights);
+  const average = (valueAt: (point: Point) => number): number =>
+    sum(near.map(({ point }, index) => at(weights, index) * valueAt(point))) / total;
+  const mean = average(({ means }) => at(means, metric));
+  const spread = average(({ means }) => (at(means, metric) - mean) ** 2);
+  // Records of unequal weight tell as much as this many of equal weight.
+  const count = total ** 2 / sum(near.map(({ weight }, index) => weight * at(weights, index)));
+  return {
+    mean,
+    count: Math.round(count),
+    error: Math.sqrt((noise + spread) / count),
+    doubt: average(({ doubts }) => doubts?.[metric] ?? 0),
   };
 }
 
@@ -92,25 +172,4 @@ function findGap(
 
 function countRecords(near: readonly Neighbor[]): number {
   return sum(near.map(({ point }) => point.records));
-}
-
-function meanOf(near: readonly Neighbor[], metric: number): number {
-  const weights = near.map(({ point, weight }) => weight * at(point.counts, metric));
-  return sum(near.map(({ point }, index) => at(weights, index) * at(point.means, metric))) / sum(weights);
-}
-
-function diversityOf({ groups }: DiversityMetric, value: Leaf): number {
-  const items = asList(value);
-  const families = Object.values(groups);
-  const kinds = new Set(items.map((item) => families.find((family) => family.includes(item)) ?? item));
-  return items.length === 0 ? 0 : kinds.size / items.length;
-}
-
-function fitnessOf({ settings, metrics }: Layout, { ranges }: Snapshot, values: ReadonlyMap<string, number>): number {
-  const terms = Object.entries(settings.weights).map(([name, weight]) => {
-    const [lowest, highest] = ranges[metrics.indexOf(name)] ?? [0, 1];
-    const { min = lowest, max = highest } = settings.metrics[name] ?? {};
-    return max > min ? weight * clamp(((values.get(name) ?? min) - min) / (max - min), 0, 1) : 0;
-  });
-  return sum(terms);
 }

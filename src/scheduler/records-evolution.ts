@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { hostname } from "node:os";
+import type { ExperimentFacts } from "../contract";
 import {
   type Budget,
   type Config,
   type Experiment,
   type Failure,
-  type RecordsConfig,
   type StoredJob,
   type Suggestion,
   UserError,
@@ -16,13 +16,15 @@ import {
   bestRecorded,
   createScorer,
   type Evidence,
-  type Gathered,
   gatherRecords,
-  RECORDS_FILE,
+  MAX_TRIALS,
+  planTrials,
+  rangesOf,
   type Scorer,
+  saveEvidence,
 } from "../records";
 import { at, type CandidateFact, type Genome, genomeKey, type MeasurementFact, traitsOf } from "../search";
-import { evolutionBudget, folderDisk, replaceFile, type Store, spendOf } from "../store";
+import { evolutionBudget, folderDisk, type Store, StoreReader, spendOf } from "../store";
 import { type Results, rebuildFrom } from "./rebuild-from";
 
 const MAX_SUGGESTIONS = 8;
@@ -48,40 +50,38 @@ export async function prepareRecords(
 ): Promise<{ budget: Budget; warnings: string[] }> {
   const { config, workspace } = experiment;
   if (!config.evaluator.records) return { budget: config.budget, warnings: [] };
-  const { layout, snapshot, score, rootGenome, warnings } = await readRecords(
-    experiment,
-    config.evaluator.records,
-    root,
-    env,
-  );
   const { state } = store;
+  const { facts } = rebuilding ?? state;
+  const { evidence, score, rootGenome, warnings } = await readRecords(experiment, root, env, facts);
   const before = state.header.evolution;
-  const fingerprint = fingerprintOf({ layout, snapshot });
+  const fingerprint = fingerprintOf(evidence);
+  const commits = state.header.additions.filter((addition) => "commit" in addition);
+  const suggestions = state.header.additions.filter((addition) => "genome" in addition);
+  const jobsLeft = Math.max(0, maxJobs === undefined ? config.budget.jobs : maxJobs - state.jobs.length);
 
   if (fingerprint !== before?.fingerprint || rebuilding) {
     const stored = state.header.experiment;
+    const number = (stored && before ? before.number : 0) + 1;
+    const trials = planTrials(config.search, evidence, number, Math.min(MAX_TRIALS, Math.ceil(jobsLeft / 2)));
     const evolution = {
       fingerprint,
-      number: (stored && before ? before.number : 0) + 1,
+      number,
       jobsBefore: state.jobs.length,
       minutesBefore: spendOf(state).minutes,
+      trials,
+      ranges: rangesOf(evidence.layout, evidence.snapshot),
     };
     const results = rebuilding ?? (stored && state);
-    const jobsLeft = maxJobs === undefined ? config.budget.jobs : maxJobs - state.jobs.length;
-    const additions = [
-      ...state.header.additions.filter((addition) => "commit" in addition),
-      ...suggest(
-        config,
-        bestRecorded(config.search, snapshot, score),
-        [rootGenome, ...genomesOf(results?.jobs ?? [])],
-        jobsLeft,
-      ),
-    ];
-    const header = { evolution, additions };
+    const best = bestRecorded(config.search, evidence, score);
+    const known = [rootGenome, ...genomesOf(results?.jobs ?? [])];
+    const header = { evolution, additions: [...commits, ...suggest(config, best, trials, known, jobsLeft)] };
     if (results) rebuildFrom(store, experiment, await scoreAgain(results, score), header);
     else store.commit({ kind: "header", header });
+  } else if (suggestions.length > jobsLeft) {
+    // Additions wait for no budget, and a rebuild may have left more of them than this run may use.
+    store.commit({ kind: "header", header: { additions: [...commits, ...suggestions.slice(0, jobsLeft)] } });
   }
-  await replaceFile(folderDisk(workspace.stateDir), RECORDS_FILE, Buffer.from(JSON.stringify({ layout, snapshot })));
+  await saveEvidence(workspace.stateDir, evidence);
   const budget = evolutionBudget(config.budget, state.header.evolution);
   return { budget: { ...budget, jobs: maxJobs ?? budget.jobs }, warnings };
 }
@@ -92,45 +92,57 @@ export async function checkRecords(
   root: string,
   env: Variables,
 ): Promise<{ summary: string; warnings: string[] }> {
-  const { records } = experiment.config.evaluator;
-  if (!records) throw new RangeError("The experiment has no records");
-  const { summary, warnings } = await readRecords(experiment, records, root, env);
+  const reader = new StoreReader(folderDisk(experiment.workspace.stateDir));
+  await reader.refresh();
+  const { summary, warnings } = await readRecords(experiment, root, env, reader.state.facts);
   return { summary, warnings };
 }
 
 async function readRecords(
   experiment: Experiment,
-  settings: RecordsConfig,
   root: string,
   env: Variables,
-): Promise<Gathered & { score: Scorer; rootGenome: Genome }> {
-  const gathered = await gatherRecords(experiment, settings, env);
-  const score = createScorer(gathered.layout, gathered.snapshot);
+  { measurements }: ExperimentFacts,
+): Promise<{ evidence: Evidence; score: Scorer; rootGenome: Genome; summary: string; warnings: string[] }> {
+  const settings = experiment.config.evaluator.records;
+  if (!settings) throw new RangeError("The experiment has no records");
   const rootGenome = await withGenomeReader(experiment, (read) => read(root));
+  const { layout, snapshot, summary, warnings } = await gatherRecords(experiment, settings, env, rootGenome);
+  const last = measurements.findLast(({ commit, purpose }) => commit === root && purpose === "search");
+  const evidence = { layout, snapshot, lastRoot: last && { genomeKey: genomeKey(rootGenome), metrics: last.metrics } };
+  const score = createScorer(evidence);
   const { failure } = score(rootGenome);
-  if (!failure) return { ...gathered, score, rootGenome };
+  if (!failure) return { evidence, score, rootGenome, summary, warnings };
   const looser = settings.maxAgeDays === undefined ? '"radius"' : '"radius" or "maxAgeDays"';
   throw new UserError(
-    `The records say too little about the root's configuration (no-evidence). ${failure.detail} Read: ${gathered.summary}.`,
+    `The records say too little about the root's configuration (no-evidence). ${failure.detail} Read: ${summary}.`,
     `Add records of it, raise ${looser} or lower "minSupport" in "evaluator.records", or start from a commit with a configuration that has run.`,
     "records-unavailable",
     { key: ["evaluator", "records"] },
   );
 }
 
-/** The first jobs of an evolution: those of the best recorded configurations that are not stored yet. */
+/** The first jobs of an evolution: those of the best recorded configurations and of the trials that are not stored yet. */
 function suggest(
   { search }: Config,
   best: readonly Genome[],
+  trials: readonly Genome[],
   stored: readonly Genome[],
   jobsLeft: number,
 ): Suggestion[] {
   const known = new Set(stored.map(genomeKey));
-  return best
+  const isNew = (genome: Genome): boolean => !known.has(genomeKey(genome));
+  const recorded = best
     .slice(0, MAX_SUGGESTIONS)
-    .filter((genome) => !known.has(genomeKey(genome)))
-    .slice(0, Math.max(0, jobsLeft))
-    .map((genome, index) => ({ genome, island: at(search.islands, index % search.islands.length) }));
+    .filter(isNew)
+    .slice(0, Math.max(1, jobsLeft - trials.length));
+  for (const genome of recorded) known.add(genomeKey(genome));
+  return [
+    ...recorded.map((genome) => ({ genome })),
+    ...trials.filter(isNew).map((genome) => ({ genome, isTrial: true })),
+  ]
+    .slice(0, jobsLeft)
+    .map((suggestion, index) => ({ ...suggestion, island: at(search.islands, index % search.islands.length) }));
 }
 
 function genomesOf(jobs: readonly StoredJob[]): Genome[] {

@@ -104,7 +104,7 @@ export class SearchDriver {
     const isCommit = "commit" in addition;
     const plan: Plan = {
       island: addition.island,
-      operator: isCommit ? "user" : "recorded",
+      operator: isCommit ? "user" : addition.isTrial ? "trial" : "recorded",
       base: this.standings.root.commit,
       inspirations: [],
       donorIsland: null,

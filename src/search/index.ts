@@ -7,7 +7,6 @@ export type { ArchiveChange, Elite, IslandState, StoredIsland } from "./archive/
 export { locate } from "./archive/locate";
 export { rebuildIslands } from "./archive/rebuild";
 export { at, clamp, mean, median, sum, thinned } from "./arrays";
-export { thompsonChoice } from "./bandit";
 export { createStrategy } from "./create-strategy";
 export { editsAfter, hasRun } from "./edits/combinations";
 export { compose } from "./edits/compose";
@@ -50,6 +49,19 @@ export type { OperatorCounts } from "./operators/choice";
 export { traitsOf } from "./operators/traits";
 export { dominates, type Scores } from "./pareto";
 export { deriveSeed, Random } from "./random";
+export { isAllowed } from "./serving/allowed";
+export { type ArmOutcome, type Belief, Beliefs, type ServedArm } from "./serving/beliefs";
+export {
+  breaksLimit,
+  estimateFormula,
+  exactly,
+  type Formula,
+  type Goal,
+  type Limit,
+  type MeanEstimate,
+  SUCCESS,
+} from "./serving/goal";
+export { Sampler } from "./serving/sampler";
 export type { ArchiveSettings, GenerationalSettings, Measure, SearchSettings } from "./settings";
 export { combineMeasurements } from "./standings/combine";
 export {
@@ -62,8 +74,16 @@ export {
   NO_FACTS,
   type Terms,
 } from "./standings/facts";
-export { findImplausibleJump, judgeMeasurement, type Measurement, varies } from "./standings/judge";
+export {
+  assuredScore,
+  findImplausibleJump,
+  judgeMeasurement,
+  type Measurement,
+  type RecordedEvidence,
+  varies,
+} from "./standings/judge";
 export { byScores, Standings, toCandidate } from "./standings/standings";
+export { addValue, changeBetween, findChange, type Moments, momentsOf, scatterOf } from "./statistics/change";
 export {
   type Compared,
   type ComparisonRules,
@@ -81,4 +101,5 @@ export { pseudoMedian } from "./statistics/signed-rank";
 export { deviationOf, isConstant } from "./statistics/spread";
 export { isAsGood, PILOT_PAIRS, type Tolerance, toleranceOf } from "./statistics/tolerance";
 export type { Answer, Question, SearchHistory, Strategy } from "./strategy";
+export { dot, factorise, rowStart, solveLower } from "./surrogate/cholesky";
 export { type Candidate, type Outcome, type Plan, ROOT_ORDINAL, type Variation } from "./trial";

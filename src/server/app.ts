@@ -34,14 +34,15 @@ export function createApp(experiments: Experiments, guard: Guard, warn: (message
   app.get("/openapi.json", (context) => context.json(openApiDocument(ROUTES)));
 
   app.notFound((context) => {
-    const { method } = ROUTES.find(({ path }) => path === context.req.path) ?? {};
+    const method = ROUTES.flatMap((route) => (route.path === context.req.path ? route.method : [])).join(", ");
     if (!method) return refuse(context, new Refusal(404, "There is no such path.", "GET /openapi.json lists them."));
     context.header("Allow", method);
     return refuse(context, new Refusal(405, `This path does not take ${context.req.method}.`, `Use ${method}.`));
   });
   app.onError((error, context) => {
     if (error instanceof Refusal) return refuse(context, error);
-    if (error instanceof UserError) return refuse(context, new Refusal(503, error.problem, error.remedy));
+    if (error instanceof UserError)
+      return refuse(context, new Refusal(error.code === "bad-call" ? 400 : 503, error.problem, error.remedy));
     warn(`${context.req.method} ${context.req.path} failed: ${error.stack}`);
     return refuse(context, new Refusal(500, "The server failed; its standard error says how.", "Try again."));
   });

@@ -1,4 +1,4 @@
-import { experimentOfDecision, toConfiguration } from "../api";
+import { at, experimentOfDecision, toConfiguration } from "../api";
 import { Refusal } from "./refusal";
 import { chooseExperiment, type Route, route } from "./route";
 import { armsResponse, choice, outcomeRequest, outcomeResponse, selectResponse } from "./schemas";
@@ -16,11 +16,21 @@ const list = route(
     const served = chooseExperiment(experiments, experiment);
     // The arms go on while the results cannot be read, and /ga/convergence says why they cannot.
     await served.refresh().catch(() => {});
-    const arms = served.arms.list().map(({ genes, ...arm }) => {
-      const [alpha, beta] = [arm.successes + 1, arm.failures + 1];
-      return { ...arm, configuration: toConfiguration(genes), alpha, beta, mean: alpha / (alpha + beta) };
+    const { direction } = at(served.watch.experiment.config.search.objectives, 0);
+    const arms = served.arms.list(direction).map(({ genes, isTrial, counted, objective, ...arm }) => {
+      const [alpha, beta] = [counted.successes + 1, counted.failures + 1];
+      return {
+        ...arm,
+        role: roleOf(isTrial),
+        configuration: toConfiguration(genes),
+        alpha,
+        beta,
+        mean: alpha / (alpha + beta),
+        fitness: objective?.mean ?? null,
+        standard_error: objective?.error ?? null,
+      };
     });
-    return { body: { experiment: served.name, arms } };
+    return { body: { experiment: served.name, arms, waiting: served.arms.journal.pool.waiting.length } };
   },
 );
 
@@ -28,7 +38,7 @@ const select = route(
   {
     method: "POST",
     path: "/arms/select",
-    summary: "Draw from each arm's Beta distribution, and take the highest",
+    summary: "Choose the configuration for one request",
     request: choice,
     response: selectResponse,
     statuses: { 200: "The configuration to run.", 409: "There is no arm yet." },
@@ -43,6 +53,7 @@ const select = route(
         experiment: name,
         decision_id: selection.decision,
         arm: id,
+        role: roleOf(selection.isTrial),
         commit,
         configuration: toConfiguration(genes),
       },
@@ -54,7 +65,7 @@ const outcome = route(
   {
     method: "POST",
     path: "/arms/outcome",
-    summary: "Record what came of a decision",
+    summary: "Record what came of a decision, or add metrics to that",
     request: outcomeRequest,
     response: outcomeResponse,
     statuses: {
@@ -64,14 +75,27 @@ const outcome = route(
     },
   },
   async ({ decision_id: id, success, metrics }, experiments) => {
-    const arms = experiments.get(experimentOfDecision(id))?.arms;
-    const receipt = (await arms?.record(id, success, metrics, Date.now())) ?? "unknown";
+    const served = experiments.get(experimentOfDecision(id));
+    const { receipt, warnings } = (await served?.record(id, success, metrics ?? {})) ?? {
+      receipt: "unknown",
+      warnings: [],
+    };
     if (receipt === "unknown") {
       throw new Refusal(404, "There is no such decision.", 'Send the "decision_id" of POST /arms/select unchanged.');
     }
     if (receipt === "expired") throw new Refusal(410, "The decision is too old to take an outcome.", "Do not retry.");
-    return { body: { recorded: receipt === "recorded", duplicate: receipt === "duplicate" } };
+    return {
+      body: {
+        recorded: receipt === "recorded",
+        duplicate: receipt === "duplicate",
+        ...(warnings.length > 0 && { warnings: [...warnings] }),
+      },
+    };
   },
 );
 
 export const ARM_ROUTES: readonly Route[] = [list, select, outcome];
+
+function roleOf(isTrial: boolean): "trial" | "established" {
+  return isTrial ? "trial" : "established";
+}

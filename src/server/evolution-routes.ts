@@ -1,4 +1,13 @@
-import { at, type Individual, mean, metricOf, readIndividuals, type ServedExperiment, sum } from "../api";
+import {
+  at,
+  type Individual,
+  mean,
+  metricOf,
+  readIndividuals,
+  type ServedExperiment,
+  scoreConfiguration,
+  sum,
+} from "../api";
 import { messageOf } from "../contract";
 import { Refusal } from "./refusal";
 import { chooseExperiment, type Route, route } from "./route";
@@ -8,6 +17,7 @@ import {
   convergenceResponse,
   evolveRequest,
   evolveResponse,
+  fitnessRequest,
   fitnessResponse,
   type Optimizer,
 } from "./schemas";
@@ -26,13 +36,13 @@ const evolve = route(
       422: 'With "wait": it failed.',
     },
   },
-  async ({ experiment, wait, max_jobs: maxJobs }, experiments) => {
+  async ({ experiment, wait, max_jobs: newJobs }, experiments) => {
     const served = chooseExperiment(experiments, experiment);
-    await served.refresh();
+    const { needsRebuild } = await served.prepareToEvolve();
     if (served.isEvolving) {
       throw new Refusal(409, `The experiment "${served.name}" is already running.`, "GET /ga/convergence follows it.");
     }
-    const ended = served.evolve(maxJobs);
+    const ended = served.evolve({ newJobs, needsRebuild });
     const error = wait ? await ended : null;
     if (error !== null) {
       const [problem = "", ...remedy] = error.split(/\n(?=.*$)/);
@@ -43,38 +53,40 @@ const evolve = route(
   },
 );
 
-const fitness = route(
-  {
-    method: "GET",
-    path: "/ga/fitness",
-    summary: "The best configuration and the population, with their fitness",
-    request: choice,
-    response: fitnessResponse,
-    statuses: { 200: "Empty before the first evolution." },
-  },
-  async ({ experiment }, experiments) => {
-    const served = chooseExperiment(experiments, experiment);
-    await served.refresh();
-    const { objectives, baseline } = served.watch.status();
-    const toChromosome = ({ parents, ...individual }: Individual): Chromosome => ({
-      ...individual,
-      fitness: metricOf(individual.metrics ?? {}, at(objectives, 0).name) ?? null,
-      parent_ids: [...parents],
-    });
-    const individuals = readIndividuals(served.watch);
-    const [front, population] = [individuals.front.map(toChromosome), individuals.population.map(toChromosome)];
-    return {
-      body: {
-        experiment: served.name,
-        objectives: [...objectives],
-        baseline,
-        best: front[0] ?? null,
-        front,
-        population,
-      },
-    };
-  },
-);
+const fitness = (method: Route["method"]): Route =>
+  route(
+    {
+      method,
+      path: "/ga/fitness",
+      summary: "The best configuration and the population, with their fitness; also that of a given configuration",
+      request: fitnessRequest,
+      response: fitnessResponse,
+      statuses: { 200: "Empty before the first evolution." },
+    },
+    async ({ experiment, configuration }, experiments) => {
+      const served = chooseExperiment(experiments, experiment);
+      await served.refresh();
+      const { objectives, baseline } = served.watch.status();
+      const toChromosome = ({ parents, ...individual }: Individual): Chromosome => ({
+        ...individual,
+        fitness: metricOf(individual.metrics ?? {}, at(objectives, 0).name) ?? null,
+        parent_ids: [...parents],
+      });
+      const individuals = readIndividuals(served.watch);
+      const [front, population] = [individuals.front.map(toChromosome), individuals.population.map(toChromosome)];
+      return {
+        body: {
+          experiment: served.name,
+          objectives: [...objectives],
+          baseline,
+          best: front[0] ?? null,
+          front,
+          population,
+          ...(configuration && { scored: await scoreConfiguration(served.watch, configuration) }),
+        },
+      };
+    },
+  );
 
 const convergence = route(
   {
@@ -97,7 +109,7 @@ const convergence = route(
   },
 );
 
-export const EVOLUTION_ROUTES: readonly Route[] = [evolve, fitness, convergence];
+export const EVOLUTION_ROUTES: readonly Route[] = [evolve, fitness("GET"), fitness("POST"), convergence];
 
 /** Several islands are shown as one population. */
 function describeOptimizer(served: ServedExperiment, readError: string | null): Optimizer {
@@ -109,16 +121,19 @@ function describeOptimizer(served: ServedExperiment, readError: string | null): 
     const values = generations.flatMap(({ history }) => (history[generation] ?? history.at(-1))?.best ?? []);
     return values.length === 0 ? null : Math[direction](...values);
   };
+  const { evolution } = served.watch.state.header;
+  const trials = evolution?.trials?.length ?? 0;
   const isGenerational = generations.length > 0;
   return {
     current_generation: isGenerational ? Math.max(...generations.map(({ generation }) => generation)) : null,
     best_fitness: metricOf(best?.objectives ?? {}, name) ?? null,
     fitness_history: Array.from({ length }, (_, generation) => bestOf(generation)),
-    converged: isGenerational && generations.every(({ converged }) => converged),
+    converged: trials === 0 && isGenerational && generations.every(({ converged }) => converged),
+    trials,
     improvement_rate: latest.length > 0 ? Math.max(...latest.map(({ improvementRate }) => improvementRate)) : null,
     population_diversity: latest.length > 0 ? mean(latest.map(({ diversity }) => diversity)) : null,
     elite_count: sum(isGenerational ? latest.map(({ eliteCount }) => eliteCount) : islands.map(({ elites }) => elites)),
-    evolution: served.watch.state.header.evolution?.number ?? null,
+    evolution: evolution?.number ?? null,
     evolving: served.isEvolving,
     jobs: jobs.total,
     error: readError ?? served.evolutionError ?? (state === "failed" && !served.isEvolving ? note : null),

@@ -18,19 +18,32 @@ export function openApiDocument(routes: readonly Route[]): object {
     info: { title: "Loreley", version, description: "Evolves configurations, and serves the elites as arms." },
     // The token is needed unless the server was started with --no-token.
     security: [{}, { token: [] }],
-    paths: Object.fromEntries(routes.map((route) => [route.path, { [route.method.toLowerCase()]: operation(route) }])),
+    paths: Object.fromEntries(
+      routes.map(({ path }) => [
+        path,
+        Object.fromEntries(
+          routes
+            .filter((route) => route.path === path)
+            .map((route) => [route.method.toLowerCase(), operation(route, routes)]),
+        ),
+      ]),
+    ),
     components: { schemas: { Error: errorResponse }, securitySchemes: { token: { type: "http", scheme: "bearer" } } },
   });
 }
 
-function operation({ method, path, summary, request, response, statuses }: Route): ZodOpenApiOperationObject {
+function operation(
+  { method, path, summary, request, response, statuses }: Route,
+  all: readonly Route[],
+): ZodOpenApiOperationObject {
   const responses = Object.entries({ ...COMMON_STATUSES, ...statuses }).map(([status, description]) => [
     status,
     { description, content: { "application/json": { schema: Number(status) < 400 ? response : errorResponse } } },
   ]);
+  const isFirstOfPath = all.find((route) => route.path === path)?.method === method;
   const required = !request.safeParse({}).success;
   return {
-    operationId: path.slice(1).replaceAll("/", "_"),
+    operationId: path.slice(1).replaceAll("/", "_") + (isFirstOfPath ? "" : `_${method.toLowerCase()}`),
     summary,
     ...(method === "GET"
       ? { requestParams: { query: request } }

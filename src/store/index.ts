@@ -11,8 +11,9 @@ export { drainInbox, isStored, type Steering, toChange } from "./inbox/requests"
 export { isRunning, MAX_HINT_LENGTH, submitRequest, waitForEnd } from "./inbox/submit";
 export { type JobTexts, readJobTexts, writeJobTexts } from "./job-texts";
 export { createStateFolder, type Lock, releaseLockOfThread, runHolders, takeLock } from "./lock";
-export { ARMS_FOLDER, findArm, type Offer, toArmView } from "./outcomes/entries";
+export { ARMS_FOLDER } from "./outcomes/entries";
 export { ArmsJournal } from "./outcomes/journal";
+export { type Entry, findArm, genomeOfArm, type Lineup, type Offer, type Pool, type StoredArm } from "./outcomes/pool";
 export { ArmsReader, eachOutcome } from "./outcomes/reader";
 export { StoreReader } from "./reader";
 export { spendOf } from "./spend";

@@ -1,5 +1,6 @@
 // Reads an experiment, whichever process runs it: its config, status, jobs, fronts, logs and report.
 
+export { toArmView } from "./arm-views";
 export { jobsToCsv } from "./export";
 export { genesByFile } from "./job-view";
 export { findConfig, loadExperiment } from "./load";

@@ -10,6 +10,7 @@ import {
   type State,
   StoreReader,
 } from "../store";
+import { armViews } from "./arm-views";
 import { Views } from "./views";
 
 export interface WatchChange {
@@ -38,7 +39,8 @@ export class ExperimentWatch extends Views {
 
   /** What `loreley serve` offers, or offered last. */
   arms(): ArmView[] {
-    return this.armsReader.arms();
+    const { pool } = this.armsReader;
+    return pool ? armViews(this.experiment.config, pool, this.state.header.evolution?.ranges ?? {}) : [];
   }
 
   /** What is stored, for the operations that need more than the views. */

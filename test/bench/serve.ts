@@ -67,7 +67,7 @@ async function measureSelections(dir) {
   try {
     const url = String(await once(server.stdout, "data")).trim();
     const progress = async () => (await call(`${url}/ga/convergence`, "GET")).body.optimizers.default;
-    for (const jobs of [20, 60, 150]) await call(`${url}/ga/evolve`, "POST", { wait: true, max_jobs: jobs });
+    for (const jobs of [20, 40, 90]) await call(`${url}/ga/evolve`, "POST", { wait: true, max_jobs: jobs });
     await call(`${url}/ga/evolve`, "POST");
     while ((await progress()).jobs <= 150 && (await progress()).evolving) await sleep(200);
     const arms = (await call(`${url}/arms`, "GET")).body.arms.length;
@@ -114,9 +114,9 @@ async function measureLoading(dir, count) {
     appendFileSync(path, `${Array.from({ length: 10_000 }, row).join("\n")}\n`);
 
   const start = performance.now();
-  const { layout, snapshot } = await gatherRecords(experiment, records, {});
+  const { layout, snapshot } = await gatherRecords(experiment, records, {}, []);
   const loaded = performance.now();
-  const score = createScorer(layout, snapshot);
+  const score = createScorer({ layout, snapshot });
   const indexed = performance.now();
   for (let topK = 3; topK < 23; topK++)
     if (score([192, 512, "haiku", 0.7, topK]).failure) throw new Error("No evidence");

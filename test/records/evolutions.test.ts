@@ -52,7 +52,7 @@ test.each(["generational", "map-elites"])(
   async (strategy) => {
     const genes = { "config.json": { level: { type: "int", min: 0, max: 1_000_000 } } };
     const rows = "level,quality\n2,1\n123456,3\n654321,2\n";
-    const repo = levelsRepository({ genes, strategy, generational: { population: 3 }, budget: { jobs: 6 } }, rows);
+    const repo = levelsRepository({ genes, strategy, generational: { population: 3 }, budget: { jobs: 10 } }, rows);
     const { best, generations } = await repo.json("run", "--processes", "1");
     expect(best).toMatchObject({ ordinal: 0, objectives: { quality: 3 } });
     if (strategy === "generational") expect(generations[0].history[0].best).toBe(3);

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { UserError } from "../../src/contract/errors";
 import { encodeText } from "../../src/host/text-encoding";
-import { readNumber, readTime } from "../../src/records/cells";
+import { readNumber, readTime } from "../../src/records/sources/cells";
 import { configOf, gather } from "./read";
 
 const GENES = {
@@ -21,6 +21,8 @@ const EXPECTED = {
     { leaves: [true, ["a", "b"], "größe", 0.5, 1500], records: 1, counts: [1], means: [0.85] },
   ],
   ranges: [[0.85, 1.125]],
+  noise: [0],
+  changedMs: null,
 };
 const german = CLEAN.replaceAll(",", ";").replace(/(\d)\.(\d)/g, "$1,$2");
 const OBJECTS = [
@@ -28,6 +30,9 @@ const OBJECTS = [
   '{"configuration":{"cache":false,"chain":["c"],"model":"small","shares":{"x":0.25},"timeout_ms":"200"},"metrics":{"quality":1.125}}',
   '{"Cache":0,"chain":"c","model":"small","shares.x":0.25,"timeoutMs":200,"quality":NaN}',
 ];
+const SMALL = { cache: false, chain: ["c"], model: "small", shares: { x: 0.25 }, timeout_ms: 200 };
+const RECORDS = [JSON.parse(OBJECTS[0]), { ...SMALL, quality: 1.125 }, { ...SMALL, quality: null }];
+const quoted = (object) => `"${JSON.stringify(object).replaceAll('"', '""')}"`;
 
 test.each(
   Object.entries({
@@ -49,6 +54,14 @@ test.each(
     "a repeated header": CLEAN.replace("\nfalse", `\n${HEADER}\nfalse`),
     "other columns and another order": `id,quality,${HEADER.replace(",quality", "")}\n"x\n""y""",N/A,false,c,small,0.25,200\n2,1.125,no,{c},small,0.25,200\n3,0.85,yes,"['a', 'b']",größe,.5,1.5e3`,
     "a map as JSON": CLEAN.replace("shares.x", "shares").replace(/,(0\.2?5),/g, ',"{""x"": $1}",'),
+    "jsonb exported to CSV, with one field repeated": [
+      "Config,model,metrics",
+      ...RECORDS.map(({ quality, ...genes }) => [quoted(genes), genes.model, quoted({ quality })].join()),
+    ].join("\n"),
+    "JSON as text within JSON Lines": RECORDS.map(({ quality, shares, ...genes }) =>
+      JSON.stringify({ params: JSON.stringify(genes), shares: JSON.stringify(shares), quality }),
+    ).join("\n"),
+    intervals: CLEAN.replace("1500", "00:00:01.5").replaceAll(",200,", ",PT0.2S,"),
     "JSON Lines": `\uFEFF${OBJECTS.join("\r\n\r\n")}`,
   }),
 )("%s gives the same snapshot", async (_, content) => {
@@ -59,7 +72,9 @@ test.each(
 
 test.each([
   [`Title\n\n${CLEAN.replace("1500", "1.5 s")}`, /records.csv, row 4, column "timeout_ms": cannot read "1.5 s"/],
-  [CLEAN.replace("größe", ""), /row 2, column "model": the value is missing/],
+  [CLEAN.replace(/größe|small/g, ""), /row 2, column "model": the value is missing.\nEvery row lacks/],
+  [OBJECTS[0].replace("model", "modle"), /row 1: there is no column "model"; the most similar is "modle"/],
+  ['config,quality\n"{""model"": ""sm",1', /row 2, column "config": the JSON is not whole/],
   [CLEAN.replace("0.85", "#DIV/0!"), /row 2, column "quality": cannot read "#DIV\/0!"/],
   [CLEAN.replace("0.85", "0,85"), /row 2 has a value in column 7, but the header has 6/],
   [CLEAN.replace("small", '"small'), /row 3, column 3: a quote is opened/],
@@ -85,6 +100,35 @@ test("a value that is no longer on offer is kept, with a warning", async () => {
   expect(warnings).toEqual([expect.stringContaining('row 2, column "model": "retired" is none of')]);
 });
 
+test.each([
+  ...["cache", "chain", "model", "shares", "timeout_ms"].map((gene) => [
+    gene,
+    [JSON.stringify({ ...RECORDS[0], [gene]: null }), ...OBJECTS].join("\n"),
+  ]),
+  ["cache", ['{"config": null, "quality": 0}', ...OBJECTS].join("\n")],
+  ["model", `${CLEAN}true,a,NULL,0.5,1500,0\n`],
+  ["timeout_ms", `${CLEAN}true,a,small,0.5,\\N,0\n`],
+])("a row that has no %s is left out with a warning", async (gene, content) => {
+  const { snapshot, warnings } = await gather(config, content);
+  expect(snapshot).toEqual(EXPECTED);
+  expect(warnings).toEqual([expect.stringMatching(`^Left out 1 incomplete row. records.csv, row .*"${gene}`)]);
+});
+
+test("an interval is read in the unit of its column's name, and else in seconds with a warning", async () => {
+  const timed = configOf({ x: { type: "bool" } }, { file: "records.csv", metrics: { waitMinutes: {} } });
+  const { snapshot, warnings } = await gather(timed, "x,quality,wait_minutes\ntrue,-00:01:00.25,1 day 02:00:30");
+  expect(snapshot.points[0].means).toEqual([-60.25, 1560.5]);
+  expect(warnings).toEqual([expect.stringContaining('"quality": intervals are read as seconds')]);
+});
+
+test("many values beyond a stated range give a warning, and an odd one does not", async () => {
+  const ranged = configOf({ x: { type: "bool" } }, { file: "records.csv", metrics: { quality: { min: 0, max: 1 } } });
+  expect((await gather(ranged, "x,quality\ntrue,90\nfalse,20")).warnings).toEqual([
+    expect.stringMatching(/^"quality" lies outside.* 2 of 2 records, which go from 20 to 90/),
+  ]);
+  expect((await gather(ranged, `x,quality\ntrue,1.1${"\ntrue,0.9".repeat(99)}`)).warnings).toEqual([]);
+});
+
 test("characters and line ends survive the borders of chunks", async () => {
   const text = `${HEADER}\r\n${"true,a|b,größe,0.5,1500,0.85\r\n".repeat(20_000)}`;
   for (const encoding of ["utf8", "utf16be-bom"]) {
@@ -97,7 +141,8 @@ test("old records are left out", async () => {
   const recent = configOf({ x: { type: "bool" } }, { file: "records.csv", maxAgeDays: 7 });
   const daysAgo = (days) => new Date(Date.now() - days * 86_400_000);
   const rows = [`${daysAgo(8).toISOString()},true,1`, `${Math.round(daysAgo(6).getTime() / 1000)},true,2`];
-  const { snapshot } = await gather(recent, ["Time,x,quality", ...rows].join("\n"));
+  const { snapshot, warnings } = await gather(recent, ["Time,x,quality", ...rows, ",true,3"].join("\n"));
+  expect(warnings).toEqual([expect.stringContaining('row 4, column "time": the value is missing')]);
   expect(snapshot.points).toEqual([{ leaves: [true], records: 1, counts: [1], means: [2] }]);
   await expect(gather(recent, "time,x,quality\n01/02/2025,true,1")).rejects.toThrow(/row 2, column "time"/);
   for (const text of ["2025-01-31 9:30", "31.01.2025 09:30:00", "2025-01-31T10:30:00.000+01", "1738315800000"]) {

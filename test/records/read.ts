@@ -15,5 +15,5 @@ export function gather(config, content?, env = {}) {
   const dir = scratchFolder();
   const { records } = config.evaluator;
   if (content !== undefined) writeFileSync(join(dir, records.file), content);
-  return gatherRecords({ config, workspace: { dir, stateDir: join(dir, "state") } }, records, env);
+  return gatherRecords({ config, workspace: { dir, stateDir: join(dir, "state") } }, records, env, []);
 }

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { layoutOf } from "../../src/records/layout";
 import { createScorer } from "../../src/records/score";
 import { Tally } from "../../src/records/tally";
+import { assuredScore } from "../../src/search/standings/judge";
 import { configOf } from "./read";
 
 const X = { x: { type: "int", min: 0, max: 100 } };
@@ -12,11 +13,12 @@ function layoutFor(genes, records = {}, rest = {}) {
   return layoutOf(config, config.evaluator.records);
 }
 
-/** Each row is [leaves, metrics, how many such records]. */
+/** Each row is [leaves, metrics, how many such records, their time]. */
 function scorerOf(layout, rows) {
   const tally = new Tally(layout);
-  for (const [leaves, metrics, times = 1] of rows) for (let n = 0; n < times; n++) tally.add({ leaves, metrics });
-  return createScorer(layout, tally.snapshot());
+  for (const [leaves, metrics, times = 1, timeMs] of rows)
+    for (let n = 0; n < times; n++) tally.add({ leaves, metrics, timeMs });
+  return createScorer({ layout, snapshot: tally.snapshot() });
 }
 
 test("metrics are the means of the nearest records, and support is their number", () => {
@@ -34,13 +36,72 @@ test("metrics are the means of the nearest records, and support is their number"
   expect(score([35]).failure.detail).toContain("2 records");
 });
 
-test("a much-used neighbour does not drown a configuration's own records", () => {
-  const score = scorerOf(layoutFor(X), [
-    [[10], [0], 20],
-    [[11], [1], 5000],
+test("a much-used neighbour does not drown a configuration's own records, and yields to them when they clearly differ", () => {
+  const scoreWith = (noise) =>
+    scorerOf(
+      layoutFor(X),
+      [-noise, noise].flatMap((offset) => [
+        [[10], [offset], 10],
+        [[11], [1 + offset], 2500],
+      ]),
+    );
+  expect(scoreWith(1)([10]).measurement.metrics.quality).toBeCloseTo(10 / 30);
+  expect(scoreWith(1)([11]).measurement.metrics).toEqual({ quality: 1, support: 5000 });
+  expect(scoreWith(0.1)([10]).measurement.metrics.quality).toBeCloseTo(0);
+});
+
+test("a score says how sure it is, and whether that very configuration has run and is allowed", () => {
+  const genes = { x: { type: "int", min: 0, max: 100, step: 10 } };
+  const rows = [
+    [11, 8],
+    [50, 200],
+    [110, 8],
+  ].flatMap(([x, half]) => [
+    [[x], [0], half],
+    [[x], [2], half],
   ]);
-  expect(score([10]).measurement.metrics.quality).toBeCloseTo(10 / 30);
-  expect(score([11]).measurement.metrics).toEqual({ quality: 1, support: 5000 });
+  const evidenceOf = (x) => scorerOf(layoutFor(genes), rows)([x]).measurement.evidence;
+  expect(evidenceOf(10)).toEqual({ hasRun: true, error: expect.closeTo(1 / 4, 2) });
+  expect(evidenceOf(50)).toEqual({ hasRun: true, error: expect.closeTo(1 / 20, 2) });
+  expect([evidenceOf(60).hasRun, evidenceOf(110).hasRun]).toEqual([false, false]);
+});
+
+test("after a change, newer records replace older ones, and a neighbour's old score is doubted", () => {
+  const rows = [
+    [[52], [0.85], 40, 1],
+    [[50], [0.86], 3000, 2],
+    [[50], [0.54], 20, 3],
+  ];
+  for (const order of [rows, rows.toReversed()]) {
+    const score = scorerOf(layoutFor(X, { neighbors: 20 }), order);
+    expect(score([50]).measurement).toMatchObject({ metrics: { quality: 0.54, support: 20 }, evidence: { error: 0 } });
+    const { metrics, evidence } = score([52]).measurement;
+    expect(metrics.quality).toBe(0.85);
+    expect(assuredScore(metrics.quality, evidence)).toBeLessThan(0.54);
+  }
+});
+
+test("a change is noticed after records without a time, after an earlier change, and past the records that are kept one by one", () => {
+  const latest = (rows) => scorerOf(layoutFor(X), rows)([50]).measurement.metrics.quality;
+  expect(
+    latest([
+      [[50], [0.9], 500],
+      [[50], [0.5], 10, 1],
+    ]),
+  ).toBe(0.5);
+  expect(
+    latest([
+      [[50], [0.9], 500, 1],
+      [[50], [0.2], 500, 2],
+      [[50], [0.4], 10, 3],
+    ]),
+  ).toBe(0.4);
+  expect(
+    latest([
+      [[50], [0.9], 70_000, 1],
+      [[50], [0.5], 40_000, 2],
+    ]),
+  ).toBe(0.5);
 });
 
 test("a value that no near record has tried gets no score, however wide the radius", () => {
@@ -79,6 +140,11 @@ test("fitness weighs each metric as a share of its stated range, or of the recor
     [[3], [30, 0.9]],
   ]);
   expect(score([2]).measurement.metrics).toEqual({ cost: 15, quality: 0.8, fitness: 0.38, support: 1 });
+  const inPerCent = scorerOf(layout, [
+    [[1], [30, 90]],
+    [[2], [10, 20]],
+  ]);
+  expect([1, 2].map((x) => inPerCent([x]).measurement.metrics.fitness)).toEqual([53.6, 12]);
 });
 
 test("a score rests on exactly the records that a plain search finds, in any order", () => {

@@ -26,7 +26,7 @@ async function openTemplate(name) {
   await createTemplate(inject("packageDir"), name, dir);
   const experiment = await loadExperiment(join(dir, "loreley.json"));
   const { search, evaluator } = experiment.config;
-  const { layout, snapshot, warnings } = await gatherRecords(experiment, evaluator.records, {});
+  const { layout, snapshot, warnings } = await gatherRecords(experiment, evaluator.records, {}, []);
   const read = (file) => readFileSync(join(dir, file), "utf8");
   const toGenome = (values) => search.genes.map(({ key }) => key.split(".").reduce((part, name) => part[name], values));
   const { optimum } = JSON.parse(read("synthetic.json"));
@@ -35,7 +35,7 @@ async function openTemplate(name) {
     layout,
     warnings,
     read,
-    score: createScorer(layout, snapshot),
+    score: createScorer({ layout, snapshot }),
     root: toGenome(JSON.parse(read("config.json"))),
     planted: search.genes.map(({ key }) => optimum[key]),
   };

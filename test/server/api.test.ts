@@ -56,7 +56,7 @@ test("elites become arms, and their outcomes feed the next evolution", async () 
   }
   const { arms } = await ask("get", "/arms");
   expect(arms[0].selections).toBeLessThan(25);
-  expect(arms[0]).toMatchObject({ alpha: 1, beta: arms[0].selections + 1 });
+  expect(arms[0]).toMatchObject({ alpha: 1, successes: 0, failures: arms[0].selections, fitness: 0 });
   expect(await watch.refresh()).toEqual({ reset: false, jobs: [] });
   expect(watch.arms().map(({ failures }) => failures)).toEqual(arms.map(({ failures }) => failures));
 

@@ -10,14 +10,21 @@ import { levelsRepository } from "../records/project";
 import { scratchFolder, until } from "../support/repository";
 import { serve } from "./serve";
 
-const offer = (id) => ({ id, commit: id, genes: {} });
+const POLICY = {
+  goal: { merit: { offset: 0, terms: [] }, limits: [] },
+  maxArms: 8,
+  trialShare: 0.2,
+  knownMetrics: () => ({}),
+};
+const offer = (arms, id) => arms.adopt(POLICY, { source: "", arms: [{ id, commit: id, genes: {} }], waiting: [] });
+const SUCCESS = { success: true, metrics: {}, timeMs: 0 };
 
 function armsFolder(limits?) {
   const stateDir = scratchFolder();
   mkdirSync(join(stateDir, "arms"));
   const disk = folderDisk(join(stateDir, "arms"));
   const open = async (faults = {}) =>
-    Arms.open("default", await ArmsJournal.open(Object.assign(faults, { ...disk, ...faults }), limits));
+    Arms.open("default", await ArmsJournal.open(Object.assign(faults, { ...disk, ...faults }), limits), POLICY);
   return { stateDir, disk, open };
 }
 
@@ -57,19 +64,17 @@ test("no acknowledged outcome is lost or counted twice across kill -9", async ()
 test("an outcome is acknowledged only after its sync, which many share, and so is its repetition", async () => {
   const disk = {};
   const arms = await armsFolder().open(disk);
-  await arms.offer([offer("a")]);
+  await offer(arms, "a");
   const [syncs, receipts] = [[], []];
   disk.sync = () => new Promise((resolve) => syncs.push(resolve));
   const [first, ...others] = Array.from({ length: 3 }, () => arms.select().decision);
-  const all = Promise.all(
-    [first, first, ...others].map(async (id) => receipts.push(await arms.record(id, true, {}, 0))),
-  );
+  const all = Promise.all([first, first, ...others].map(async (id) => receipts.push(await arms.record(id, SUCCESS))));
   await until(() => syncs.length > 0);
   expect(receipts).toEqual([]);
   syncs[0]();
   // The other outcomes came while the first one's sync was under way.
   await until(() => syncs.length > 1);
-  expect(receipts).toHaveLength(2);
+  expect(receipts.filter((receipt) => receipt === "recorded")).toHaveLength(1);
   syncs[1]();
   await all;
   expect(syncs).toHaveLength(2);
@@ -81,14 +86,14 @@ test("a full disk acknowledges nothing, and its torn entry is dropped", async ()
   const { disk, open } = armsFolder();
   const faulty = {};
   const arms = await open(faulty);
-  await arms.offer([offer("a")]);
+  await offer(arms, "a");
   const { decision } = arms.select();
   faulty.append = (name, bytes) => {
     disk.append(name, bytes.subarray(0, 30));
     throw Object.assign(new Error("full"), { code: "ENOSPC" });
   };
-  for (const _attempt of [1, 2]) await expect(arms.record(decision, true, {}, 0)).rejects.toThrow(/disk is full/);
-  expect(await (await open()).record(decision, true, {}, 0)).toBe("recorded");
+  for (const _attempt of [1, 2]) await expect(arms.record(decision, SUCCESS)).rejects.toThrow(/disk is full/);
+  expect(await (await open()).record(decision, SUCCESS)).toBe("recorded");
   expect((await open()).list()).toMatchObject([{ successes: 1 }]);
 
   const [segment] = listSegments(disk);
@@ -100,11 +105,11 @@ test("the journal stays bounded, keeps its counts, and refuses a decision that i
   const { stateDir, disk, open } = armsFolder({ segmentBytes: 500, segments: 3 });
   const arms = await open();
   const reader = new ArmsReader(stateDir);
-  await arms.offer([offer("a")]);
+  await offer(arms, "a");
   const ids = Array.from({ length: 41 }, () => arms.select().decision);
   for (const [index, id] of ids.slice(0, 40).entries()) {
-    await arms.record(id, true, { index }, 0);
-    expect([reader.refresh(), reader.refresh(), reader.arms()[0].successes]).toEqual([true, false, index + 1]);
+    await arms.record(id, { ...SUCCESS, metrics: { index } });
+    expect([reader.refresh(), reader.refresh(), reader.pool.active[0].successes]).toEqual([true, false, index + 1]);
   }
   expect(listSegments(disk)).toHaveLength(3);
   const kept = [];
@@ -112,9 +117,9 @@ test("the journal stays bounded, keeps its counts, and refuses a decision that i
   expect(kept).toEqual([...ids.keys()].slice(40 - kept.length, 40));
 
   const again = await open();
-  await again.offer([offer("b")]);
-  const receipts = await Promise.all([ids[0], ids[39], ids[40]].map((id) => again.record(id, true, {}, 0)));
+  await offer(again, "b");
+  const receipts = await Promise.all([ids[0], ids[39], ids[40]].map((id) => again.record(id, SUCCESS)));
   expect(receipts).toEqual(["expired", "duplicate", "recorded"]);
-  await again.offer([offer("a")]);
+  await offer(again, "a");
   expect(again.list()).toMatchObject([{ id: "a", successes: 41 }]);
 });

@@ -1,5 +1,5 @@
 import { area, format, sum } from "d3";
-import { shortHash } from "../../src/present";
+import { formatValue, shortHash } from "../../src/present";
 import { type Posterior, posterior } from "../beta";
 import { el, fill, link, section, svg, table } from "../dom";
 import { select } from "../host";
@@ -8,16 +8,18 @@ import { count, nameOf, share } from "../wording";
 import { geneText } from "./detail";
 
 const percent = format(".1%");
+const margin = format(".2~r");
 
 export function armsPanel(): Panel {
   const body = el("div", { class: "arms" });
 
   function draw({ arms, selected }: Model): void {
     const selections = sum(arms, (arm) => arm.selections) || 1;
+    const hasObjective = arms.some(({ objective }) => objective !== null);
     const rows = arms
-      .map((arm) => ({ ...arm, belief: posterior(arm.successes, arm.failures) }))
-      .sort((a, b) => b.belief.mean - a.belief.mean)
-      .map(({ id, ordinal, commit, genes, successes, failures, belief, ...arm }) => {
+      .map((arm) => ({ ...arm, ...arm.counted, belief: posterior(arm.counted.successes, arm.counted.failures) }))
+      .sort((a, b) => Number(a.isTrial) - Number(b.isTrial) || b.selections - a.selections)
+      .map(({ id, ordinal, commit, genes, successes, failures, belief, objective, ...arm }) => {
         const name =
           ordinal === null ? el("code", {}, shortHash(commit)) : link(id, () => select(ordinal), nameOf(ordinal));
         name.setAttribute("aria-current", String(ordinal !== null && ordinal === selected));
@@ -31,6 +33,8 @@ export function armsPanel(): Panel {
             name,
             el("span", { class: "muted" }, ` ${values.join(" · ")}`),
           ),
+          arm.isTrial ? "Trial" : "Established",
+          ...(hasObjective ? [objective ? `${formatValue(objective.mean)} ± ${margin(2 * objective.error)}` : ""] : []),
           density(belief),
           percent(belief.mean),
           `${percent(belief.low)} to ${percent(belief.high)}`,
@@ -38,10 +42,26 @@ export function armsPanel(): Panel {
           share(arm.selections / selections),
         ];
       });
-    fill(body, table("Arms", ["Arm", "Posterior, 0 to 100%", "Mean", "95% interval", "Successes", "Traffic"], rows));
+    fill(
+      body,
+      table(
+        "Arms",
+        [
+          "Arm",
+          "Role",
+          ...(hasObjective ? ["Objective"] : []),
+          "Success rate, 0 to 100%",
+          "Mean",
+          "95% interval",
+          "Successes",
+          "Traffic",
+        ],
+        rows,
+      ),
+    );
   }
 
-  const note = el("span", { class: "muted" }, "The success rate of each served configuration");
+  const note = el("span", { class: "muted" }, "What the latest outcomes say of each served configuration");
   return { element: section("arms", "Arms", [note], body), applies: ({ arms }) => arms.length > 0, draw };
 }
 

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { loadWorkspace, MAX_PROCESSES } from "../../api";
 import { TOKEN_VARIABLE } from "../../contract";
 import { type CommonOptions, chosenExperiment, wholeNumber } from "../command";
@@ -10,18 +10,22 @@ interface ServeFlags extends CommonOptions {
   readonly allowHost?: readonly string[];
   readonly token: boolean;
   readonly arms: number;
+  readonly trialShare: number;
   readonly processes?: number;
 }
 
 export function addServeCommand(program: Command, packageDir: string): void {
   program
     .command("serve")
-    .description("offer the elites as arms over HTTP, record their outcomes, and evolve on request")
+    .description(
+      "offer the best configurations and trials as arms over HTTP, record their outcomes, and evolve on request",
+    )
     .option("--port <n>", "0 picks a free one", wholeNumber(0, 65_535), 7411)
     .option("--host <address>", `any but loopback needs a token in ${TOKEN_VARIABLE}`, "127.0.0.1")
     .option("--allow-host <names...>", "further names by which clients reach this server")
     .option("--no-token", "let every user of this machine start runs and post outcomes")
     .option("--arms <n>", "the most arms of each experiment", wholeNumber(2, 64), 8)
+    .option("--trial-share <share>", "the most traffic that all trial arms get together", readShare, 0.2)
     .option("--processes <n>", "worker processes of an evolution", wholeNumber(1, MAX_PROCESSES))
     .option("--config <file>", "serve only this experiment (default: all in this folder and below)")
     .option("--json", "print the URL as JSON")
@@ -41,6 +45,7 @@ async function serve(packageDir: string, flags: ServeFlags): Promise<void> {
     token: tokenFile === undefined ? given : readOrMakeToken(tokenFile),
     tokenFile,
     maxArms: flags.arms,
+    trialShare: flags.trialShare,
     processes: flags.processes,
     warn: (message) => say(`warning: ${message}`),
   });
@@ -51,4 +56,9 @@ async function serve(packageDir: string, flags: ServeFlags): Promise<void> {
   if (tokenFile) say(`Each request needs the header "Authorization: Bearer TOKEN", with the token in ${tokenFile}.`);
   await asked;
   await close();
+}
+
+function readShare(text: string): number {
+  if (/^(0|0?\.\d+)$/.test(text) && Number(text) <= 0.5) return Number(text);
+  throw new InvalidArgumentError("It must be a number from 0 to 0.5.");
 }

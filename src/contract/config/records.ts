@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Scalar } from "../../search";
+import type { Genome, Scalar } from "../../search";
 import { text, variableName } from "./fields";
 
 /** The metrics that the records evaluator adds. */
@@ -39,6 +39,10 @@ export interface Evolution {
   readonly number: number;
   readonly jobsBefore: number;
   readonly minutesBefore: number;
+  /** The configurations that are most worth learning about, for the server to try. */
+  readonly trials?: readonly Genome[] | undefined;
+  /** Each metric's lowest and highest record, which scale "fitness" where the config states no range. */
+  readonly ranges?: Readonly<Record<string, readonly [number, number]>> | undefined;
 }
 
 const postgres = z.strictObject({

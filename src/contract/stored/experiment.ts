@@ -32,12 +32,21 @@ export const headerChangeSchema: z.ZodType<Partial<Header>> = z
         warnings: z.array(text),
       })
       .nullable(),
-    evolution: z.strictObject({ fingerprint: text, number, jobsBefore: number, minutesBefore: number }).nullable(),
+    evolution: z
+      .strictObject({
+        fingerprint: text,
+        number,
+        jobsBefore: number,
+        minutesBefore: number,
+        trials: z.array(genomeSchema).optional(),
+        ranges: z.record(text, z.tuple([number, number])).optional(),
+      })
+      .nullable(),
     hints: z.array(text),
     additions: z.array(
       z.union([
         z.strictObject({ commit: hashSchema, island: text }),
-        z.strictObject({ genome: genomeSchema, island: text }),
+        z.strictObject({ genome: genomeSchema, island: text, isTrial: z.boolean().optional() }),
       ]),
     ),
     lastRequest: text.nullable(),

@@ -43,6 +43,7 @@ const measurement: z.ZodType<MeasurementFact> = z.strictObject({
   nonFinite: z.array(text),
   directions: z.record(text, z.enum(["max", "min"])),
   units: z.record(text, text),
+  evidence: z.strictObject({ hasRun: z.boolean(), error: number }).optional(),
   summary: text.nullable(),
 });
 

@@ -12,6 +12,15 @@ export interface Measurement {
   readonly directions: Readonly<Record<string, Direction>>;
   readonly units: Readonly<Record<string, string>>;
   readonly summary: string | null;
+  /** Set when the metrics are estimated from a live system's records. */
+  readonly evidence?: RecordedEvidence | undefined;
+}
+
+export interface RecordedEvidence {
+  /** Whether the records hold this very configuration, and the genes still allow it. */
+  readonly hasRun: boolean;
+  /** The standard error of the first objective. */
+  readonly error: number;
 }
 
 /** Why a measurement gives no score. */
@@ -74,4 +83,9 @@ export function findImplausibleJump(objectives: readonly Objective[], best: Metr
 export function varies({ archive }: SearchSettings, measurements: readonly Measurement[], name: string): boolean {
   const values = measurements.flatMap(({ metrics }) => metricOf(metrics, name) ?? []);
   return !isConstant(values, archive.epsilon);
+}
+
+/** What a score from records is at least, with about 98% confidence. The best of many estimates is partly luck. */
+export function assuredScore(score: number, { error }: RecordedEvidence): number {
+  return score - 2 * error;
 }

@@ -15,7 +15,7 @@ import {
   type Terms,
   termsHold,
 } from "./facts";
-import { judgeMeasurement, type Measurement, type Rejection, varies } from "./judge";
+import { assuredScore, judgeMeasurement, type Measurement, type Rejection, varies } from "./judge";
 import { Model } from "./model";
 
 /** A commit, and what the search has measured of it. */
@@ -164,8 +164,9 @@ export class Standings<CheckFact extends Check = Check> {
     this.newcomers = [];
 
     const { members } = this.knownFront;
-    const best = this.bestOf(members);
-    this.rankedFront = best && best !== members[0] ? [best, ...members.filter((other) => other !== best)] : members;
+    const best = this.rootStanding?.measured?.evidence ? this.bestThatHasRun() : this.bestOf(members);
+    if (!best) this.rankedFront = [];
+    else this.rankedFront = best === members[0] ? members : [best, ...members.filter((other) => other !== best)];
     return this.rankedFront;
   }
 
@@ -190,6 +191,18 @@ export class Standings<CheckFact extends Check = Check> {
     const [first] = members;
     if (!first || members.length === 1 || !this.noisy) return first;
     return at(this.model().aims(), 0).leaderOf(members);
+  }
+
+  /** With scores from records, the best is the one that has run and is most surely good. Failing that, the root stays. */
+  private bestThatHasRun(): Candidate | undefined {
+    const assured = [...this.all()].flatMap(({ fact: { commit }, measured }) => {
+      const candidate = this.candidate(commit);
+      if (!candidate || !measured?.evidence?.hasRun) return [];
+      const { scores, ordinal } = candidate;
+      const first = assuredScore(at(scores, 0), measured.evidence);
+      return [{ commit, scores: [first, ...scores.slice(1), Number(ordinal === ROOT_ORDINAL)] }];
+    });
+    return this.candidate((assured.sort(byScores)[0] ?? this.root).commit) ?? undefined;
   }
 
   /** Of equal candidates the root stays, and else the one with the fewest edits: the others add nothing. */

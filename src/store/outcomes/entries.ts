@@ -1,53 +1,17 @@
 // The outcome journal. Each segment begins with the whole pool of arms, so the last alone gives the present.
 
 import * as z from "zod";
-import type { ArmView } from "../../contract";
-import type { GeneValue, Metrics } from "../../search";
+import type { GeneValue } from "../../search";
 import type { Disk } from "../disk";
 import { damageError } from "../files";
 import { readEntries } from "../journal";
+import { applyEntry, type Entry, type OutcomeEntry, type Pool } from "./pool";
 
 /** In the experiment's state folder. */
 export const ARMS_FOLDER = "arms";
 
-/** Retired arms are remembered for the outcomes that come late, and in case they return. */
-const MAX_RETIRED_ARMS = 256;
-
-export type Offer = Pick<ArmView, "id" | "commit" | "genes">;
-
-export interface StoredArm extends Offer {
-  successes: number;
-  failures: number;
-  selections: number;
-}
-
-export interface Pool {
-  /** Signs decision ids, so that a selection needs no write. */
-  readonly key: string;
-  /** Decisions are numbered. Every number that was handed out lies below this one. */
-  reservedSerials: number;
-  /** Whether decisions up to this number had an outcome is no longer known. */
-  readonly forgottenSerials: number;
-  active: StoredArm[];
-  /** Latest first. */
-  retired: StoredArm[];
-}
-
-export interface OutcomeEntry {
-  readonly kind: "outcome";
-  readonly serial: number;
-  readonly arm: string;
-  readonly success: boolean;
-  readonly metrics: Metrics;
-  readonly timeMs: number;
-}
-
-export type Entry =
-  | OutcomeEntry
-  | { readonly kind: "offered"; readonly arms: readonly Offer[] }
-  | { readonly kind: "selected"; readonly counts: Readonly<Record<string, number>> }
-  | { readonly kind: "reserved"; readonly serials: number };
-
+// A field with a default is one that format 1 did not have.
+const metricsSchema = z.record(z.string(), z.number());
 const offerSchema = z.object({
   id: z.string(),
   commit: z.string(),
@@ -59,14 +23,24 @@ const offerSchema = z.object({
     ),
   ),
 });
-const armSchema = offerSchema.extend({ successes: z.number(), failures: z.number(), selections: z.number() });
+const armSchema = offerSchema.extend({
+  isTrial: z.boolean().default(false),
+  successes: z.number(),
+  failures: z.number(),
+  selections: z.number(),
+  observed: z.number().default(0),
+  recent: z.array(z.object({ tick: z.number(), metrics: metricsSchema })).default(() => []),
+});
 
 /** The first line of a segment. */
 const poolSchema: z.ZodType<Pool> = z.object({
   key: z.string(),
   reservedSerials: z.number(),
   forgottenSerials: z.number(),
+  tick: z.number().default(0),
+  source: z.string().default(""),
   active: z.array(armSchema),
+  waiting: z.array(offerSchema).default([]),
   retired: z.array(armSchema),
 });
 
@@ -77,11 +51,18 @@ const entriesSchema: z.ZodType<Entry[]> = z.array(
       kind: z.literal("outcome"),
       serial: z.number(),
       arm: z.string(),
-      success: z.boolean(),
-      metrics: z.record(z.string(), z.number()),
+      success: z.boolean().optional(),
+      metrics: metricsSchema,
       timeMs: z.number(),
+      isLate: z.boolean().optional(),
     }),
-    z.object({ kind: z.literal("offered"), arms: z.array(offerSchema) }),
+    z.object({
+      kind: z.literal("offered"),
+      source: z.string().default(""),
+      arms: z.array(offerSchema),
+      waiting: z.array(offerSchema).default([]),
+    }),
+    z.object({ kind: z.literal("moved"), arm: z.string(), to: z.enum(["trial", "established", "retired"]) }),
     z.object({ kind: z.literal("selected"), counts: z.record(z.string(), z.number()) }),
     z.object({ kind: z.literal("reserved"), serials: z.number() }),
   ]),
@@ -104,36 +85,6 @@ export function listSegments(disk: Disk): string[] {
     .list()
     .filter((name) => /^outcomes-\d{9}\.log$/.test(name))
     .sort();
-}
-
-export function findArm({ active, retired }: Pool, id: string): StoredArm | undefined {
-  return active.find((arm) => arm.id === id) ?? retired.find((arm) => arm.id === id);
-}
-
-export function applyEntry(pool: Pool, entry: Entry): void {
-  switch (entry.kind) {
-    case "outcome": {
-      const arm = findArm(pool, entry.arm);
-      if (arm) arm[entry.success ? "successes" : "failures"]++;
-      break;
-    }
-    case "offered": {
-      const active = entry.arms.map(
-        (arm) => findArm(pool, arm.id) ?? { ...arm, successes: 0, failures: 0, selections: 0 },
-      );
-      pool.retired = [...pool.active, ...pool.retired]
-        .filter((arm) => !active.includes(arm))
-        .slice(0, MAX_RETIRED_ARMS);
-      pool.active = active;
-      break;
-    }
-    case "selected":
-      for (const arm of [...pool.active, ...pool.retired]) arm.selections += entry.counts[arm.id] ?? 0;
-      break;
-    case "reserved":
-      pool.reservedSerials = entry.serials;
-      break;
-  }
 }
 
 /** Reads a segment, or what was added since `known`. Null when it has gone. A torn last entry is left out. */
@@ -159,9 +110,4 @@ export function readSegment(
     }
   }
   return { name, pool, bytes: content.end };
-}
-
-export function toArmView(arm: StoredArm): ArmView {
-  // Selections are saved once in a while, so a crash loses the last few.
-  return { ...arm, selections: Math.max(arm.selections, arm.successes + arm.failures) };
 }

@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
+import { SUCCESS } from "../../search";
 import { type Disk, replaceFile } from "../disk";
 import { encodeEntry, JournalWriter } from "../journal";
-import { applyEntry, type Entry, listSegments, type Pool, readSegment, type Segment, segmentName } from "./entries";
+import { listSegments, readSegment, type Segment, segmentName } from "./entries";
+import { applyEntry, type Entry, type OutcomeEntry, type Pool } from "./pool";
 
 export interface JournalLimits {
   readonly segmentBytes: number;
@@ -10,38 +12,46 @@ export interface JournalLimits {
 
 const LIMITS: JournalLimits = { segmentBytes: 4 * 1024 * 1024, segments: 32 };
 
-/** A segment, and the decisions whose outcomes it holds. */
-interface Kept {
-  readonly name: string;
-  readonly serials: Set<number>;
-}
+const MAX_SHARED_LISTS = 1000;
 
 /** The one writer of an experiment's arms and outcomes. Its caller holds the lock. A failed write ends it. */
 export class ArmsJournal {
   private readonly writer: JournalWriter;
-  private readonly unsynced = new Map<number, Promise<void>>();
+  /** The segments, oldest first, each with the decisions whose first outcome it holds. */
+  private kept: { readonly name: string; readonly serials: number[] }[] = [];
+  /** What each decision's outcome has: its success and its metrics, by name. Decisions share equal lists. */
+  private readonly parts = new Map<number, readonly string[]>();
+  private readonly sharedLists = new Map<string, readonly string[]>();
   private beginningSegment: Promise<void> | null = null;
 
   private constructor(
     private readonly disk: Disk,
     private readonly limits: JournalLimits,
     public pool: Pool,
-    private kept: Kept[],
   ) {
     this.writer = new JournalWriter(disk);
   }
 
   static async open(disk: Disk, limits: JournalLimits = LIMITS): Promise<ArmsJournal> {
-    const segments = listSegments(disk).flatMap((name) => {
-      const serials = new Set<number>();
-      const segment = readSegment(disk, name, null, ({ serial }) => serials.add(serial));
-      return segment ? [{ ...segment, serials }] : [];
-    });
-    const last = segments.at(-1);
     const key = randomBytes(32).toString("base64url");
-    const pool = last?.pool ?? { key, reservedSerials: 0, forgottenSerials: -1, active: [], retired: [] };
-    const kept = segments.map(({ name, serials }) => ({ name, serials }));
-    const journal = new ArmsJournal(disk, limits, pool, kept);
+    const empty = {
+      key,
+      reservedSerials: 0,
+      forgottenSerials: -1,
+      tick: 0,
+      source: "",
+      active: [],
+      waiting: [],
+      retired: [],
+    };
+    const journal = new ArmsJournal(disk, limits, empty);
+    let last: Segment | null = null;
+    for (const name of listSegments(disk)) {
+      const serials: number[] = [];
+      last = readSegment(disk, name, null, (outcome) => journal.note(outcome) && serials.push(outcome.serial));
+      if (last) journal.pool = last.pool;
+      journal.kept.push({ name, serials });
+    }
     await journal.writer.guardAsync(() => (last ? journal.continueSegment(last) : journal.beginSegment()));
     return journal;
   }
@@ -51,30 +61,16 @@ export class ArmsJournal {
     return this.writer.isWritable && this.disk.stamp(this.kept.at(-1)?.name ?? "") !== null;
   }
 
+  /** Whether an entry would change the pool at once. It waits while a segment is begun. */
+  get isReady(): boolean {
+    return this.writer.isWritable && !this.isFull;
+  }
+
   /** Resolves when the entry would outlast a power cut. */
-  append(entry: Entry): Promise<void> {
-    const durable = this.write(entry);
-    if (entry.kind === "outcome") this.unsynced.set(entry.serial, durable);
-    return durable;
-  }
-
-  /** Null when a decision has no outcome; else it resolves when that outcome is durable. */
-  outcomeOf(serial: number): Promise<void> | null {
-    return (
-      this.unsynced.get(serial) ?? (this.kept.some(({ serials }) => serials.has(serial)) ? Promise.resolve() : null)
-    );
-  }
-
-  async close(): Promise<void> {
-    // Those who appended get the errors.
-    await Promise.allSettled([this.beginningSegment]);
-    await Promise.allSettled([this.writer.durable()]);
-    this.writer.close();
-  }
-
-  private async write(entry: Entry): Promise<void> {
+  async append(entry: Entry): Promise<void> {
     const { writer } = this;
-    if ((writer.segment?.bytes ?? 0) >= this.limits.segmentBytes) {
+    const isFirst = entry.kind === "outcome" && this.note(entry);
+    if (this.isFull) {
       this.beginningSegment ??= writer
         .guardAsync(() => this.beginSegment())
         .finally(() => {
@@ -84,9 +80,40 @@ export class ArmsJournal {
     }
     writer.append([entry]);
     applyEntry(this.pool, entry);
-    if (entry.kind === "outcome") this.kept.at(-1)?.serials.add(entry.serial);
+    if (isFirst) this.kept.at(-1)?.serials.push(entry.serial);
     await writer.durable();
-    if (entry.kind === "outcome") this.unsynced.delete(entry.serial);
+  }
+
+  /** Resolves when every entry so far would outlast a power cut. */
+  async durable(): Promise<void> {
+    await this.beginningSegment;
+    this.writer.assertWritable();
+    await this.writer.durable();
+  }
+
+  /** The names of the metrics, "success" among them, that a decision's outcome has; undefined while it has none. */
+  partsOf(serial: number): readonly string[] | undefined {
+    return this.parts.get(serial);
+  }
+
+  async close(): Promise<void> {
+    // Those who appended get the errors.
+    await Promise.allSettled([this.durable()]);
+    this.writer.close();
+  }
+
+  private get isFull(): boolean {
+    return (this.writer.segment?.bytes ?? 0) >= this.limits.segmentBytes;
+  }
+
+  /** Remembers what an outcome has, and says whether it is its decision's first. */
+  private note({ serial, success, metrics }: OutcomeEntry): boolean {
+    const had = this.parts.get(serial);
+    const names = [...(had ?? []), ...(success === undefined ? [] : [SUCCESS]), ...Object.keys(metrics)];
+    const key = JSON.stringify(names);
+    if (!this.sharedLists.has(key) && this.sharedLists.size < MAX_SHARED_LISTS) this.sharedLists.set(key, names);
+    this.parts.set(serial, this.sharedLists.get(key) ?? names);
+    return !had;
   }
 
   /** Writing the last segment anew drops a torn entry, and makes durable what a killed server had not synced. */
@@ -108,8 +135,11 @@ export class ArmsJournal {
     const pool = { ...this.pool, forgottenSerials };
     await replaceFile(this.disk, name, encodeEntry(pool));
     this.pool = pool;
-    this.kept = [...this.kept.slice(dropped.length), { name, serials: new Set() }];
+    this.kept = [...this.kept.slice(dropped.length), { name, serials: [] }];
     this.writer.segment = { name, bytes: 0, isListed: true };
-    for (const segment of dropped) this.disk.remove(segment.name);
+    for (const segment of dropped) {
+      for (const serial of segment.serials) this.parts.delete(serial);
+      this.disk.remove(segment.name);
+    }
   }
 }

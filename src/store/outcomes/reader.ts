@@ -1,17 +1,8 @@
 import { join } from "node:path";
 import { setImmediate as yieldToEvents } from "node:timers/promises";
-import type { ArmView } from "../../contract";
 import { type Disk, folderDisk } from "../disk";
-import {
-  ARMS_FOLDER,
-  findArm,
-  listSegments,
-  type Offer,
-  type OutcomeEntry,
-  readSegment,
-  type Segment,
-  toArmView,
-} from "./entries";
+import { ARMS_FOLDER, listSegments, readSegment, type Segment } from "./entries";
+import { findArm, type Offer, type OutcomeEntry, type Pool } from "./pool";
 
 /** Follows the arms that a server may be writing. It takes no lock and writes nothing. */
 export class ArmsReader {
@@ -23,8 +14,8 @@ export class ArmsReader {
     this.disk = folderDisk(join(stateDir, ARMS_FOLDER));
   }
 
-  arms(): ArmView[] {
-    return this.segment?.pool.active.map(toArmView) ?? [];
+  get pool(): Pool | null {
+    return this.segment?.pool ?? null;
   }
 
   /** Whether anything has changed. */

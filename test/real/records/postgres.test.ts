@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { mean } from "../../../src/search/arrays";
 import { Random } from "../../../src/search/random";
 import { configOf, gather } from "../../records/read";
@@ -20,57 +20,55 @@ beforeAll(async () => {
   return database.stop;
 });
 
-/** The simulated service's chance of success. */
-function successRate({ model, temperature, top_k }) {
-  const fit = 1 - Math.abs(temperature - 0.3) - Math.abs(top_k - 14) / 20;
-  return 0.95 * { small: 0.4, medium: 1, large: 0.6 }[model] * Math.max(0.05, fit);
+/** The synthetic service's mean quality, which is 0.95 at its best. */
+function qualityOf({ model, temperature, top_k }) {
+  const fit = 1 - Math.abs(temperature - 0.3) / 2 - Math.abs(top_k - 14) / 40;
+  return 0.95 * { small: 0.6, medium: 1, large: 0.8 }[model] * fit;
 }
 
-test("three rounds of evolving and serving lift the traffic's reward well above uniform choice", async () => {
+test("from a history of the root alone, cycles of evolving, serving and logging lift the traffic", async () => {
   const random = new Random(1);
-  const anyConfiguration = () => ({
-    model: random.pick(MODELS),
-    temperature: random.int(0, 20) / 20,
-    top_k: random.int(1, 20),
-  });
-  const uniform = mean(Array.from({ length: 20_000 }, () => successRate(anyConfiguration())));
-  await database.query("CREATE TABLE executions (config jsonb, ok boolean, at timestamptz DEFAULT now())");
-  const log = (config, ok) => database.query("INSERT INTO executions VALUES ($1, $2)", [config, ok]);
-  for (const config of Array.from({ length: 400 }, anyConfiguration))
-    await log(config, random.chance(successRate(config)));
+  const root = { model: "small", temperature: 0.7, top_k: 5 };
+  await database.query(
+    "CREATE TABLE executions (config text, quality float, at timestamp DEFAULT (now() AT TIME ZONE 'UTC'))",
+  );
+  const log = (config) =>
+    database.query("INSERT INTO executions VALUES ($1, $2)", [
+      JSON.stringify(config),
+      qualityOf(config) + 0.05 * random.normal(),
+    ]);
+  for (let row = 0; row < 100; row++) await log(root);
+  await database.query("INSERT INTO executions VALUES (NULL, NULL)");
 
-  const postgres = { urlEnv: "HISTORY_URL", query: "SELECT config, ok AS success, at AS time FROM executions;" };
+  const postgres = { urlEnv: "HISTORY_URL", query: "SELECT config, quality, at AS time FROM executions;" };
   const repo = makeRepository(
-    { "config.json": '{ "model": "small", "temperature": 0.7, "top_k": 5 }\n' },
+    { "config.json": JSON.stringify(root) },
     {
-      objectives: [{ name: "success", direction: "max" }],
-      evaluator: { check: 'test -z "$HISTORY_URL"', records: { postgres, neighbors: 15, maxAgeDays: 1 } },
+      objectives: [{ name: "quality", direction: "max" }],
+      evaluator: { check: 'test -z "$HISTORY_URL"', records: { postgres, maxAgeDays: 0.25 } },
       genes: { "config.json": GENES },
       strategy: "generational",
-      generational: { population: 20, generations: 6, mutationRate: 0.3 },
+      generational: { population: 10, generations: 2 },
     },
   );
-  const server = await serve(repo, { env: { HISTORY_URL: database.url } });
-  const rounds = [];
-  for (const evolution of [1, 2, 3]) {
+  // Read as local time there, every row would be too old.
+  const server = await serve(repo, { env: { HISTORY_URL: database.url, TZ: "Asia/Tokyo" } });
+  const gains = [];
+  for (const evolution of [1, 2, 3, 4, 5]) {
     expect(await server.post("/ga/evolve", { wait: true })).toMatchObject({ status: 200, body: { evolution } });
-    const rewards = [];
-    while (rewards.length < 600) {
+    const qualities = [];
+    while (qualities.length < 600) {
+      // The quality goes to the database alone, so only an evolution can tell a good trial from a bad one.
       const { decision_id, configuration } = (await server.post("/arms/select")).body;
-      const success = random.chance(successRate(configuration));
-      expect((await server.post("/arms/outcome", { decision_id, success })).body.recorded).toBe(true);
-      rewards.push(Number(success));
+      await Promise.all([log(configuration), server.post("/arms/outcome", { decision_id, success: true })]);
+      qualities.push(qualityOf(configuration));
     }
-    const { arms } = (await server.get("/arms")).body;
-    expect(arms.length).toBeLessThanOrEqual(8);
-    rounds.push({ reward: mean(rewards), anyArm: mean(arms.map(({ configuration }) => successRate(configuration))) });
+    gains.push((mean(qualities) - qualityOf(root)) / (0.95 - qualityOf(root)));
   }
-  console.log(JSON.stringify({ uniform, rounds }));
-  expect(rounds[2].reward).toBeGreaterThan(2 * uniform);
-  expect(rounds[0].reward).toBeGreaterThan(rounds[0].anyArm);
-  // The table has 400 rows, so more support can only come from the posted outcomes.
-  const jobs = await repo.json("jobs");
-  expect(Math.max(...jobs.map(({ metrics }) => metrics?.support ?? 0))).toBeGreaterThan(100);
+  expect(gains.at(-1), String(gains)).toBeGreaterThan(0.7);
+  const { best } = (await server.get("/ga/fitness")).body;
+  expect(best.configuration.model).toBe("medium");
+  expect(best.fitness).toBeCloseTo(qualityOf(best.configuration), 1);
 
   const { stdout, stderr } = await server.kill("SIGTERM");
   const files = readdirSync(repo.path(".loreley"), { recursive: true }).map((name) => repo.path(`.loreley/${name}`));
@@ -94,6 +92,33 @@ test("a query's rows are streamed, whatever their types", async () => {
   await expect(read("SELECT 'a' AS chain, NULL AS x, 1 AS quality")).rejects.toThrow(
     /row 1, column "x": the value is missing/,
   );
+});
+
+test("an interval is a number, whatever the server's styles", async () => {
+  await database.query("ALTER ROLE tester SET IntervalStyle = postgres_verbose");
+  const { snapshot } = await read("SELECT 'a' AS chain, 1 AS x, interval '1 day 1.5 seconds' AS quality");
+  expect(snapshot.points[0].means).toEqual([86_401.5]);
+});
+
+test("each sslmode connects where psql does, to a server without TLS and to one that demands it", async () => {
+  const secure = await startPostgres({ tls: true });
+  onTestFinished(secure.stop);
+  const trusting = `sslrootcert=${secure.certificate}`;
+  const modes = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"].map((mode) => `sslmode=${mode}`);
+  const seen = new Set();
+  for (const server of [database, secure]) {
+    for (const settings of ["", ...modes, ...modes.slice(-2).map((mode) => `${mode}&${trusting}`)]) {
+      const url = `${server.url}?${settings}`;
+      const error = await read("SELECT 'a' AS chain, 1 AS x, 1 AS quality", { url }).then(
+        () => null,
+        (error) => error,
+      );
+      expect(error === null, `${settings}: ${error?.message}`).toBe(server.psqlConnects(url));
+      expect(error?.remedy ?? "").not.toMatch(/password/);
+      seen.add(error === null);
+    }
+  }
+  expect(seen.size).toBe(2);
 });
 
 test("a query can neither write nor hang, and no message holds the password", async () => {

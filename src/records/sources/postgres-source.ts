@@ -1,14 +1,12 @@
-import { Client, type QueryConfig } from "pg";
-import { codeOf, messageOf, type PostgresSource, UserError } from "../contract";
+import type { Client, QueryConfig } from "pg";
+import { codeOf, type PostgresSource, UserError } from "../../contract";
+import { connect, masked } from "./postgres-connection";
 import type { Rows } from "./rows";
 
 const ROWS_PER_FETCH = 2000;
-const CONNECT_TIMEOUT_MS = 15_000;
-/** How long after its own timeout the server may take to say so. */
-const GRACE_MS = 2000;
 const QUERY_CANCELED = "57014";
 
-/** Streams a query's rows through a cursor in a read-only transaction. No message holds the URL or its password. */
+/** Streams a query's rows through a cursor in a read-only transaction. */
 export async function readPostgres(
   { urlEnv, query }: PostgresSource,
   url: string | undefined,
@@ -45,34 +43,10 @@ export async function readPostgres(
   }
 }
 
-async function connect(url: string, urlEnv: string, timeoutMs: number): Promise<Client> {
-  let client: Client | undefined;
-  try {
-    client = new Client({
-      connectionString: url,
-      application_name: "loreley",
-      connectionTimeoutMillis: Math.min(timeoutMs, CONNECT_TIMEOUT_MS),
-      query_timeout: timeoutMs + GRACE_MS,
-    });
-    // A lost connection also fails the running query or the next, which reports it.
-    client.on("error", () => {});
-    await client.connect();
-    return client;
-  } catch (error) {
-    await client?.end();
-    throw new UserError(
-      `Cannot connect to the database in ${urlEnv}: ${client ? masked(error, client) : "the URL is not valid"}.`,
-      "Check that the server is up, and that special characters in the URL's password are percent-encoded.",
-      "records-unavailable",
-      { key: ["evaluator", "records", "postgres", "urlEnv"] },
-    );
-  }
-}
-
 async function fetchAll(client: Client, query: string, deadlineMs: number, rows: Rows): Promise<void> {
   const limitTime = (): Promise<unknown> =>
     client.query(`SET LOCAL statement_timeout = ${Math.max(1, Math.ceil(deadlineMs - Date.now()))}`);
-  await client.query("BEGIN READ ONLY");
+  await client.query("BEGIN READ ONLY; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres");
   await limitTime();
   // The extended protocol takes one statement, so that a query cannot end the transaction and then write.
   const declaration = { text: `DECLARE records NO SCROLL CURSOR FOR ${query}`, queryMode: "extended" };
@@ -89,9 +63,4 @@ async function fetchAll(client: Client, query: string, deadlineMs: number, rows:
     }
     fetched = batch.rows.length;
   }
-}
-
-function masked(error: unknown, { password }: Client): string {
-  const message = messageOf(error) || (codeOf(error) ?? "no reason was given");
-  return password ? message.replaceAll(password, "[password]") : message;
 }

@@ -1,5 +1,5 @@
 // Reads one value as a spreadsheet, a database or a script wrote it. Each reader gives undefined for what it cannot read.
-import type { Scalar } from "../search";
+import type { Scalar } from "../../search";
 
 /** What a source puts before the decimals, where that is known. */
 export type DecimalMark = "." | "," | null;
@@ -14,6 +14,19 @@ const GROUPED = { ".": /^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/, ",": /^[-+]?[1-9]
 const MAX_NUMBER_LENGTH = 64;
 /** As seconds this lies in the year 5138, so a larger time is in milliseconds. */
 const MAX_EPOCH_SECONDS = 1e11;
+const CLOCK_INTERVAL =
+  /^(?:(?<years>[-+]?\d+) years? ?)?(?:(?<months>[-+]?\d+) mons? ?)?(?:(?<days>[-+]?\d+) days?,? ?)?(?:(?<sign>[-+])?(?<hours>\d+):(?<minutes>\d\d):(?<seconds>\d\d(?:\.\d+)?))?$/;
+const ISO_INTERVAL =
+  /^P(?:(?<years>-?\d+)Y)?(?:(?<months>-?\d+)M)?(?:(?<days>-?\d+)D)?(?:T(?:(?<hours>-?\d+)H)?(?:(?<minutes>-?\d+)M)?(?:(?<seconds>-?\d+(?:\.\d+)?)S)?)?$/;
+const TIME_UNITS: readonly (readonly [RegExp, number])[] = [
+  [/^(ns|nanos|nanoseconds)$/, 1e-6],
+  [/^(us|micros|microseconds)$/, 1e-3],
+  [/^(ms|millis|milliseconds)$/, 1],
+  [/^(s|secs?|seconds)$/, 1000],
+  [/^(mins|minutes)$/, 60_000],
+  [/^(h|hours)$/, 3_600_000],
+  [/^days$/, 86_400_000],
+];
 
 export function isBlank(cell: unknown): boolean {
   if (typeof cell === "string") return BLANKS.has(cell.trim().toLowerCase());
@@ -62,7 +75,7 @@ export function readList(cell: unknown): readonly unknown[] {
 
 /** In milliseconds since 1970. A time without a zone is in UTC. 01/02/2025 is two different days, so it is not read. */
 export function readTime(cell: unknown): number | undefined {
-  if (cell instanceof Date) return cell.getTime();
+  if (cell instanceof Date) return Number.isNaN(cell.getTime()) ? undefined : cell.getTime();
   const text = String(cell)
     .trim()
     .replace(/^(\d\d)\.(\d\d)\.(\d{4})/, "$3-$2-$1");
@@ -72,6 +85,23 @@ export function readTime(cell: unknown): number | undefined {
   const [, year, month, day, clock = "00:00", hours = "+00", minutes = "00"] = parts;
   const time = Date.parse(`${year}-${month}-${day}T${clock.replace(/^\d:/, "0$&")}${hours}:${minutes}`);
   return Number.isNaN(time) ? undefined : time;
+}
+
+/** In milliseconds: an interval as PostgreSQL or ISO 8601 writes it, such as `1 day 02:00:00.5` or `PT1.5S`. */
+export function readInterval(cell: unknown): number | undefined {
+  const text = typeof cell === "string" && cell.length <= MAX_NUMBER_LENGTH ? cell.trim() : "";
+  const parts = /\d/.test(text) ? (CLOCK_INTERVAL.exec(text) ?? ISO_INTERVAL.exec(text))?.groups : undefined;
+  if (!parts) return undefined;
+  const amount = (name: string): number => Number(parts[name] ?? 0);
+  const days = 365.25 * amount("years") + 30 * amount("months") + amount("days");
+  const clockMs = 3_600_000 * amount("hours") + 60_000 * amount("minutes") + Number(`${parts.seconds ?? 0}e3`);
+  return 86_400_000 * days + (parts.sign === "-" ? -clockMs : clockMs);
+}
+
+/** The unit of time that a name ends with, as `timeout_ms` and `timeoutMs` do. */
+export function unitMsOf(name: string): number | undefined {
+  const word = /([A-Z]?[a-z]+|[A-Z]+)\W*$/.exec(name)?.[1]?.toLowerCase() ?? "";
+  return TIME_UNITS.find(([pattern]) => pattern.test(word))?.[1];
 }
 
 function parseNumber(cell: string, mark: DecimalMark): number | undefined {

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
-import { UserError } from "../contract";
-import { decodeOutput, withoutUtf16 } from "../host";
+import { UserError } from "../../contract";
+import { decodeOutput, withoutUtf16 } from "../../host";
 
 const CHUNK_BYTES = 256 * 1024;
 export const MAX_ROW_CHARS: number = 1024 * 1024;

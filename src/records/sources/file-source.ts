@@ -1,9 +1,10 @@
 import { pipeline } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
-import { codeOf, messageOf, UserError } from "../contract";
+import { codeOf, messageOf, UserError } from "../../contract";
+import { plainName } from "../layout";
 import { type DecimalMark, markShownBy } from "./cells";
-import { plainName } from "./layout";
-import { isObject, type Rows } from "./rows";
+import { isObject } from "./fields";
+import type { Rows } from "./rows";
 import { MAX_ROW_CHARS, textChunks } from "./text-chunks";
 
 const DELIMITERS = [",", ";", "\t", "|"];
