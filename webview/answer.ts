@@ -1,12 +1,13 @@
 // Is it better yet, by how much, and what should be done next?
 import { greatest, rollups } from "d3";
-import type { CommitAction, Leader, PageMessage } from "../src/contract";
-import { formatDifference, formatMagnitude, intervalText, VERDICTS, verdictTitle } from "../src/present";
+import type { CommitAction, Comparison, Leader, PageMessage, VerifyVerdict } from "../src/contract";
+import { formatDifference, formatMagnitude, intervalText, shortHash, VERDICTS, verdictTitle } from "../src/present";
 import {
   allScored,
   asScore,
   bestFirst,
   type Model,
+  marginFor,
   own,
   type PageObjective,
   ROOT,
@@ -42,17 +43,43 @@ export function stepsFor(ordinal: number, actions: readonly CommitAction[]): Ste
   return actions.map((action) => ({ label: LABELS[action], message: { type: "act", action, ordinal } }));
 }
 
+export function stepsForShrunk(commit: string, actions: readonly CommitAction[]): Step[] {
+  return actions.map((action) => ({ label: LABELS[action], message: { type: "act-on-shrunk", action, commit } }));
+}
+
 export function answer(model: Model): Answer {
+  const result = ofLeader(model);
+  const shrunk = model.status.shrunk.find(({ original }) => original === model.status.best?.commit);
+  if (!shrunk || result.tone === "bad" || (shrunk.verdict && !VERDICTS[shrunk.verdict].isGain)) return result;
+  // Once the best has been shrunk, the small patch is the one to prove and to take.
+  const made = `${nameOf(shrunk.originalOrdinal ?? ROOT)} was shrunk to ${shortHash(shrunk.commit)}`;
+  return shrunk.verdict
+    ? {
+        ...result,
+        advice: `${made}, which is a ${VERDICTS[shrunk.verdict].label}. The buttons take that patch.`,
+        steps: stepsForShrunk(shrunk.commit, ["branch", "apply", "diff"]),
+      }
+    : {
+        ...result,
+        advice: `${made}. Verify that patch before you take it.`,
+        steps: stepsForShrunk(shrunk.commit, ["verify", "diff"]),
+      };
+}
+
+function ofLeader(model: Model): Answer {
   const [first] = model.objectives;
   if (!first || first.baseline === undefined) return withoutBaseline(model);
   if (model.candidates.length === 0) return withoutCandidates(model);
   const best = scoredAt(model, model.leader?.ordinal ?? null);
   if (!model.leader || !best || best.ordinal === ROOT) return withoutGain(model, first);
   const change = valueFor(best, first) - first.baseline;
-  if (model.leader.verification) return verified(model.leader, model.leader.verification, first);
+  const { verification } = model.leader;
+  const comparison = verification && own(verification.objectives, first.name);
+  if (comparison) return verified(model.leader, verification.verdict, comparison, first);
   if (asScore(change, first) <= 0) return withoutGain(model, first);
 
-  const title = gain(first, change, first.baseline);
+  const margin = marginFor(best, first);
+  const title = gain(first, change, first.baseline, margin);
   if (model.leader.suspicion !== null) {
     const advice = `${nameOf(best.ordinal)} is flagged. ${model.leader.suspicion}`;
     return {
@@ -63,13 +90,13 @@ export function answer(model: Model): Answer {
     };
   }
   const doubt = model.status.noisy
-    ? "The benchmark is noisy and a search keeps its luckiest results, so verify it before you rely on it."
+    ? `${Math.abs(change) <= margin ? "That gain is within the noise" : "The benchmark is noisy"} and a search keeps its luckiest results, so verify it before you rely on it.`
     : "Verify it to repeat the measurement in a fresh checkout.";
   const advice = `${nameOf(best.ordinal)} is the best of ${plural(model.candidates.length, "valid candidate")}. ${doubt}`;
   const steps = stepsFor(best.ordinal, ["verify", "diff"]);
   const free = bestWithoutLoss(model, first);
   if (!free || free.ordinal === best.ordinal) return { tone: "hopeful", title, advice, steps };
-  const amount = formatMagnitude(valueFor(free, first) - first.baseline, first.baseline);
+  const amount = amountOf(valueFor(free, first) - first.baseline, first.baseline, marginFor(free, first));
   return {
     tone: "hopeful",
     title,
@@ -90,30 +117,21 @@ function advantage(scored: Scored, objective: PageObjective): number {
   return asScore(valueFor(scored, objective) - (objective.baseline ?? Number.NaN), objective);
 }
 
-function gain(objective: PageObjective, change: number, baseline: number): string {
-  return `${objective.name} is ${formatMagnitude(change, baseline)} ${change > 0 ? "higher" : "lower"} than the baseline`;
+function amountOf(change: number, baseline: number, margin: number): string {
+  return formatMagnitude(change, baseline) + (margin > 0 ? ` ± ${formatMagnitude(margin, baseline)}` : "");
 }
 
-function verified(
-  { ordinal }: Leader,
-  verification: NonNullable<Leader["verification"]>,
-  first: PageObjective,
-): Answer {
+function gain(objective: PageObjective, change: number, baseline: number, margin = 0): string {
+  return `${objective.name} is ${amountOf(change, baseline, margin)} ${change > 0 ? "higher" : "lower"} than the baseline`;
+}
+
+/** A refuted candidate is never the leader, so the verdict is a gain. */
+function verified({ ordinal }: Leader, verdict: VerifyVerdict, comparison: Comparison, first: PageObjective): Answer {
   const job = nameOf(ordinal);
-  const { verdict } = verification;
   const heading = verdictTitle(verdict);
-  const finding = `${heading}: ${job} ${VERDICTS[verdict].finding}`;
-  const comparison = own(verification.objectives, first.name);
-  if (verdict === "failed" || !comparison) {
-    return { tone: "bad", title: finding, advice: "Do not rely on it.", steps: stepsFor(ordinal, ["diff", "verify"]) };
-  }
   const { baseline, change, low, high } = comparison;
   const range = low === high ? formatDifference(change, baseline) : intervalText(comparison);
   const interval = `${job} was measured again: ${first.name} changed by ${range}.`;
-  if (!VERDICTS[verdict].isGain) {
-    const advice = `${interval} Verify another member of the front, or search for longer.`;
-    return { tone: "bad", title: finding, advice, steps: stepsFor(ordinal, ["diff"]) };
-  }
   // The verdict may rest on another objective, while this one's interval includes zero.
   const proven = asScore(low, first) > 0 && asScore(high, first) > 0;
   const claim = proven ? gain(first, change, baseline) : "another objective is better";
@@ -178,7 +196,10 @@ function withoutGain(model: Model, first: PageObjective): Answer {
   const finished = model.status.state === "finished";
   return {
     tone: "neutral",
-    title: `Nothing beats the baseline on ${first.name}${finished ? "" : " yet"}`,
+    title:
+      model.status.passedOver.length > 0
+        ? `No gain in ${first.name} has held up`
+        : `Nothing beats the baseline on ${first.name}${finished ? "" : " yet"}`,
     advice: `${plural(model.candidates.length, "valid candidate")} so far.${elsewhere}${finished ? " Search for longer, or give the search more to change." : ""}`,
     steps: finished ? [{ label: "Extend Budget", message: { type: "run", action: "extend-budget" } }] : [],
   };

@@ -1,8 +1,8 @@
 // Which rows the table lists, and in what order.
 import type { Row } from "../src/contract";
-import { formatDifference, shortHash, VERDICTS } from "../src/present";
+import { formatGain, shortHash, VERDICTS } from "../src/present";
 import type { Preferences } from "./host";
-import type { Model } from "./model";
+import { type Model, marginFor } from "./model";
 import { number, padded } from "./wording";
 
 export interface Column {
@@ -33,7 +33,8 @@ export function columnsOf(model: Model): Column[] {
       text,
     };
   };
-  const objectives = model.objectives.map(({ name, index, direction, baseline }): Column => {
+  const objectives = model.objectives.map((objective): Column => {
+    const { name, index, direction, baseline } = objective;
     const whole = model.candidates.every(({ values }) => Number.isInteger(values[index]));
     const show = (row: Row, format: (value: number) => string) => {
       const value = row.values?.[index];
@@ -42,13 +43,13 @@ export function columnsOf(model: Model): Column[] {
     return {
       id: `objective ${name}`,
       title: name,
-      width: "164px",
+      width: model.status.noisy ? "208px" : "164px",
       numeric: true,
       descending: direction === "max",
       key: (row) => row.values?.[index] ?? null,
       text: (row) => show(row, whole ? number : padded),
       aside: (row) =>
-        show(row, (value) => (baseline === undefined ? "" : formatDifference(value - baseline, baseline))),
+        show(row, (value) => (baseline === undefined ? "" : formatGain(value, baseline, marginFor(row, objective)))),
     };
   });
   const outcome = (row: Row) => {

@@ -9,6 +9,7 @@ import { buildModel, type Model, unpackRows } from "./model";
 import { armsPanel } from "./panels/arms";
 import { candidatesPanel } from "./panels/candidates";
 import { detailPanel } from "./panels/detail";
+import { editsPanel } from "./panels/edits";
 import { generationsPanel } from "./panels/generations";
 import { headlinePanel } from "./panels/headline";
 import { historyPanel } from "./panels/history";
@@ -17,10 +18,11 @@ import { failuresPanel, operatorsPanel } from "./panels/outcomes";
 import { parallelPanel } from "./panels/parallel";
 import { progressPanel } from "./panels/progress";
 import { scatterPanel } from "./panels/scatter";
+import { shrunkPanel } from "./panels/shrunk";
 
 const headline = headlinePanel();
 const detail = detailPanel();
-const overview = [historyPanel(), scatterPanel(), parallelPanel(), mapsPanel()];
+const overview = [shrunkPanel(), editsPanel(), historyPanel(), scatterPanel(), parallelPanel(), mapsPanel()];
 const more = [generationsPanel(), armsPanel(), progressPanel(), operatorsPanel(), failuresPanel(), candidatesPanel()];
 const panels = [headline, ...overview, detail, ...more];
 
@@ -39,6 +41,7 @@ const NO_PARTS: Omit<Parts, "status"> = {
   front: [],
   leader: null,
   detail: null,
+  edits: [],
   progress: [],
   generations: [],
   arms: [],

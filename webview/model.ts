@@ -15,6 +15,8 @@ export interface PageObjective {
 export interface Scored {
   readonly ordinal: number;
   readonly values: readonly number[];
+  /** See `Row.margins`. */
+  readonly margins: readonly number[] | null;
 }
 
 /** All that the panels draw. */
@@ -62,7 +64,7 @@ export function buildModel(parts: Parts, rows: Model["rows"], maps: ReadonlyMap<
     candidates: [...rows.values()]
       .filter((row): row is Row & Scored => row.values !== null)
       .sort((a, b) => a.ordinal - b.ordinal),
-    root: baseline.length === objectives.length ? { ordinal: ROOT, values: baseline } : null,
+    root: baseline.length === objectives.length ? { ordinal: ROOT, values: baseline, margins: null } : null,
     selected: parts.detail?.ordinal ?? null,
   };
 }
@@ -75,8 +77,8 @@ export function own<T>(record: Readonly<Record<string, T>>, name: string): T | u
 export function scoredAt(model: Model, ordinal: number | null): Scored | null {
   if (ordinal === null) return null;
   if (ordinal === ROOT) return model.root;
-  const values = model.rows.get(ordinal)?.values;
-  return values ? { ordinal, values } : null;
+  const { values, margins = null } = model.rows.get(ordinal) ?? {};
+  return values ? { ordinal, values, margins } : null;
 }
 
 export function allScored(model: Model, ordinals: readonly number[]): Scored[] {
@@ -85,6 +87,10 @@ export function allScored(model: Model, ordinals: readonly number[]): Scored[] {
 
 export function valueFor(scored: Scored, objective: PageObjective): number {
   return scored.values[objective.index] ?? Number.NaN;
+}
+
+export function marginFor({ margins }: Pick<Scored, "margins">, objective: PageObjective): number {
+  return margins?.[objective.index] ?? 0;
 }
 
 /** The value, signed so that more is better. */

@@ -1,6 +1,6 @@
 import { format } from "d3";
-import { countOf, formatDifference, formatPadded, formatValue, VERDICTS, withThousands } from "../src/present";
-import { asScore, type Model, type PageObjective, ROOT, type Scored, valueFor } from "./model";
+import { countOf, formatGain, formatPadded, formatValue, VERDICTS, withThousands } from "../src/present";
+import { asScore, type Model, marginFor, type PageObjective, ROOT, type Scored, valueFor } from "./model";
 
 export const share: (value: number) => string = format(".0%");
 
@@ -29,6 +29,15 @@ export function judge(difference: number, objective: Pick<PageObjective, "direct
   return asScore(difference, objective) > 0 ? "better" : "worse";
 }
 
+/** Like `judge`, for a difference that is known only to lie from `low` to `high`. */
+export function judgeInterval(
+  low: number,
+  high: number,
+  objective: Pick<PageObjective, "direction">,
+): ReturnType<typeof judge> {
+  return low <= 0 && high >= 0 ? "same" : judge(low, objective);
+}
+
 export function axisTitle({ name, unit, direction }: PageObjective): string {
   return `${name}${unit ? ` (${unit})` : ""}, ${direction === "max" ? "higher" : "lower"} is better`;
 }
@@ -41,7 +50,7 @@ export function valueWithChange(scored: Scored, objective: PageObjective): strin
   const value = valueFor(scored, objective);
   const { baseline, unit } = objective;
   if (scored.ordinal === ROOT || baseline === undefined) return quantity(value, unit);
-  return `${quantity(value, unit)} (${formatDifference(value - baseline, baseline)})`;
+  return `${quantity(value, unit)} (${formatGain(value, baseline, marginFor(scored, objective))})`;
 }
 
 /** The lines of a candidate's tooltip, and what a screen reader says of it. */

@@ -30,12 +30,17 @@ function rootOf({ experiment, state }: ExperimentWatch): string {
   return requireStarted(experiment, state.header.experiment).root;
 }
 
-/** `revision` is "best", or anything that git takes for a commit. */
+/** `revision` is "best", anything that git takes for a commit, or "shrunk" for the latest commit that `shrink` made. */
 export async function resolveCandidate(watch: ExperimentWatch, revision: string): Promise<string> {
   rootOf(watch);
   if (revision === "best") return watch.requireBest().commit;
   const commit = await findCommit(watch.experiment.workspace.top, revision);
   if (commit) return commit;
+  if (revision === "shrunk") {
+    const [latest] = watch.status().shrunk;
+    if (latest) return latest.commit;
+    throw new UserError("Nothing has been shrunk yet.", "Run `loreley shrink best` first.", "no-gain");
+  }
   throw new UserError(
     `"${revision}" names no commit.`,
     'Pass "best", or a hash that `loreley front` or `loreley jobs` lists.',

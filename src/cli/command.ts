@@ -1,6 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { type ExperimentWatch, findConfig, loadExperiment, readExperiment } from "../api";
+import { type ExperimentWatch, findConfig, loadExperiment, readExperiment, resolveCandidate } from "../api";
 import type { Experiment } from "../contract";
+import { passedOverText, shortHash } from "../present";
+import { say } from "./output";
 
 export interface CommonOptions {
   readonly config?: string;
@@ -30,6 +32,14 @@ export function chosenConfigPath(): string | undefined {
 
 export async function chosenWatch(options: CommonOptions): Promise<ExperimentWatch> {
   return readExperiment(await chosenExperiment(options));
+}
+
+/** The commit that an argument names. For "best", standard error tells who was passed over. */
+export async function chosenCommit(watch: ExperimentWatch, revision: string): Promise<string> {
+  const commit = await resolveCandidate(watch, revision);
+  const passedOver = revision === "best" ? passedOverText(watch.status().passedOver) : "";
+  if (passedOver) say(`${passedOver} The best is now ${shortHash(commit)}.`);
+  return commit;
 }
 
 /** A parser for an option or an argument. */

@@ -1,5 +1,5 @@
 import type { Status } from "../contract";
-import { formatDuration, formatObjective, formatUsd } from "../present";
+import { estimateText, formatDuration, formatUsd } from "../present";
 import { printable, say } from "./output";
 
 /** A terminal has one line that is drawn again; a log gets a line now and then. */
@@ -58,7 +58,7 @@ function progressLine(first: Status, status: Status): string {
       ? `${done}/${budget.jobs} jobs`
       : `${spend.agentCalls}/${budget.agentCalls} calls, ${done} jobs`,
     jobs.failed > jobs.skipped && `${jobs.failed - jobs.skipped} failed`,
-    best && primary && `best ${formatObjective(primary, best.objectives, baseline)}`,
+    best && primary && `best ${primary.name} ${estimateText(best, primary.name, baseline)}`,
     spend.usd > 0 && formatUsd(spend.usd),
     perMinute > 0 && (perMinute >= 60 ? `${(perMinute / 60).toFixed(1)} jobs/s` : `${perMinute.toFixed(1)} jobs/min`),
     state === "running" &&

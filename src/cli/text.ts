@@ -1,18 +1,25 @@
 // The views as people read them.
 
 import { type Metrics, metricOf } from "../api";
-import type { EliteView, FrontMember, JobView, Status } from "../contract";
+import type { EditView, EliteView, Estimate, FrontMember, JobView, ShrunkView, Status } from "../contract";
 import {
   countOf,
-  formatChange,
+  effectText,
+  estimateOf,
+  estimateText,
   formatDuration,
-  formatObjective,
   formatUsd,
   formatValue,
+  jobSubject,
+  passedOverText,
   shortHash,
   VERDICTS,
 } from "../present";
 import { table } from "./output";
+
+const MAX_SHRUNK_LISTED = 5;
+const MARGIN_NOTE =
+  "The benchmark is noisy: values are estimates from all measurements, and ± gives their 95% interval.";
 
 export function statusText(status: Status): string {
   const { name, state, root, jobs, budget, spend, best, objectives, baseline } = status;
@@ -21,22 +28,30 @@ export function statusText(status: Status): string {
       state === "running" ? "is measuring its baseline." : "has no results yet. Start it with `loreley run`.";
     return [`The experiment "${name}" ${what}`, status.note ?? []].flat().join("\n");
   }
-  const values = (metrics: Metrics, against: Metrics): string =>
-    objectives.map((objective) => formatObjective(objective, metrics, against)).join(", ");
+  const values = (estimate: Estimate, against: Metrics): string =>
+    objectives.map(({ name }) => `${name} ${estimateText(estimate, name, against)}`).join(", ");
+  const judged = (candidate: FrontMember | ShrunkView, against: Metrics): string =>
+    `${shortHash(candidate.commit)}  ${values(candidate, against)}${candidate.verdict ? `, ${VERDICTS[candidate.verdict].label}` : ""}`;
   const counts = [
     `${jobs.succeeded} succeeded`,
     `${jobs.failed - jobs.skipped} failed`,
-    `${jobs.skipped} duplicate or unchanged`,
+    `${jobs.skipped} skipped`,
     `${jobs.unfinished} unfinished`,
   ];
   const rows: [string, string | false | null][] = [
     ["experiment", `${name}, ${state}${status.note ? `. ${status.note}` : ""}`],
-    ["root", `${shortHash(root)}  ${values(baseline, {})}${status.noisy ? " (noisy)" : ""}`],
     [
-      "best",
-      best &&
-        `${shortHash(best.commit)}  ${values(best.objectives, baseline)}${best.verdict ? `, ${VERDICTS[best.verdict].label}` : ""}`,
+      "root",
+      `${shortHash(root)}  ${values({ objectives: baseline, intervals: null }, {})}${status.noisy ? " (noisy)" : ""}`,
     ],
+    ["best", best && judged(best, baseline)],
+    ["note", passedOverText(status.passedOver)],
+    ...status.shrunk
+      .slice(0, MAX_SHRUNK_LISTED)
+      .map((shrunk): [string, string] => [
+        "shrunk",
+        `${judged(shrunk, shrunk.baseline)}, from ${shortHash(shrunk.original)}`,
+      ]),
     ["jobs", `${jobs.total} of ${budget.jobs}: ${counts.join(", ")}`],
     ["time", formatDuration(spend.minutes * 60_000) + (budget.minutes === null ? "" : ` of ${budget.minutes} min`)],
     ["agents", (budget.agentCalls !== null || spend.agentCalls > 0) && spendText(status)],
@@ -92,6 +107,26 @@ export function frontText(status: Status, front: readonly FrontMember[]): string
   return table([memberTitles(status), ...front.map((member) => memberCells(status, member))]);
 }
 
+/** What a reader of the front or the elites must know besides the table. */
+export function withNotes({ noisy, passedOver }: Status, text: string): string {
+  return [text, noisy && MARGIN_NOTE, passedOverText(passedOver)].filter(Boolean).join("\n\n");
+}
+
+export function editsText({ objectives, baseline, noisy }: Status, edits: readonly EditView[]): string {
+  if (edits.length === 0)
+    return "No edit has been measured yet. Edits come from agents and from `loreley add`; tuned genes are none.";
+  const rows = edits.map(({ job, inBest, effects, title }) => [
+    String(job),
+    inBest ? "yes" : "no",
+    ...objectives.map(({ name }) => (effects[name] ? effectText(effects[name], metricOf(baseline, name) ?? 0) : "")),
+    title,
+  ]);
+  const titles = ["job", "in best", ...objectives.map(({ name, direction }) => `${name} (${direction})`), "edit"];
+  const held = `Best holds ${edits.filter(({ inBest }) => inBest).length} of ${countOf(edits.length, "edit")}.`;
+  const how = noisy ? "\nThe effects are estimated from all measurements together, with 95% intervals." : "";
+  return `${table([titles, ...rows])}\n\n${held} An effect is what the edit adds to the code that it was made on.${how}`;
+}
+
 export function elitesText(status: Status, elites: readonly EliteView[]): string {
   if (elites.length === 0) return "No elites yet: an island gets its first when its warm-up ends.";
   const rows = elites.map((elite) => [elite.island, String(elite.cell), ...memberCells(status, elite)]);
@@ -106,8 +141,8 @@ export function jobsText(status: Status, jobs: readonly JobView[]): string {
     job.operator,
     job.reason ?? job.activity?.stage ?? job.state,
     shortHash(job.commit ?? ""),
-    ...objectiveCells(status, job.metrics ?? {}),
-    job.detail ?? job.subject ?? "",
+    ...objectiveCells(status, estimateOf(job)),
+    job.detail ?? jobSubject(job),
   ]);
   return table([
     ["job", "island", "operator", "state", "commit", ...status.objectives.map(({ name }) => name), ""],
@@ -119,19 +154,15 @@ function memberTitles({ objectives }: Status): string[] {
   return ["commit", ...objectives.map(({ name, direction }) => `${name} (${direction})`), "change"];
 }
 
-function memberCells(status: Status, { commit, objectives, subject, verdict }: FrontMember): string[] {
+function memberCells(status: Status, member: FrontMember): string[] {
+  const { commit, subject, verdict } = member;
   return [
     shortHash(commit),
-    ...objectiveCells(status, objectives),
+    ...objectiveCells(status, member),
     verdict ? `[${VERDICTS[verdict].label}] ${subject}` : subject,
   ];
 }
 
-function objectiveCells({ objectives, baseline }: Status, metrics: Metrics): string[] {
-  return objectives.map(({ name }) => {
-    const value = metricOf(metrics, name);
-    return value === undefined
-      ? ""
-      : `${formatValue(value)} (${formatChange(value, metricOf(baseline, name) ?? value)})`;
-  });
+function objectiveCells({ objectives, baseline }: Status, estimate: Estimate): string[] {
+  return objectives.map(({ name }) => estimateText(estimate, name, baseline));
 }

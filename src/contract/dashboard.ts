@@ -1,10 +1,10 @@
 // The messages between the extension and the dashboard's page. A candidate is named by its job's ordinal, the root by -1.
-import * as z from "zod";
 
+import * as z from "zod";
 import type { Metrics } from "../search";
 import type { FailureReason } from "./job";
 import type { Verification, VerifyVerdict } from "./verification";
-import type { ArmView, Axis, JobView, Status } from "./views";
+import type { ArmView, Axis, EditView, JobView, Status } from "./views";
 
 const runAction = z.enum(["start", "pause", "resume", "stop", "extend-budget"]);
 const commitAction = z.enum(["diff", "verify", "shrink", "branch", "apply", "copy-hash"]);
@@ -14,7 +14,7 @@ const selectable = z.int().min(-1);
 export type RunAction = z.infer<typeof runAction>;
 export type CommitAction = z.infer<typeof commitAction>;
 
-/** The page never names a commit, a path or a command: the extension looks them up by ordinal. */
+/** The page names a job by its ordinal, or one of the shrunk commits that it was sent; never a path or a command. */
 export const pageMessage = z.discriminatedUnion("type", [
   // `selected` is what the page remembers from before a reload.
   z.strictObject({ type: z.literal("ready"), selected: selectable.nullable() }),
@@ -22,6 +22,8 @@ export const pageMessage = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("select"), ordinal: selectable }),
   z.strictObject({ type: z.literal("run"), action: runAction }),
   z.strictObject({ type: z.literal("act"), action: commitAction, ordinal }),
+  z.strictObject({ type: z.literal("act-on-shrunk"), action: commitAction, commit: z.hex() }),
+  z.strictObject({ type: z.literal("diff-edit"), ordinal }),
   z.strictObject({ type: z.literal("log"), ordinal }),
   z.strictObject({ type: z.literal("export"), ordinals: z.array(ordinal) }),
 ]);
@@ -33,14 +35,16 @@ export interface Row {
   readonly ordinal: number;
   readonly island: string;
   readonly operator: string;
-  /** `improved` joined its island's front when it was ingested; `skipped` is a duplicate or an unchanged tree. */
+  /** `improved` joined its island's front when it was ingested; `skipped` is a duplicate, no change or a conflict. */
   readonly outcome: "pending" | "running" | "improved" | "valid" | "skipped" | "failed";
   readonly reason: FailureReason | null;
   /** Abbreviated. */
   readonly commit: string | null;
   readonly subject: string;
-  /** The objectives in contract order; null unless the candidate is valid. */
+  /** The objectives in contract order, under noise as estimates; null unless the job made a valid candidate. */
   readonly values: readonly number[] | null;
+  /** Under noise, half the width of each value's 95% interval. */
+  readonly margins: readonly number[] | null;
   readonly verdict: VerifyVerdict | null;
   readonly flagged: boolean;
 }
@@ -108,6 +112,7 @@ export interface Parts {
   readonly front: readonly number[];
   readonly leader: Leader | null;
   readonly detail: Detail | null;
+  readonly edits: readonly EditView[];
   readonly progress: readonly ProgressPoint[];
   readonly generations: Status["generations"];
   readonly arms: readonly (ArmView & { readonly ordinal: number | null })[];

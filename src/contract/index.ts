@@ -61,6 +61,7 @@ export type {
 export {
   type Failure,
   type FailureReason,
+  isRepeat,
   isSkip,
   type JobResult,
   type Lease,
@@ -124,7 +125,9 @@ export type {
   ArmView,
   Axis,
   EditView,
+  Effect,
   EliteView,
+  Estimate,
   FrontMember,
   Intervals,
   IslandView,

@@ -27,9 +27,14 @@ export interface Failure {
   readonly detail: string;
 }
 
-/** Views count these apart from real failures. */
-export function isSkip(reason: FailureReason | null): boolean {
+/** The job's files are those of its base or of an earlier job. */
+export function isRepeat(reason: FailureReason | null): boolean {
   return reason === "duplicate" || reason === "no-change";
+}
+
+/** Views count these apart from real failures: that two edits exclude each other is a finding. */
+export function isSkip(reason: FailureReason | null): boolean {
+  return isRepeat(reason) || reason === "conflict";
 }
 
 /** The right to run a job. Whatever is sent under an older token is ignored. */

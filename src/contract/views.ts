@@ -5,14 +5,17 @@ import type { Activity, RunState } from "./experiment";
 import type { FailureReason, Usage } from "./job";
 import type { VerifyVerdict } from "./verification";
 
-export interface FrontMember {
+export interface Estimate {
+  /** Under noise these come from all measurements together, at the level of `Status.baseline`. */
+  readonly objectives: Metrics;
+  /** Under noise, the 95% interval of each. */
+  readonly intervals: Intervals | null;
+}
+
+export interface FrontMember extends Estimate {
   readonly commit: string;
   /** Null for the root. */
   readonly ordinal: number | null;
-  /** Under noise these are estimates from all measurements together, at the level of `Status.baseline`. */
-  readonly objectives: Metrics;
-  /** Under noise, the 95% interval of each estimate. */
-  readonly intervals: Intervals | null;
   readonly subject: string;
   readonly verdict: VerifyVerdict | null;
 }
@@ -28,15 +31,23 @@ export interface PassedOverView {
   readonly verdict: VerifyVerdict | null;
 }
 
-/** A commit that `shrink` made. It joins no front. */
-export interface ShrunkView {
+/** A commit that `shrink` made. It joins no front, so its values are those of `verify`, or until then of `shrink`. */
+export interface ShrunkView extends Estimate {
   readonly commit: string;
   readonly original: string;
+  /** The job that made the original, if one did. */
+  readonly originalOrdinal: number | null;
   readonly subject: string;
-  /** As `shrink` measured it and the root. */
-  readonly objectives: Metrics;
+  /** The root, as it was measured beside the commit. */
   readonly baseline: Metrics;
   readonly verdict: VerifyVerdict | null;
+}
+
+/** A change with its 95% interval, as shares of the root's value; plain differences where that is 0. */
+export interface Effect {
+  readonly change: number;
+  readonly low: number;
+  readonly high: number;
 }
 
 /** What `edits --json` lists. */
@@ -45,8 +56,8 @@ export interface EditView {
   readonly title: string;
   readonly commit: string;
   readonly inBest: boolean;
-  /** By objective, as shares of the root's value; plain differences where that is 0. The interval is of 95%. */
-  readonly effects: Readonly<Record<string, { readonly change: number; readonly low: number; readonly high: number }>>;
+  /** By objective. */
+  readonly effects: Readonly<Record<string, Effect>>;
 }
 
 export interface EliteView extends FrontMember {
@@ -77,7 +88,7 @@ export interface Status {
   readonly units: Readonly<Record<string, string>>;
   readonly noisy: boolean;
   readonly objectives: readonly Objective[];
-  /** `total` is the sum of the next three. `skipped` counts the duplicates and unchanged trees among `failed`. */
+  /** `total` is the sum of the next three. `skipped` counts the duplicates, unchanged trees and conflicts among `failed`. */
   readonly jobs: {
     readonly total: number;
     readonly unfinished: number;
@@ -119,7 +130,9 @@ export interface JobView {
   readonly metrics: Metrics | null;
   /** Under noise: the commit that was measured beside it, and the present estimates of its commit's objectives. */
   readonly reference: { readonly commit: string; readonly metrics: Metrics } | null;
-  readonly estimate: { readonly objectives: Metrics; readonly intervals: Intervals } | null;
+  readonly estimate: Estimate | null;
+  /** The earlier job whose commit this one measured once more; -1 for the root. */
+  readonly measuresAgain: number | null;
   /** The edits that its commit holds, by their jobs. */
   readonly edits: readonly number[];
   /** The agent's summary, and the evaluator's. */

@@ -1,8 +1,17 @@
 // The words that the side bar, the status bar and the notifications share.
 
-import { type Metrics, metricOf } from "../api";
-import type { FrontMember, Status, VerifyVerdict } from "../contract";
-import { formatChange, formatDuration, formatUsd, formatValue, shortHash } from "../present";
+import { metricOf } from "../api";
+import type { Estimate, FrontMember, Status, VerifyVerdict } from "../contract";
+import {
+  formatDuration,
+  formatGain,
+  formatUsd,
+  formatValue,
+  gainText,
+  marginOf,
+  passedOverText,
+  shortHash,
+} from "../present";
 import { markdownText } from "./plain-text";
 
 /** A codicon and its theme colour. */
@@ -19,14 +28,22 @@ export function nameOf({ ordinal, commit }: Pick<FrontMember, "ordinal" | "commi
   return ordinal === null ? shortHash(commit) : `#${ordinal}`;
 }
 
-/** Such as "throughput +4.2% · p99_ms -12%". */
-export function describeChanges({ objectives, baseline }: Status, metrics: Metrics): string {
+/** What a change is measured against. */
+type Scale = Pick<Status, "objectives" | "baseline" | "units">;
+
+/** Such as "throughput +4.2% ± 1.9% · p99_ms -12%". */
+export function describeChanges({ objectives, baseline }: Scale, estimate: Estimate): string {
   return objectives
     .flatMap(({ name }) => {
-      const [value, before] = [metricOf(metrics, name), metricOf(baseline, name)];
-      return value === undefined || before === undefined ? [] : [`${name} ${formatChange(value, before)}`];
+      const gain = gainText(estimate, name, baseline);
+      return gain ? [`${name} ${gain}`] : [];
     })
     .join(" · ");
+}
+
+/** Empty unless a refuted candidate measured better than the best. */
+export function describePassedOver({ passedOver }: Status): string {
+  return passedOverText(passedOver, nameOf);
 }
 
 /** What has been used of each limit that is set, such as "12/200 jobs". Agent calls come first: they run out first. */
@@ -41,13 +58,15 @@ export function describeProgress({ jobs, budget, spend }: Status): string[] {
 }
 
 /** A Markdown table of each objective against the baseline. */
-export function objectivesTable({ objectives, baseline, units }: Status, metrics: Metrics): string {
+export function objectivesTable({ objectives, baseline, units }: Scale, estimate: Estimate): string {
   const rows = objectives.flatMap(({ name, direction }) => {
-    const [value, before] = [metricOf(metrics, name), metricOf(baseline, name)];
+    const [value, before] = [metricOf(estimate.objectives, name), metricOf(baseline, name)];
     if (value === undefined || before === undefined) return [];
-    const judgement = value === before ? "" : value > before === (direction === "max") ? "better" : "worse";
+    const margin = marginOf(estimate, name);
+    const side = value > before === (direction === "max") ? "better" : "worse";
+    const judgement = value === before ? "" : Math.abs(value - before) <= margin ? "within noise" : side;
     const label = Object.hasOwn(units, name) ? `${name} (${units[name]})` : name;
-    return [[label, formatValue(before), formatValue(value), formatChange(value, before), judgement]];
+    return [[label, formatValue(before), formatValue(value), formatGain(value, before, margin), judgement]];
   });
   return markdownTable(["", "Baseline", "Value", "Change", ""], rows);
 }

@@ -2,15 +2,13 @@ import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { ExperimentWatch, loadExperiment, type RunInThread, type WatchChange } from "../api";
-import { type Experiment, type FrontMember, messageOf, type RunState, type Status } from "../contract";
+import { type Experiment, messageOf, type RunState, type Status } from "../contract";
 
 const LIVE_POLL_MS = 500;
 const IDLE_POLL_MS = 1500;
 /** A failing read may load the whole database each time, so it is retried less often. */
 const RETRY_MS = 10_000;
 const UNTIL_POLL_MS = 200;
-
-export type ShrunkPatch = Pick<FrontMember, "commit" | "subject" | "objectives">;
 
 /** "ready" has not run yet, "starting" is measuring the root, and "broken" cannot be read. */
 export type Phase = RunState | "ready" | "starting" | "broken";
@@ -27,8 +25,6 @@ export class Session implements vscode.Disposable {
   runError: unknown = null;
   /** The commit that the tree and the dashboard highlight. */
   selection: string | null = null;
-  /** What shrinking has made in this window. No job made these commits, so no stored view lists them. */
-  shrunk: readonly ShrunkPatch[] = [];
   /** The run that this window hosts. */
   run: RunInThread | "starting" | null = null;
 
@@ -78,11 +74,6 @@ export class Session implements vscode.Disposable {
     if (commit === this.selection) return;
     this.selection = commit;
     this.selected.fire(commit);
-  }
-
-  addShrunk(patch: ShrunkPatch): void {
-    this.shrunk = [patch, ...this.shrunk.filter(({ commit }) => commit !== patch.commit)];
-    this.changed.fire({ reset: false, jobs: [] });
   }
 
   setRun(run: RunInThread | "starting" | null): void {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { messageOf, type Status } from "../contract";
-import { describeChanges, describeProgress, objectivesTable, paragraphs } from "./describe";
+import { describeChanges, describePassedOver, describeProgress, objectivesTable, paragraphs } from "./describe";
 import type { Experiments } from "./experiments";
 import { markdownText, plainLine } from "./plain-text";
 import type { Phase, Session } from "./session";
@@ -42,8 +42,7 @@ export function showStatusBar(experiments: Experiments): vscode.Disposable {
 function summarize(status: Status): string {
   const { jobs, best, objectives } = status;
   const failed = jobs.failed - jobs.skipped;
-  const gain =
-    best?.ordinal != null && describeChanges({ ...status, objectives: objectives.slice(0, 1) }, best.objectives);
+  const gain = best?.ordinal != null && describeChanges({ ...status, objectives: objectives.slice(0, 1) }, best);
   return plainLine(
     [describeProgress(status)[0], failed > 0 && `${failed} failed`, gain].filter(Boolean).join(" · "),
     70,
@@ -61,6 +60,7 @@ function tooltipFor({ name, phase, status, obstacle, run, isLive }: Session): st
     note && markdownText(note),
     markdownText(describeProgress(status).join(" · ")),
     `${isLive ? `${workers.length} running, ` : ""}${jobs.succeeded} succeeded, ${jobs.failed - jobs.skipped} failed, ${jobs.skipped} skipped`,
-    best?.ordinal != null && paragraphs(`Best is \\#${best.ordinal}:`, objectivesTable(status, best.objectives)),
+    best?.ordinal != null && paragraphs(`Best is \\#${best.ordinal}:`, objectivesTable(status, best)),
+    markdownText(describePassedOver(status)),
   );
 }

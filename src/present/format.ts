@@ -1,5 +1,4 @@
 // How the command line, the editor and the dashboard print numbers and names.
-import { type Metrics, metricOf, type Objective } from "../search";
 
 const MAX_PATHS_NAMED = 10;
 
@@ -40,14 +39,6 @@ export function formatDifference(difference: number, baseline: number): string {
 
 export function formatChange(value: number, baseline: number): string {
   return formatDifference(value - baseline, baseline);
-}
-
-/** Such as "throughput 130 (+4.2%)". */
-export function formatObjective({ name }: Objective, metrics: Metrics, baseline: Metrics): string {
-  const value = metricOf(metrics, name);
-  const before = metricOf(baseline, name);
-  if (value === undefined) return `${name} –`;
-  return `${name} ${formatValue(value)}${before === undefined ? "" : ` (${formatChange(value, before)})`}`;
 }
 
 export function formatDuration(durationMs: number): string {

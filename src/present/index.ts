@@ -4,11 +4,9 @@ export { diagnosisText, shareText } from "./diagnosis";
 export {
   clip,
   countOf,
-  formatChange,
   formatDifference,
   formatDuration,
   formatMagnitude,
-  formatObjective,
   formatPadded,
   formatUsd,
   formatValue,
@@ -17,6 +15,17 @@ export {
   withThousands,
 } from "./format";
 export { shrunkText } from "./shrunk";
-export { effectText, passedOverText } from "./standings";
+export {
+  effectText,
+  estimateOf,
+  estimateText,
+  formatGain,
+  formatShare,
+  gainText,
+  jobSubject,
+  marginOf,
+  passedOverText,
+  refutationText,
+} from "./standings";
 export { replayedText, VERDICTS, verdictTitle } from "./verdicts";
 export { changesText, intervalText, roundsText, verificationsText } from "./verification";

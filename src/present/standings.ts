@@ -1,31 +1,71 @@
 // Estimates, edits and refuted candidates, in words.
 
-import type { EditView, Intervals, PassedOverView } from "../contract";
+import type { Effect, Estimate, JobView, PassedOverView } from "../contract";
 import { type Metrics, metricOf } from "../search";
-import { formatChange, shortHash } from "./format";
+import { formatChange, formatDifference, formatMagnitude, formatValue, shortHash } from "./format";
+import { VERDICTS } from "./verdicts";
 
 const MAX_NAMED = 3;
 
 /** Says why "best" is not the candidate that measured best. Empty when it is. */
-export function passedOverText(passedOver: readonly PassedOverView[]): string {
+export function passedOverText(
+  passedOver: readonly PassedOverView[],
+  nameOf: (candidate: PassedOverView) => string = ({ commit }) => shortHash(commit),
+): string {
   if (passedOver.length === 0) return "";
   const named = passedOver
     .slice(0, MAX_NAMED)
-    .map(({ commit, check, verdict }) => `${shortHash(commit)} (${verdict ?? check})`);
+    .map((candidate) => `${nameOf(candidate)} (${refutationText(candidate)})`);
   const more = passedOver.length > MAX_NAMED ? ` and ${passedOver.length - MAX_NAMED} more` : "";
   return `Passed over, since ${passedOver.length === 1 ? "it was" : "they were"} refuted: ${named.join(", ")}${more}.`;
 }
 
-/** Such as "-4.2% (-6.1% to -2.3%)"; an exact effect has no interval. */
-export function effectText({ change, low, high }: EditView["effects"][string]): string {
-  const percent = (share: number): string => formatChange(1 + share, 1);
-  return low === high ? percent(change) : `${percent(change)} (${percent(low)} to ${percent(high)})`;
+/** Such as "no difference". */
+export function refutationText({ check, verdict }: PassedOverView): string {
+  return verdict ? VERDICTS[verdict].label : `failed ${check}`;
 }
 
-/** Half the width of an estimate's interval as a share of the baseline, such as " ± 1.9%". Empty when it is exact. */
-export function marginText(intervals: Intervals | null | undefined, name: string, baseline: Metrics): string {
+/** Such as "-4.2% (-6.1% to -2.3%)"; an exact effect has no interval. `root` is the root's value of the objective. */
+export function effectText({ change, low, high }: Effect, root: number): string {
+  const text = (share: number): string => formatShare(share, root);
+  return low === high ? text(change) : `${text(change)} (${text(low)} to ${text(high)})`;
+}
+
+/** One number of an `Effect`, which is a plain amount where the root's value is 0. */
+export function formatShare(share: number, root: number): string {
+  return formatDifference(share, root === 0 ? 0 : 1);
+}
+
+/** What is believed of a job's commit: under noise the estimate, and else what the job measured. */
+export function estimateOf({ estimate, metrics }: Pick<JobView, "estimate" | "metrics">): Estimate {
+  return estimate ?? { objectives: metrics ?? {}, intervals: null };
+}
+
+/** Half the width of an objective's interval; 0 when it is exact. */
+export function marginOf({ intervals }: Estimate, name: string): number {
   const interval = intervals && Object.hasOwn(intervals, name) ? intervals[name] : undefined;
-  if (!interval || interval.low === interval.high) return "";
-  const root = metricOf(baseline, name) ?? 0;
-  return ` ± ${formatChange(root + (interval.high - interval.low) / 2, root).slice(1)}`;
+  return interval ? (interval.high - interval.low) / 2 : 0;
+}
+
+/** Such as "+4.2% ± 1.9%", or "+4.2%" when it is exact. */
+export function formatGain(value: number, baseline: number, margin: number): string {
+  return formatChange(value, baseline) + (margin > 0 ? ` ± ${formatMagnitude(margin, baseline)}` : "");
+}
+
+/** An objective's change from the baseline, as `formatGain` words it. Null where either lacks the objective. */
+export function gainText(estimate: Estimate, name: string, baseline: Metrics): string | null {
+  const [value, before] = [metricOf(estimate.objectives, name), metricOf(baseline, name)];
+  return value === undefined || before === undefined ? null : formatGain(value, before, marginOf(estimate, name));
+}
+
+/** Such as "130 (+4.2% ± 1.9%)". Empty where the estimate lacks the objective. */
+export function estimateText(estimate: Estimate, name: string, baseline: Metrics): string {
+  const [value, gain] = [metricOf(estimate.objectives, name), gainText(estimate, name, baseline)];
+  return value === undefined ? "" : formatValue(value) + (gain ? ` (${gain})` : "");
+}
+
+/** What a job did, in a line. */
+export function jobSubject({ subject, measuresAgain }: Pick<JobView, "subject" | "measuresAgain">): string {
+  if (measuresAgain === null) return subject ?? "";
+  return `Measure ${measuresAgain < 0 ? "the root" : `job ${measuresAgain}`} again`;
 }

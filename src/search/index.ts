@@ -42,6 +42,7 @@ export {
   type Metrics,
   metricOf,
   type Objective,
+  significant,
   toScores,
   violation,
 } from "./objectives";

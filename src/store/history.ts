@@ -5,7 +5,7 @@ import {
   type Config,
   type ExperimentFacts,
   type Header,
-  isSkip,
+  isRepeat,
   type StoredJob,
   termsOf,
 } from "../contract";
@@ -51,7 +51,7 @@ export function candidateOfJob(standings: Standings, { result }: StoredJob): Can
 export function toOutcome(standings: Standings, job: StoredJob): Outcome {
   const { failure, estimate } = job.ingestion ?? {};
   const fact = candidateOfJob(standings, job);
-  if (failure && isSkip(failure.reason)) {
+  if (failure && isRepeat(failure.reason)) {
     // Whether a duplicate was measured depends on timing, so the search hears only what its twin measured.
     const twin = fact ? standings.withTree(fact.tree)?.fact.commit : job.plan.base;
     return { valid: false, reason: failure.reason, metrics: standings.estimate(twin ?? "")?.metrics ?? null };

@@ -1,5 +1,6 @@
 // Candidates and edits as their present standings show them.
 
+import type { Comparison } from "../contract";
 import {
   type EditView,
   type FrontMember,
@@ -10,7 +11,7 @@ import {
   type Verification,
   type VerifyVerdict,
 } from "../contract";
-import { type Candidate, hasRun, type Metrics, metricOf, ROOT_ORDINAL, type Standings } from "../search";
+import { type Candidate, hasRun, type Metrics, metricOf, ROOT_ORDINAL, type Standings, significant } from "../search";
 import type { ExperimentStandings, State } from "../store";
 
 /** The editor asks for a front of thousands twice a second, and a candidate is replaced whenever its standing changes. */
@@ -63,15 +64,28 @@ export function shrunkViews({ facts }: State, standings: ExperimentStandings): S
   );
   return [...shrunk.values()].reverse().map(({ commit, parent, subject }) => {
     const measured = facts.measurements.findLast((fact) => fact.commit === commit && fact.purpose === "shrink");
+    const verification = verificationOf(standings, commit);
     return {
       commit,
       original: parent ?? commit,
+      originalOrdinal: standings.of(parent ?? commit)?.fact.job ?? null,
       subject,
-      objectives: measured?.metrics ?? {},
-      baseline: measured?.reference?.metrics ?? {},
-      verdict: verdictOn(standings, commit),
+      ...(verification && verification.verdict !== "failed"
+        ? verifiedValues(verification)
+        : { objectives: measured?.metrics ?? {}, intervals: null, baseline: measured?.reference?.metrics ?? {} }),
+      verdict: verification?.verdict ?? null,
     };
   });
+}
+
+function verifiedValues({ objectives }: Verification): Pick<ShrunkView, "objectives" | "intervals" | "baseline"> {
+  const each = <T>(read: (comparison: Comparison) => T): Record<string, T> =>
+    Object.fromEntries(Object.entries(objectives).map(([name, comparison]) => [name, read(comparison)]));
+  return {
+    objectives: each(({ baseline, change }) => significant(baseline + change)),
+    intervals: each(({ baseline, low, high }) => ({ low: baseline + low, high: baseline + high })),
+    baseline: each(({ baseline }) => baseline),
+  };
 }
 
 /** The edits that were measured, in job order. */

@@ -1,5 +1,5 @@
 import type { Activity, JobView, StoredJob } from "../contract";
-import { type GeneSpace, type GeneValue, type Genome, traitsOf } from "../search";
+import { type GeneSpace, type GeneValue, type Genome, ROOT_ORDINAL, traitsOf } from "../search";
 import { candidateOfJob, type ExperimentStandings, measuredBy } from "../store";
 import { intervalsOf, objectivesOf, verdictOn } from "./candidate-views";
 
@@ -33,6 +33,7 @@ export function toJobView(standings: ExperimentStandings, job: StoredJob, activi
       objectives: objectivesOf(standings, estimate),
       intervals: intervalsOf(standings, estimate),
     },
+    measuresAgain: candidate && candidate.job !== job.ordinal && !failure ? (candidate.job ?? ROOT_ORDINAL) : null,
     edits: candidate?.edits ?? [],
     summary: result?.summary ?? null,
     evaluatorSummary: measurement?.summary ?? null,

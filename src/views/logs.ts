@@ -1,5 +1,6 @@
+import type { Status } from "../contract";
 import { type JobView, UserError } from "../contract";
-import { formatDuration, formatUsd } from "../present";
+import { estimateText, formatDuration, formatUsd, shortHash } from "../present";
 import { ROOT_ORDINAL } from "../search";
 import { type JobTexts, readJobTexts } from "../store";
 import type { ExperimentWatch } from "./watch";
@@ -21,7 +22,7 @@ export function jobLog(watch: ExperimentWatch, ordinal: number): string {
   const { job, prompt, log } = readJobLog(watch, ordinal);
   const hasEnded = job ? job.durationMs !== null : watch.state.header.experiment !== null;
   const sections: [string, string | null | undefined][] = [
-    [job ? `Job ${ordinal}` : "Baseline", job && describe(job)],
+    [job ? `Job ${ordinal}` : "Baseline", job && describe(job, watch.status())],
     ["Failure", job?.detail],
     ["Prompt", prompt],
     ["Summary", job?.summary],
@@ -30,8 +31,8 @@ export function jobLog(watch: ExperimentWatch, ordinal: number): string {
   return sections.flatMap(([title, text]) => (text ? [`== ${title} ==\n${text.trimEnd()}\n`] : [])).join("\n");
 }
 
-function describe(job: JobView): string {
-  const { usage } = job;
+function describe(job: JobView, { objectives, baseline }: Status): string {
+  const { usage, estimate } = job;
   const facts: [string, string | null | false][] = [
     ["state", job.reason ? `${job.state} (${job.reason})` : (job.activity?.stage ?? job.state)],
     ["island", job.island],
@@ -40,6 +41,12 @@ function describe(job: JobView): string {
     ["migrant", job.migrant && `${job.migrant} from ${job.donorIsland}`],
     ["commit", job.commit],
     ["metrics", job.metrics && JSON.stringify(job.metrics)],
+    ["beside", job.reference && `${shortHash(job.reference.commit)} ${JSON.stringify(job.reference.metrics)}`],
+    [
+      "estimate",
+      estimate && objectives.map(({ name }) => `${name} ${estimateText(estimate, name, baseline)}`).join(", "),
+    ],
+    ["edits", job.edits.join(", ")],
     ["flagged", job.suspicion],
     ["took", job.durationMs !== null && `${formatDuration(job.durationMs)} on ${job.host}`],
     ["tokens", usage && `${usage.inputTokens} in, ${usage.outputTokens} out`],

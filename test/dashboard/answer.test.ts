@@ -70,9 +70,40 @@ test("verified figures replace those of the search", () => {
 
 test("an interval that includes zero is never claimed as a gain", () => {
   const titleFor = (verdict) => answerTo({ jobs: faster, verifications: [verification(1, verdict, 2, -1, 5)] }).title;
-  expect(titleFor("no-difference")).toMatch(/^No difference: Job \d+ does not differ from the baseline/);
   expect(titleFor("improved")).toBe("Verified gain: another objective is better");
-  expect(titleFor("failed")).toMatch(/^Failed verification: /);
+  for (const refuting of ["no-difference", "failed"])
+    expect(titleFor(refuting)).toBe("speed is 10.0% higher than the baseline");
+});
+
+test("under noise the headline gives the estimate with its margin, not the lucky measurement", () => {
+  const estimate = { objectives: { speed: 104, size: 50 }, intervals: { speed: { low: 99, high: 109 } } };
+  const result = answerTo({ jobs: [jobView(0, { speed: 125, size: 50 }, { estimate })], status: { noisy: true } });
+  expect(result.title).toBe("speed is 4.0% ± 5.0% higher than the baseline");
+  expect(result.advice).toContain("within the noise");
+});
+
+test("a commit that is measured again stays one candidate, at the job that made it", () => {
+  const again = jobView(2, { speed: 124, size: 60 }, { commit: commitOf(1), measuresAgain: 1, operator: "remeasure" });
+  const page = follow(syntheticResults({ jobs: [...faster, again] }));
+  page.feed.select({ commit: commitOf(1) });
+  page.settle();
+  expect(page.model().candidates.map(({ ordinal }) => ordinal)).toEqual([0, 1]);
+  expect([page.model().selected, page.model().rows.get(2).subject]).toEqual([1, "Measure job 1 again"]);
+});
+
+test("once the best is shrunk, the next step is on the small patch, unless that was refuted", () => {
+  const nextFor = (verdict) => {
+    const shrunk = [{ commit: "abc123", original: commitOf(1), originalOrdinal: 1, verdict }];
+    return answerTo({ jobs: faster, status: { shrunk } }).next;
+  };
+  expect(nextFor(null)).toEqual({ type: "act-on-shrunk", action: "verify", commit: "abc123" });
+  expect(nextFor("improved")).toEqual({ type: "act-on-shrunk", action: "branch", commit: "abc123" });
+  expect(nextFor("worse")).toEqual({ type: "act", action: "verify", ordinal: 1 });
+});
+
+test("when every gain is refuted it says so", () => {
+  const verifications = [0, 1].map((ordinal) => verification(ordinal, "worse", -2, -3, -1));
+  expect(answerTo({ jobs: faster, verifications }).title).toBe("No gain in speed has held up");
 });
 
 test("once the best is refuted, a confirmed candidate takes its place", () => {

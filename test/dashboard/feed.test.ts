@@ -108,6 +108,7 @@ test.each([
   { type: "run", action: "clean" },
   { type: "act", action: "apply", ordinal: "HEAD" },
   { type: "act", action: "apply", ordinal: 1, commit: "main" },
+  { type: "act-on-shrunk", action: "apply", commit: "main" },
   { type: "select", ordinal: 0.5 },
   { type: "export", ordinals: ["length"] },
 ])("the page's message %j is refused", (message) => {

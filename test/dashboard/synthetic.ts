@@ -27,6 +27,10 @@ export function jobView(ordinal, metrics, more = {}) {
     commit: commitOf(ordinal),
     subject: `Change ${ordinal}`,
     metrics,
+    reference: null,
+    estimate: null,
+    measuresAgain: null,
+    edits: [],
     summary: null,
     evaluatorSummary: null,
     files: [],
@@ -53,6 +57,7 @@ export function syntheticResults(given = {}) {
     islands: [],
     verifications: [],
     arms: [],
+    edits: [],
     status: {},
     ...given,
   };
@@ -62,8 +67,9 @@ export function syntheticResults(given = {}) {
     return view ? { ...view, verdict: verification(view.commit)?.verdict ?? null } : null;
   };
   const scoresOf = (member) => toScores(data.objectives, member.objectives);
+  const isRefuted = ({ commit }) => ["failed", "worse", "no-difference"].includes(verification(commit)?.verdict);
   const front = () => {
-    const valid = data.jobs.filter(({ state }) => state === "succeeded");
+    const valid = data.jobs.filter((view) => view.state === "succeeded" && !view.measuresAgain && !isRefuted(view));
     const members = [{ commit: commitOf(-1), ordinal: null, metrics: data.baseline }, ...valid].map(
       ({ commit, ordinal, metrics }) => ({
         commit,
@@ -92,6 +98,10 @@ export function syntheticResults(given = {}) {
       budget: { jobs: Math.max(200, total), agentCalls: null, minutes: null, usd: null },
       spend: { agentCalls: 0, minutes: 0, usd: 0, unpricedCalls: 0, inputTokens: 0, outputTokens: 0 },
       best: front()[0],
+      passedOver: data.jobs
+        .filter(isRefuted)
+        .map(({ commit, ordinal }) => ({ commit, ordinal, check: "verdict", verdict: verification(commit).verdict })),
+      shrunk: [],
       islands: data.islands.map(({ id }) => ({ id, cells: 0, elites: 0 })),
       generations: [],
       workers: [],
@@ -99,5 +109,14 @@ export function syntheticResults(given = {}) {
       ...data.status,
     };
   };
-  return { data, status, job, front, verification, islands: () => data.islands, arms: () => data.arms };
+  return {
+    data,
+    status,
+    job,
+    front,
+    verification,
+    islands: () => data.islands,
+    arms: () => data.arms,
+    edits: () => data.edits,
+  };
 }

@@ -38,7 +38,7 @@ function expectToRunTheExample(source) {
   expect(status).toMatchObject({ state: "finished", jobs: { succeeded: 6 } });
 }
 
-test("on a fresh clone `npm start` improves the example, and the packed tarball runs it too", {
+test("on a fresh clone `npm start` ends in a verified, shrunk branch, and the packed tarball runs it too", {
   timeout: 600_000,
 }, () => {
   const clone = freshClone();
@@ -52,7 +52,9 @@ test("on a fresh clone `npm start` improves the example, and the packed tarball 
     Number(new RegExp(`^${row} .*sum_radii ([\\d.]+)`, "m").exec(output)[1]),
   );
   expect(best).toBeGreaterThan(Math.max(2.5, baseline * 1.03));
-  expect(output).toMatch(/The front[\s\S]*code --install-extension/);
+  expect(output).toMatch(/The front[\s\S]*verified (gain|trade-off)[\s\S]*Created the branch[\s\S]*code --install/);
+  const demo = /tuning a solver, in (.+)/.exec(output)[1];
+  expect(run(demo, "git", "rev-list", "--count", "HEAD..better-packing").trim()).toBe("1");
 
   const tarball = run(clone, "npm", "pack", "--silent").trim().split("\n").at(-1);
   expectToRunTheExample(join(clone, tarball));

@@ -110,6 +110,7 @@ export function candidatesPanel(): Panel {
     );
     exporter.toggleAttribute("disabled", listed.length === 0);
     grid.style.setProperty("--columns", columns.map(({ width }) => width).join(" "));
+    grid.classList.toggle("noisy", model.status.noisy);
     grid.setAttribute("aria-rowcount", String(listed.length + 1));
     body.style.height = `${listed.length * ROW_PX}px`;
     fill(head, ...columns.map((column) => heading(column, column === order.column ? order.descending : null)));

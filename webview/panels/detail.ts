@@ -1,10 +1,19 @@
 import type { Detail, JobView } from "../../src/contract";
-import { clip, formatDifference, formatUsd, shortHash, VERDICTS } from "../../src/present";
+import {
+  clip,
+  formatDifference,
+  formatGain,
+  formatUsd,
+  jobSubject,
+  marginOf,
+  shortHash,
+  VERDICTS,
+} from "../../src/present";
 import { type Step, stepsFor } from "../answer";
 import { type Child, el, fill, link, table } from "../dom";
-import { send } from "../host";
+import { select, send } from "../host";
 import { type Model, own, type Panel, ROOT } from "../model";
-import { count, judge, nameOf, number, plural, quantity } from "../wording";
+import { count, judgeInterval, nameOf, number, plural, quantity } from "../wording";
 import { stepButtons } from "./headline";
 import { lineage } from "./lineage";
 
@@ -33,8 +42,13 @@ export function detailPanel(): Panel {
       body,
       job?.suspicion ? el("p", { class: "warning" }, `Flagged: ${job.suspicion}`) : null,
       ...part(`Why it ended in ${job?.reason}`, job?.reason && job.detail ? el("pre", {}, job.detail) : null),
-      ...part(job ? "Against the baseline" : "Metrics", metrics(model, detail)),
+      ...part(
+        job ? `${job.estimate ? "Estimated against" : "Against"} the baseline` : "Metrics",
+        metrics(model, detail),
+      ),
+      ...part("As this job measured it", job && measuredPair(model, job)),
       ...part("Measured again", verification(detail)),
+      ...part("Edits", job && editsOf(model, job)),
       ...part("Summary", prose(job?.summary)),
       ...part("Evaluator", prose(job?.evaluatorSummary)),
       ...part("Genes", job?.genes ? genes(job.genes, detail.parentGenes) : null),
@@ -73,7 +87,9 @@ function introduction(model: Model, { ordinal, job, verification }: Detail): Chi
         ? tag("best")
         : model.front.includes(ordinal) && tag("front"),
       verification && tag(VERDICTS[verification.verdict].label, verification.verdict),
-      job && job.state !== "succeeded" && tag(job.reason ?? job.activity?.stage ?? job.state, job.state),
+      job &&
+        job.state !== "succeeded" &&
+        tag(job.reason ?? job.activity?.stage ?? job.state, model.rows.get(ordinal)?.outcome),
     ),
     el(
       "p",
@@ -82,7 +98,7 @@ function introduction(model: Model, { ordinal, job, verification }: Detail): Chi
       commit && " · ",
       facts.filter(Boolean).join(" · "),
     ),
-    job?.subject ? el("p", { class: "subject" }, job.subject) : null,
+    job?.subject ? el("p", { class: "subject" }, jobSubject(job)) : null,
   ];
 }
 
@@ -104,20 +120,46 @@ function metrics({ objectives, status }: Model, detail: Detail): HTMLElement | n
   if (!detail.metrics) return null;
   const names = new Set([...objectives.map(({ name }) => name), ...Object.keys(detail.metrics)]);
   const rows = [...names].flatMap((name) => {
-    const value = own(detail.metrics ?? {}, name);
+    const estimate = detail.job?.estimate;
+    const value = own(estimate?.objectives ?? {}, name) ?? own(detail.metrics ?? {}, name);
     if (value === undefined) return [];
     const baseline = own(status.baseline, name);
     const objective = objectives.find((candidate) => candidate.name === name);
     const label = el("span", { class: objective ? "" : "muted" }, name);
     const shown = quantity(value, own(status.units, name) ?? "");
     if (baseline === undefined || detail.ordinal === ROOT) return [[label, shown, ""]];
-    const judgement = objective ? judge(value - baseline, objective) : "";
+    const margin = estimate ? marginOf(estimate, name) : 0;
+    const judgement = objective ? judgeInterval(value - baseline - margin, value - baseline + margin, objective) : "";
     const title = `${judgement ? `${judgement}; ` : ""}baseline ${number(baseline)}`;
-    return [
-      [label, shown, el("span", { class: judgement || "muted", title }, formatDifference(value - baseline, baseline))],
-    ];
+    return [[label, shown, el("span", { class: judgement || "muted", title }, formatGain(value, baseline, margin))]];
   });
   return table("Metrics", ["Metric", "Value", detail.job ? "Change" : ""], rows);
+}
+
+/** Under noise a job measures a reference beside its own commit, and only their difference counts. */
+function measuredPair({ objectives, status }: Model, { metrics, reference }: JobView): HTMLElement | null {
+  if (!metrics || !reference) return null;
+  const rows = objectives.map(({ name }) => [
+    name,
+    ...[metrics, reference.metrics].map((side) => number(own(side, name) ?? Number.NaN)),
+  ]);
+  const other = reference.commit === status.root ? "the root" : shortHash(reference.commit);
+  return table("Measured pair", ["Objective", "Value", `Beside ${other}`], rows);
+}
+
+function editsOf({ edits }: Model, job: JobView): HTMLElement | null {
+  if (job.edits.every((edit) => edit === job.ordinal)) return null;
+  const items = edits
+    .filter((edit) => job.edits.includes(edit.job))
+    .map((edit) =>
+      el(
+        "li",
+        {},
+        link(`edit ${edit.job}`, () => select(edit.job), nameOf(edit.job)),
+        ` ${edit.title}`,
+      ),
+    );
+  return el("ul", {}, ...items);
 }
 
 function verification(detail: Detail): HTMLElement | null {

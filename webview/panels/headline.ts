@@ -1,11 +1,11 @@
 import type { RunAction, Status } from "../../src/contract";
-import { formatDifference, formatUsd } from "../../src/present";
+import { formatDifference, formatMagnitude, formatUsd, passedOverText } from "../../src/present";
 import { answer, type Step } from "../answer";
 import { button } from "../controls";
 import { bar, el, fill, setText } from "../dom";
 import { send } from "../host";
-import { type Model, own, type PageObjective, type Panel, ROOT, scoredAt, valueFor } from "../model";
-import { count, judge, number, plural, quantity } from "../wording";
+import { type Model, marginFor, own, type PageObjective, type Panel, ROOT, scoredAt, valueFor } from "../model";
+import { count, judge, nameOf, number, plural, quantity } from "../wording";
 
 const RUN_CONTROLS: Readonly<Record<Status["state"], readonly (readonly [RunAction, string])[]>> = {
   running: [
@@ -67,7 +67,8 @@ export function headlinePanel(): Panel {
     fill(steps, ...stepButtons(result.steps, true));
     fill(figures, ...model.objectives.map((objective) => figure(model, objective)));
     const troubled = status.state === "failed" || status.state === "paused";
-    const warnings = [...(troubled && status.note ? [status.note] : []), ...status.warnings];
+    const passedOver = passedOverText(status.passedOver, ({ ordinal }) => nameOf(ordinal ?? ROOT));
+    const warnings = [(troubled && status.note) || "", passedOver, ...status.warnings].filter(Boolean);
     fill(notes, ...warnings.map((warning) => el("li", { class: "warning" }, warning)));
   }
 
@@ -112,14 +113,16 @@ function figure(model: Model, objective: PageObjective): HTMLElement | null {
   const comparison = own(model.leader?.verification?.objectives ?? {}, name);
   const { baseline, value } = comparison ?? { baseline: objective.baseline, value: valueFor(leader, objective) };
   const difference = comparison?.change ?? value - baseline;
-  const unclear = comparison !== undefined && comparison.low <= 0 && comparison.high >= 0 && difference !== 0;
+  const margin = comparison ? (comparison.high - comparison.low) / 2 : marginFor(leader, objective);
+  const { low, high } = comparison ?? { low: difference - margin, high: difference + margin };
+  const unclear = low <= 0 && high >= 0 && difference !== 0;
   const judgement = unclear ? "within noise" : judge(difference, objective);
   const change = el("span", { class: `large ${unclear ? "same" : judgement}` }, formatDifference(difference, baseline));
   return el(
     "div",
     {},
     el("dt", {}, name),
-    el("dd", {}, change, ` ${judgement}`),
+    el("dd", {}, change, margin > 0 && ` ± ${formatMagnitude(margin, baseline)},`, ` ${judgement}`),
     el("dd", { class: "muted" }, `${number(baseline)} → ${quantity(value, unit)}`),
   );
 }

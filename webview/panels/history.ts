@@ -1,4 +1,5 @@
 import { curveStepAfter, line as lineShape, scaleLinear } from "d3";
+import { VERDICTS } from "../../src/present";
 import { drawAxes, line, path, surface } from "../chart/frame";
 import { makePickable } from "../chart/picking";
 import { drawPoints } from "../chart/points";
@@ -21,7 +22,14 @@ export function historyPanel(): Panel {
 
   function draw(model: Model): void {
     const objective = objectives.choose(model.objectives);
-    const bests = newBestsOf(model.candidates, objective);
+    const isRefuted = ({ ordinal }: Scored): boolean => {
+      const verdict = model.rows.get(ordinal)?.verdict;
+      return verdict ? !VERDICTS[verdict].isGain : model.status.passedOver.some((one) => one.ordinal === ordinal);
+    };
+    const bests = newBestsOf(
+      model.candidates.filter((candidate) => !isRefuted(candidate)),
+      objective,
+    );
     const last = Math.max(1, model.status.jobs.total - 1);
     const x = scaleLinear().domain([-last * 0.02, last]);
     const y = objectiveScale(objective, [...bests.slice(-1), ...(model.root ? [model.root] : [])], model.candidates);

@@ -22,7 +22,7 @@ export function operatorsPanel(): Panel {
   const key = legend([
     ["improved", "Improved a front"],
     ["valid", "Valid"],
-    ["skipped", "Duplicate or unchanged"],
+    ["skipped", "Duplicate, unchanged or in conflict"],
     ["failed", "Failed"],
   ]);
 
@@ -51,12 +51,12 @@ export function failuresPanel(): Panel {
 
   function draw(model: Model): void {
     const { groups, most } = tally(
-      finished(model).filter(({ reason }) => reason !== null),
+      finished(model).filter(({ outcome }) => outcome === "failed"),
       ({ reason }) => reason ?? "",
     );
     const rows = groups.map(([reason, members]) => [
       link(reason, () => showInTable(`outcome:${reason}`), reason),
-      bar([{ kind: members[0]?.outcome ?? "failed", share: members.length / most }]),
+      bar([{ kind: "failed", share: members.length / most }]),
       count(members.length),
     ]);
     fill(body, table("Failures by reason", ["Reason", "", "Jobs"], rows));
@@ -64,7 +64,7 @@ export function failuresPanel(): Panel {
 
   return {
     element: section("failures", "Failures by reason", [], body),
-    applies: ({ status }) => status.jobs.failed > 0,
+    applies: ({ status }) => status.jobs.failed > status.jobs.skipped,
     draw,
   };
 }

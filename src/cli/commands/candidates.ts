@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { applyCandidate, candidatePatch, createBranch, resolveCandidate } from "../../api";
+import { applyCandidate, candidatePatch, createBranch } from "../../api";
 import { countOf, replayedText, shortHash } from "../../present";
-import { type CommonOptions, chosenWatch, experimentCommand } from "../command";
+import { type CommonOptions, chosenCommit, chosenWatch, experimentCommand } from "../command";
 import { printResult } from "../output";
 import { interruptible } from "./proof";
 
-export const COMMIT_HELP = 'a candidate\'s hash, or "best"';
+export const COMMIT_HELP = 'a candidate\'s hash, "best", or "shrunk" for the latest shrunk commit';
 
 const NO_CHECK_HELP = "do not run the evaluator on the change on top of a HEAD that has moved";
 
@@ -14,7 +14,7 @@ export function addCandidateCommands(program: Command): void {
     .argument("<commit>", COMMIT_HELP)
     .action(async (revision: string, options: CommonOptions) => {
       const watch = await chosenWatch(options);
-      const commit = await resolveCandidate(watch, revision);
+      const commit = await chosenCommit(watch, revision);
       const patch = await candidatePatch(watch, commit);
       // A pipe gets the exact bytes, so that `git apply` takes them.
       if (!options.json && !process.stdout.isTTY) process.stdout.write(patch);
@@ -34,7 +34,7 @@ export function addCandidateCommands(program: Command): void {
       ) => {
         const { asIs, check } = options;
         const watch = await chosenWatch(options);
-        const candidate = await resolveCandidate(watch, revision);
+        const candidate = await chosenCommit(watch, revision);
         const made = await interruptible((proof) => createBranch(watch, candidate, { ...proof, name, asIs, check }));
         printResult(options, made, ({ branch, commit, isReplayed }) =>
           [
@@ -50,7 +50,7 @@ export function addCandidateCommands(program: Command): void {
     .option("--no-check", NO_CHECK_HELP)
     .action(async (revision: string, options: CommonOptions & { check: boolean }) => {
       const watch = await chosenWatch(options);
-      const commit = await resolveCandidate(watch, revision);
+      const commit = await chosenCommit(watch, revision);
       const applied = await interruptible((proof) => applyCandidate(watch, commit, { ...proof, check: options.check }));
       printResult(options, { commit, ...applied }, ({ files, outcome }) => {
         if (files.length === 0)

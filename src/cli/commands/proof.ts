@@ -5,7 +5,6 @@ import {
   DEFAULT_MAX_ROUNDS,
   MAX_PROCESSES,
   MAX_ROUNDS,
-  resolveCandidate,
   runDoctor,
   shrinkCommit,
   VerifyStopped,
@@ -14,7 +13,14 @@ import {
 } from "../../api";
 import { type ProofOptions, UserError } from "../../contract";
 import { diagnosisText, shortHash, shrunkText, verificationsText } from "../../present";
-import { type CommonOptions, chosenExperiment, chosenWatch, experimentCommand, wholeNumber } from "../command";
+import {
+  type CommonOptions,
+  chosenCommit,
+  chosenExperiment,
+  chosenWatch,
+  experimentCommand,
+  wholeNumber,
+} from "../command";
 import { FailureWithResult } from "../failure";
 import { print, printResult, say } from "../output";
 import { COMMIT_HELP } from "./candidates";
@@ -53,7 +59,7 @@ export function addProofCommands(program: Command): void {
       const { maxRounds, rounds } = options;
       const watch = await chosenWatch(options);
       const commits: string[] = [];
-      for (const revision of revisions) commits.push(await resolveCandidate(watch, revision));
+      for (const revision of revisions) commits.push(await chosenCommit(watch, revision));
       const verifying = interruptible((proof) => verifyCommits(watch, commits, { ...proof, maxRounds, rounds }));
       const results = await verifying.catch((error: unknown) => {
         if (!(error instanceof VerifyStopped) || error.verifications.length === 0) throw error;
@@ -70,7 +76,7 @@ export function addProofCommands(program: Command): void {
     .action(async (revision: string, options: CommonOptions & { maxEvaluations: number }) => {
       const { maxEvaluations } = options;
       const watch = await chosenWatch(options);
-      const commit = await resolveCandidate(watch, revision);
+      const commit = await chosenCommit(watch, revision);
       const shrunk = await interruptible((proof) => shrinkCommit(watch, commit, { ...proof, maxEvaluations }));
       const hash = shortHash(shrunk.commit);
       const next = `Next: \`loreley verify ${hash}\`, then \`loreley report ${hash}\` and \`loreley branch ${hash}\`.`;
@@ -81,7 +87,8 @@ export function addProofCommands(program: Command): void {
     .argument("[commit]", `${COMMIT_HELP} (default: the best that verify has not refuted)`)
     .action(async (revision: string | undefined, options: CommonOptions) => {
       const watch = await chosenWatch(options);
-      const report = await writeReport(watch, revision === undefined ? null : await resolveCandidate(watch, revision));
+      const commit = await chosenCommit(watch, revision ?? "best");
+      const report = await writeReport(watch, revision === undefined ? null : commit);
       printResult(options, report, ({ markdown }) => markdown);
     });
 }

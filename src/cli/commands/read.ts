@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { chooseIsland, jobLog, jobsToCsv, ROOT_ORDINAL, readJobLog } from "../../api";
 import { type CommonOptions, chosenWatch, experimentCommand, wholeNumber } from "../command";
 import { print, printJson, printResult } from "../output";
-import { elitesText, frontText, jobsText, statusText } from "../text";
+import { editsText, elitesText, frontText, jobsText, statusText, withNotes } from "../text";
 
 export function addReadCommands(program: Command): void {
   experimentCommand(program, "status", "show the run's state, the budget and the best so far").action(
@@ -24,13 +24,20 @@ export function addReadCommands(program: Command): void {
       const watch = await chosenWatch(options);
       const only = options.island === undefined ? null : chooseIsland(watch, options.island);
       const elites = watch.islands().flatMap(({ id, elites }) => (only === null || only === id ? elites : []));
-      printResult(options, elites, () => elitesText(watch.status(), elites));
+      printResult(options, elites, () => withNotes(watch.status(), elitesText(watch.status(), elites)));
     });
 
   experimentCommand(program, "front", "list the candidates that no other beats on every objective").action(
     async (options: CommonOptions) => {
       const watch = await chosenWatch(options);
-      printResult(options, watch.front(), (front) => frontText(watch.status(), front));
+      printResult(options, watch.front(), (front) => withNotes(watch.status(), frontText(watch.status(), front)));
+    },
+  );
+
+  experimentCommand(program, "edits", "list each edit with its effect, and whether the best holds it").action(
+    async (options: CommonOptions) => {
+      const watch = await chosenWatch(options);
+      printResult(options, watch.edits(), (edits) => editsText(watch.status(), edits));
     },
   );
 

@@ -60,7 +60,7 @@ function summary(status: Status, front: readonly FrontMember[], proof: string): 
   const next =
     status.best?.ordinal === null
       ? "Nothing has beaten the root yet. `loreley jobs` shows what was tried."
-      : `Next: \`loreley diff best\` shows the change, ${proof}, \`loreley branch best\` keeps it.`;
+      : `Next: ${status.spend.agentCalls > 0 ? "`loreley edits` shows what each edit buys, " : ""}\`loreley diff best\` shows the change, ${proof}, \`loreley branch best\` keeps it.`;
   const heading = `The front, ${countOf(front.length, "commit")}:`;
   return [statusText(status), `${heading}\n${frontText(status, front.slice(0, FRONT_ROWS))}${more}`, next].join("\n\n");
 }

@@ -75,8 +75,12 @@ export function ordinalOf({ watch }: Results, commit: string): number | null {
 
 /** The selected elite is offered first, then shrunk patches, the front and the other elites. */
 export async function pickElite({ session, watch, status }: Results, title: string, except?: string): Promise<string> {
-  const shrunk = status.shrunk.map((patch): FrontMember => ({ ...patch, ordinal: null, intervals: null }));
-  const members = [...shrunk, ...watch.front(), ...watch.islands().flatMap(({ elites }) => elites)];
+  const shrunk = status.shrunk.map((patch) => ({ ...patch, ordinal: null }));
+  const members: (FrontMember | (typeof shrunk)[number])[] = [
+    ...shrunk,
+    ...watch.front(),
+    ...watch.islands().flatMap(({ elites }) => elites),
+  ];
   const offered = [...new Map(members.map((member) => [member.commit, member])).values()]
     .filter(({ commit }) => commit !== status.root && commit !== except)
     .sort((a, b) => Number(b.commit === session.selection) - Number(a.commit === session.selection));
@@ -89,7 +93,7 @@ export async function pickElite({ session, watch, status }: Results, title: stri
   }
   const choices = offered.slice(0, MAX_CHOICES).map((member) => ({
     value: member.commit,
-    label: describeChanges(status, member.objectives),
+    label: describeChanges("baseline" in member ? { ...status, baseline: member.baseline } : status, member),
     description: `${nameOf(member)} ${member.subject}`,
     icon: member.verdict ? VERDICT_ICONS[member.verdict][0] : "git-commit",
   }));

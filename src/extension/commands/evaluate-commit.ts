@@ -1,6 +1,6 @@
 import { addCommit, type RunOptions, startRunInThread } from "../../api";
 import type { JobView } from "../../contract";
-import { shortHash } from "../../present";
+import { estimateOf, shortHash } from "../../present";
 import { describeChanges } from "../describe";
 import { acknowledge, commandButtons, notify } from "../messages";
 import { choose } from "../questions";
@@ -36,5 +36,5 @@ export async function evaluateCommit(call: Call): Promise<void> {
   );
   if (job.reason) return notify("warning", `${name} failed as ${job.reason}. ${job.detail?.slice(0, 300)}`, buttons);
   const place = job.improved ? "joins its island's front" : job.admitted ? "becomes an elite" : "is no elite";
-  notify("info", `${name} ${place}: ${describeChanges(status, job.metrics ?? {})}.`, buttons);
+  notify("info", `${name} ${place}: ${describeChanges(status, estimateOf(job))}.`, buttons);
 }

@@ -64,7 +64,6 @@ export async function clean(call: Call): Promise<void> {
   await cleanExperiment(session.loaded());
   session.select(null);
   session.runError = null;
-  session.shrunk = [];
   await session.refresh();
 }
 

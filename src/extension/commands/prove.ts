@@ -46,7 +46,7 @@ export async function shrink(call: Call): Promise<void> {
   const { commit, hunksBefore, hunksAfter, isMinimal } = shrunk;
   await session.refresh();
   await showDiff({ ...chosen, commit, name: `${name} shrunk` }, root);
-  const changes = describeChanges({ ...status, baseline: shrunk.baseline }, shrunk.objectives);
+  const changes = describeChanges({ ...status, baseline: shrunk.baseline }, { ...shrunk, intervals: null });
   const caveat = isMinimal ? "" : " The evaluations ran out before every hunk was tried.";
   notify("info", `${name} needs ${hunksAfter} of its ${countOf(hunksBefore, "hunk")}: ${changes}.${caveat}`, {
     ...commandButtons(

@@ -1,9 +1,10 @@
 // Starting and ending runs.
+
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { type RunInThread, type RunOptions, startRunInThread } from "../../api";
 import type { Status } from "../../contract";
-import { describeChanges, describeProgress, nameOf } from "../describe";
+import { describeChanges, describePassedOver, describeProgress, nameOf } from "../describe";
 import { storedKeys } from "../keys";
 import { askEditorModel, requestModelConsent } from "../language-model";
 import { acknowledge, commandButtons, hideOldErrors, notify, output, showError } from "../messages";
@@ -125,10 +126,18 @@ function announceEnd({ name, configPath: experiment }: Session, status: Status):
     const next: Record<string, string> =
       state === "finished" ? { "Extend Budget": "loreley.extendBudget" } : { Resume: "loreley.resume" };
     const buttons = commandButtons({ ...next, "Open Dashboard": "loreley.openDashboard" }, { experiment });
-    notify("info", `${ending} Nothing has beaten the baseline's ${objectives[0]?.name}.`, buttons);
+    notify(
+      "info",
+      `${ending} Nothing has beaten the baseline's ${objectives[0]?.name}. ${describePassedOver(status)}`.trim(),
+      buttons,
+    );
   } else {
     const next = { Verify: "loreley.verify", Shrink: "loreley.shrink", "Create Branch": "loreley.branch" };
     const buttons = commandButtons(next, { experiment, commit: best.commit, ordinal: best.ordinal });
-    notify("info", `${ending} Best is ${nameOf(best)}: ${describeChanges(status, best.objectives)}.`, buttons);
+    notify(
+      "info",
+      `${ending} Best is ${nameOf(best)}: ${describeChanges(status, best)}. ${describePassedOver(status)}`.trim(),
+      buttons,
+    );
   }
 }

@@ -1,10 +1,9 @@
 // Turns the experiment's views into the compact forms that the page draws.
 
-import { at, metricOf, type Objective, ROOT_ORDINAL, toScores } from "../../api";
+import { metricOf, type Objective, ROOT_ORDINAL } from "../../api";
 import {
   type Ancestor,
   type Detail,
-  type FrontMember,
   type Influence,
   type IslandMap,
   type IslandView,
@@ -14,6 +13,7 @@ import {
   type Row,
   type Status,
 } from "../../contract";
+import { estimateOf, jobSubject, marginOf } from "../../present";
 import type { Results } from "./session";
 
 const MAX_SUBJECT_LENGTH = 120;
@@ -23,8 +23,10 @@ const MAX_ANCESTORS = 12;
 export type OrdinalOf = (commit: string) => number | undefined;
 
 export function rowOf(job: JobView, objectives: readonly Objective[]): Row {
-  const { ordinal, island, operator, state, reason, metrics, verdict } = job;
+  const { ordinal, island, operator, state, reason, verdict } = job;
   const valid = state === "succeeded";
+  // A commit that is measured again stays one point, at the job that made it.
+  const estimate = valid && job.measuresAgain === null ? estimateOf(job) : null;
   return {
     ordinal,
     island,
@@ -32,9 +34,10 @@ export function rowOf(job: JobView, objectives: readonly Objective[]): Row {
     outcome: valid ? (job.improved ? "improved" : "valid") : isSkip(reason) ? "skipped" : state,
     reason,
     commit: job.commit?.slice(0, COMMIT_LENGTH) ?? null,
-    subject: (job.subject ?? "").slice(0, MAX_SUBJECT_LENGTH),
-    values: valid && metrics ? objectives.flatMap(({ name }) => metricOf(metrics, name) ?? []) : null,
-    verdict,
+    subject: jobSubject(job).slice(0, MAX_SUBJECT_LENGTH),
+    values: estimate && objectives.flatMap(({ name }) => metricOf(estimate.objectives, name) ?? []),
+    margins: estimate?.intervals ? objectives.map(({ name }) => Number(marginOf(estimate, name).toPrecision(3))) : null,
+    verdict: job.measuresAgain === null ? verdict : null,
     flagged: job.suspicion !== null,
   };
 }
@@ -48,13 +51,9 @@ export function mapOf({ elites, visits, ...island }: IslandView): IslandMap {
   };
 }
 
-/** The best on the first objective. Once verification has refuted that one, the best member of the front that it confirmed. */
-export function leaderOf(results: Results, { best, objectives }: Status, front: readonly FrontMember[]): Leader | null {
+export function leaderOf(results: Results, { best }: Status): Leader | null {
   if (!best) return null;
-  const confirmed = ({ verdict }: FrontMember) => verdict === "improved" || verdict === "trade-off";
-  const score = (member: FrontMember) => at(toScores(objectives, member.objectives), 0);
-  const [proven] = front.filter(confirmed).sort((a, b) => score(b) - score(a));
-  const { commit, ordinal } = best.verdict === null || confirmed(best) ? best : (proven ?? best);
+  const { commit, ordinal } = best;
   return {
     ordinal: ordinal ?? ROOT_ORDINAL,
     verification: results.verification(commit),

@@ -95,6 +95,7 @@ export class Feed {
       if (
         job.commit !== null &&
         job.commit !== this.root &&
+        job.measuresAgain === null &&
         (job.state === "succeeded" || !this.ordinals.has(job.commit))
       ) {
         this.ordinals.set(job.commit, ordinal);
@@ -113,7 +114,7 @@ export class Feed {
     this.stale = false;
     const ordinalOf = (commit: string) => this.ordinals.get(commit);
     const front = results.front();
-    const leader = leaderOf(results, status, front);
+    const leader = leaderOf(results, status);
     const detailAt = (ordinal: number | undefined, chosen: boolean) => {
       const detail = ordinal === undefined ? null : detailOf(results, status, ordinal, ordinalOf);
       return detail && { ...detail, chosen };
@@ -126,6 +127,7 @@ export class Feed {
       front: front.map(({ ordinal }) => ordinal ?? ROOT_ORDINAL),
       leader,
       detail: detailAt(selected, true) ?? detailAt(leader?.ordinal, false),
+      edits: results.edits(),
       generations,
       arms: results.arms().map((arm) => ({ ...arm, ordinal: ordinalOf(arm.commit) ?? null })),
     };

@@ -97,6 +97,14 @@ function attach(context: vscode.ExtensionContext, session: DashboardSession, pan
         const commit = commitOf(message.ordinal);
         return commit === null ? undefined : session.act(message.action, commit);
       }
+      case "act-on-shrunk": {
+        const isListed = session.watch?.status().shrunk.some(({ commit }) => commit === message.commit);
+        return isListed ? session.act(message.action, message.commit) : undefined;
+      }
+      case "diff-edit": {
+        const commit = commitOf(message.ordinal);
+        return commit === null ? undefined : session.act("diff-parent", commit);
+      }
       case "log":
         return session.showLog(message.ordinal);
       case "export":

@@ -2,9 +2,9 @@ import type { Event } from "vscode";
 import type { ExperimentWatch } from "../../api";
 import type { CommitAction, RunAction } from "../../contract";
 
-export type DashboardAction = RunAction | CommitAction;
+export type DashboardAction = RunAction | CommitAction | "diff-parent";
 
-export type Results = Pick<ExperimentWatch, "status" | "job" | "islands" | "front" | "verification" | "arms">;
+export type Results = Pick<ExperimentWatch, "status" | "job" | "islands" | "front" | "edits" | "verification" | "arms">;
 
 export interface Change {
   readonly reset: boolean;

@@ -1,28 +1,38 @@
-import { type ExperimentWatch, metricOf, ROOT_ORDINAL } from "../../api";
-import type { EliteView, FrontMember, IslandView, Status, Verification } from "../../contract";
-import { changesText, countOf, formatValue, shortHash, VERDICTS, verdictTitle } from "../../present";
-import { describeChanges, markdownTable, objectivesTable, paragraphs, VERDICT_ICONS } from "../describe";
+import { metricOf, ROOT_ORDINAL } from "../../api";
+import type {
+  EliteView,
+  FrontMember,
+  IslandView,
+  PassedOverView,
+  ShrunkView,
+  Status,
+  Verification,
+} from "../../contract";
+import {
+  changesText,
+  countOf,
+  estimateOf,
+  formatValue,
+  refutationText,
+  shortHash,
+  VERDICTS,
+  verdictTitle,
+} from "../../present";
+import { describeChanges, markdownTable, nameOf, objectivesTable, paragraphs, VERDICT_ICONS } from "../describe";
 import { markdownText } from "../plain-text";
-import type { ShrunkPatch } from "../session";
+import { editRows } from "./edit-rows";
 import { highlights } from "./highlights";
 import type { Row } from "./row-tree";
-
-/** VS Code sends a row's children all at once, and nobody scrolls further than this. */
-const MAX_CHILDREN = 200;
-
-export interface SidebarSource {
-  /** The path of the config. */
-  readonly experiment: string;
-  readonly watch: ExperimentWatch;
-  readonly status: Status;
-  readonly shrunk: readonly ShrunkPatch[];
-}
+import type { SidebarSource } from "./source";
+import { bounded, MAX_CHILDREN } from "./source";
 
 export function eliteRows(shown: SidebarSource): Row[] {
   return [
     baselineRow(shown),
-    ...shown.shrunk.map((patch) => shrunkRow(shown, patch)),
+    ...shrunkRows(shown),
     frontRow(shown),
+    ...passedOverRows(shown),
+    ...editRows(shown),
     ...shown.watch.islands().map((island) => islandRow(shown, island)),
   ];
 }
@@ -30,6 +40,7 @@ export function eliteRows(shown: SidebarSource): Row[] {
 /** The ids of the rows that lead to a commit's row: on the front if it is there, else in its cell. */
 export function pathToCommit({ watch, status }: SidebarSource, commit: string): string[] | null {
   if (commit === status.root) return ["baseline"];
+  if (status.passedOver.some((refuted) => refuted.commit === commit)) return ["passed-over", `passed-over/${commit}`];
   const front = watch.front();
   const isIt = (member: FrontMember): boolean => member.commit === commit;
   if (highlights(front, status).some(isIt)) return ["front", `front/${commit}`];
@@ -62,19 +73,62 @@ function baselineRow({ experiment, status }: SidebarSource): Row {
   };
 }
 
-function shrunkRow({ experiment, status, watch }: SidebarSource, { commit, subject, objectives }: ShrunkPatch): Row {
-  const verification = watch.verification(commit);
-  const verdict = verification?.verdict;
+function shrunkRows(shown: SidebarSource): Row[] {
+  const { shrunk } = shown.status;
+  const children = (): Row[] => bounded(shown, "shrunk", shrunk, (patch) => shrunkRow(shown, patch));
+  const tooltip = (): string => "Candidates cut down to the parts that matter, the latest first.";
+  return shrunk.length > 0
+    ? [{ id: "shrunk", label: "Shrunk", icon: ["fold"], expanded: true, tooltip, children }]
+    : [];
+}
+
+function shrunkRow({ experiment, status, watch }: SidebarSource, shrunk: ShrunkView): Row {
+  const { commit, subject, verdict, baseline } = shrunk;
+  const scale = { ...status, baseline };
+  const original = nameOf({ commit: shrunk.original, ordinal: shrunk.originalOrdinal });
   return {
     id: `shrunk/${commit}`,
-    label: describeChanges(status, objectives),
-    description: [verdict && VERDICTS[verdict].label, subject].filter(Boolean).join(" · "),
-    icon: verdict ? VERDICT_ICONS[verdict] : ["fold"],
+    label: describeChanges(scale, shrunk),
+    description: [verdict && VERDICTS[verdict].label, `from ${original}`, subject].filter(Boolean).join(" · "),
+    icon: verdict ? VERDICT_ICONS[verdict] : ["git-commit"],
     kinds: ["candidate"],
     command: "loreley.diff",
     target: { experiment, commit },
-    tooltip: () => paragraphs(markdownText(subject), objectivesTable(status, objectives), verdictText(verification)),
+    tooltip: () =>
+      paragraphs(
+        markdownText(subject),
+        objectivesTable(scale, shrunk),
+        verdictText(watch.verification(commit)),
+        markdownText(`${shortHash(commit)} · shrunk from ${original}`),
+      ),
   };
+}
+
+function passedOverRows(shown: SidebarSource): Row[] {
+  const { experiment, status, watch } = shown;
+  const toRow = (refuted: PassedOverView): Row => {
+    const { commit, ordinal, verdict } = refuted;
+    return {
+      id: `passed-over/${commit}`,
+      label: `${nameOf(refuted)} ${refutationText(refuted)}`,
+      description: watch.job(ordinal ?? ROOT_ORDINAL)?.subject ?? "",
+      icon: VERDICT_ICONS[verdict ?? "failed"],
+      kinds: ["candidate", "job"],
+      command: "loreley.diff",
+      target: { experiment, commit, ordinal: ordinal ?? undefined },
+      tooltip: () => candidateTooltip(shown, ordinal ?? ROOT_ORDINAL),
+    };
+  };
+  const group: Row = {
+    id: "passed-over",
+    label: "Passed over",
+    description: `${status.passedOver.length} refuted`,
+    icon: ["debug-step-over"],
+    expanded: true,
+    tooltip: () => "These measured better than the best in the search, but did not hold up when they were checked.",
+    children: () => bounded(shown, "passed-over", status.passedOver, toRow),
+  };
+  return status.passedOver.length > 0 ? [group] : [];
 }
 
 function frontRow(shown: SidebarSource): Row {
@@ -132,7 +186,7 @@ function cellRow(shown: SidebarSource, island: IslandView, cell: number, elites:
   const { axes, cellsPerDimension } = island;
   const coordinates = cellCoordinates(cell, axes.length, cellsPerDimension);
   const id = cellId({ island: island.id, cell });
-  const best = describeChanges(shown.status, elites[0]?.objectives ?? {}).split(" · ")[0];
+  const best = describeChanges(shown.status, elites[0] ?? { objectives: {}, intervals: null }).split(" · ")[0];
   const ranges = axes.map(({ label, min, max }, axis) => {
     const edge = (step: number): number => min + ((max - min) * ((coordinates[axis] ?? 0) + step)) / cellsPerDimension;
     return [label, formatValue(edge(0)), formatValue(edge(1))];
@@ -164,7 +218,7 @@ function memberRow(shown: SidebarSource, parentId: string, member: FrontMember):
       : (["git-commit"] as const);
   return {
     id,
-    label: describeChanges(status, member.objectives),
+    label: describeChanges(status, member),
     description: [verdict && VERDICTS[verdict].label, `#${ordinal} ${subject}`].filter(Boolean).join(" · "),
     icon: verdict ? VERDICT_ICONS[verdict] : isFlagged ? ["warning", "list.warningForeground"] : plainIcon,
     kinds: ["candidate", "job"],
@@ -179,7 +233,9 @@ export function candidateTooltip({ status, watch }: SidebarSource, ordinal: numb
   if (!job?.commit) return "";
   return paragraphs(
     `**\\#${ordinal}** ${markdownText(job.subject ?? "")}`,
-    job.metrics && objectivesTable(status, job.metrics),
+    job.metrics && objectivesTable(status, estimateOf(job)),
+    job.estimate && "Estimated from all measurements together; ± gives the 95% interval.",
+    job.edits.length > 1 && markdownText(`It holds the edits ${job.edits.map((edit) => `#${edit}`).join(", ")}.`),
     verdictText(watch.verification(job.commit)),
     job.suspicion && `**Looks too good:** ${markdownText(job.suspicion)}`,
     job.evaluatorSummary && markdownText(job.evaluatorSummary),
@@ -191,22 +247,6 @@ function verdictText(verification: Verification | null): string {
   if (!verification) return "Not verified yet.";
   const evidence = verification.detail ?? changesText(verification);
   return `**${verdictTitle(verification.verdict)}:** ${markdownText(evidence)}`;
-}
-
-function bounded<T>(
-  { experiment }: SidebarSource,
-  parentId: string,
-  items: readonly T[],
-  toRow: (item: T) => Row,
-): Row[] {
-  const overflow: Row = {
-    id: `${parentId}/overflow`,
-    label: `${items.length - MAX_CHILDREN} more in the dashboard`,
-    icon: ["graph-scatter"],
-    command: "loreley.openDashboard",
-    target: { experiment },
-  };
-  return [...items.slice(0, MAX_CHILDREN).map(toRow), ...(items.length > MAX_CHILDREN ? [overflow] : [])];
 }
 
 function cellId({ island, cell }: Pick<EliteView, "island" | "cell">): string {

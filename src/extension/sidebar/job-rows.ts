@@ -1,10 +1,11 @@
 import { ROOT_ORDINAL } from "../../api";
 import { isSkip, type JobView, type Stage, type Status } from "../../contract";
-import { formatDuration } from "../../present";
+import { estimateOf, formatDuration } from "../../present";
 import { describeChanges, paragraphs } from "../describe";
 import { markdownBlock } from "../plain-text";
-import { candidateTooltip, type SidebarSource } from "./elite-rows";
+import { candidateTooltip } from "./elite-rows";
 import type { Row } from "./row-tree";
+import type { SidebarSource } from "./source";
 
 const MAX_JOBS_LISTED = 50;
 
@@ -95,10 +96,13 @@ function finishedRow(shown: SidebarSource, job: JobView): Row {
     return {
       ...common,
       label: `#${ordinal} ${job.operator}`,
-      description: describeChanges(shown.status, job.metrics ?? {}),
+      description:
+        job.measuresAgain === null
+          ? describeChanges(shown.status, estimateOf(job))
+          : `measured ${job.measuresAgain === ROOT_ORDINAL ? "the root" : `#${job.measuresAgain}`} again`,
       icon: job.improved ? ["arrow-up", "testing.iconPassed"] : ["check"],
       kinds: ["candidate", "job"],
-      tooltip: () => candidateTooltip(shown, ordinal),
+      tooltip: () => candidateTooltip(shown, job.measuresAgain ?? ordinal),
     };
   }
   return {

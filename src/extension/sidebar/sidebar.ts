@@ -7,9 +7,10 @@ import type { Experiments } from "../experiments";
 import { OPEN_CONFIG, placeOf, type Remedy, remediesFor, START, showingErrors } from "../messages";
 import { markdownText, plainLine } from "../plain-text";
 import type { Session } from "../session";
-import { eliteRows, pathToCommit, type SidebarSource } from "./elite-rows";
+import { eliteRows, pathToCommit } from "./elite-rows";
 import { jobRows } from "./job-rows";
 import { type Row, RowTree } from "./row-tree";
+import type { SidebarSource } from "./source";
 
 const CLOCK_MS = 1000;
 
@@ -83,7 +84,7 @@ function titleOf({ configPath }: Session): string {
 
 function shownOf(session: Session | null): SidebarSource | null {
   return session?.watch && session.status
-    ? { experiment: session.configPath, watch: session.watch, status: session.status, shrunk: session.shrunk }
+    ? { experiment: session.configPath, watch: session.watch, status: session.status }
     : null;
 }
 

@@ -5,7 +5,7 @@ import { unlessGeneFault, withGenomeReader } from "../../gene-files";
 import { diffStat } from "../../git";
 import { countOf, effectText, formatDuration, formatUsd } from "../../present";
 import { changedGenes } from "../../proof";
-import { at, type CandidateFact, type Standings, traitsOf } from "../../search";
+import { at, type CandidateFact, metricOf, type Standings, traitsOf } from "../../search";
 import type { ExperimentWatch } from "../watch";
 import { code, codeBlock, table, text } from "./markdown";
 
@@ -45,7 +45,12 @@ export function reasons(
   const rows = watch
     .edits()
     .filter(({ job }) => candidate?.edits.includes(job))
-    .map(({ title, effects }) => [text(title), ...Object.values(effects).map(effectText)]);
+    .map(({ title, effects }) => [
+      text(title),
+      ...Object.entries(effects).map(([name, effect]) =>
+        effectText(effect, metricOf(standings.root.metrics, name) ?? 0),
+      ),
+    ]);
   const titles = ["Edit", ...standings.settings.objectives.map(({ name }) => text(name))];
   const how = standings.isNoisy ? ", as the search estimated it, with 95% intervals" : "";
   const geneSteps = lineage.filter((job) => traitsOf(at(watch.state.jobs, job).plan).genome !== null).length;

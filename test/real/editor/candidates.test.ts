@@ -97,7 +97,7 @@ test("an elite is read, compared, branched and applied, and an agent's words sta
   expect(repo.git("-C", worktree, "rev-parse", "HEAD")).toBe(best);
 });
 
-test("the end of a run leads to a verified, shrunk patch and its report", async () => {
+test("the end of a run leads to a verified, shrunk branch, whose patch is still listed after a reload", async () => {
   const { repo } = agentRepository(1);
   const window = await editor.open(repo.dir);
   await window.command("Loreley: Check the Set-up (Doctor)");
@@ -110,14 +110,20 @@ test("the end of a run leads to a verified, shrunk patch and its report", async 
   await window.press("Shrink");
   await eventually(() => window.notifications()).toEqual(["#0 needs 1 of its 2 hunks: score +10.0%."]);
   expect(await window.activeTab()).toBe("score.txt (root ↔ #0 shrunk)");
+  await window.press("Verify");
+  await eventually(() => window.notifications()).toEqual([
+    expect.stringMatching(/^\w{8}, verified gain: score \+10\.0%/),
+  ]);
   await window.press("Create Branch");
   await window.asked("Create a Branch");
   await window.answer("small");
   await eventually(() => window.notifications()).toContain("Created the branch small.");
   expect(repo.git("diff", "--name-only", "main", "small")).toBe("score.txt");
 
+  await window.reload();
+  await window.showSidebar();
   await eventually(() => window.tree("Elites")).toMatch(
-    /^score \+10\.0% \| #0 in 1 hunk\nFront.*\n {2}score \+10\.0% \| verified gain · #0/m,
+    /^Shrunk\n {2}score \+10\.0% \| verified gain · from #0.*\nFront.*\n {2}score \+10\.0% \| verified gain · #0/m,
   );
   await window.contextMenu(window.row("Elites", "verified gain · #0"), "Write Report");
   await eventually(() => window.editorText()).toMatch(/\| .*score.*\+10\.0%/);
@@ -169,7 +175,7 @@ test("a hint, a larger budget, the user's own commit and changed objectives reac
   await eventually(() => window.notifications()).toEqual([
     "The experiment finished after 3/3 agent calls. Best is #2: score +30.0%.",
   ]);
-  expect(await window.statusBar()).toMatch(/^Loreley 3\/3 agent calls · \d failed · score \+30\.0%$/);
+  expect(await window.statusBar()).toMatch(/^Loreley 3\/3 agent calls · 1 failed · score \+30\.0%$/);
   expect(repo.read("../prompt-0")).not.toContain("Look at the cache.");
   expect(repo.read("../prompt-2")).toContain("Look at the cache.");
 
