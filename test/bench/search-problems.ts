@@ -26,7 +26,11 @@ export interface Measurement {
 }
 
 /** What an optimiser is told. */
-export function measure(problem: Problem, values: Values, random: Random): Measurement {
+export function measure(
+  problem: Pick<Problem, "objectives" | "excess" | "noise">,
+  values: Values,
+  random: Random,
+): Measurement {
   const exact = problem.objectives(values);
   return {
     objectives: exact?.map((value) => value * (1 + (problem.noise ?? 0) * random.normal())) ?? null,

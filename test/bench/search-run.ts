@@ -7,6 +7,9 @@ import { Random } from "../../src/search/random";
 import { type Candidate, type Outcome, type Plan, ROOT_ORDINAL } from "../../src/search/trial";
 import { measure, type Problem, type Values } from "./search-problems";
 
+/** Without a `root`, the search starts from a random point. */
+type Searched = Omit<Problem, "name" | "trueHypervolume"> & { readonly root?: Values };
+
 export interface SearchRun {
   /** In order, from the root on. */
   readonly evaluated: Values[];
@@ -15,7 +18,7 @@ export interface SearchRun {
 }
 
 /** Runs the real strategy as the scheduler does with default settings, but with no git and no processes. */
-export function runSearch(problem: Problem, seed: number, evaluations: number, config: object = {}): SearchRun {
+export function runSearch(problem: Searched, seed: number, evaluations: number, config: object = {}): SearchRun {
   const file = {
     seed,
     objectives: problem.reference.map((_, axis) => ({ name: `f${axis}`, direction: "min" })),
@@ -48,13 +51,13 @@ export function runSearch(problem: Problem, seed: number, evaluations: number, c
     return valid ? { valid, candidate } : { valid, reason: "constraint", metrics: candidate.metrics };
   };
 
-  // The root is a random point, which tells the search nothing that a peer could not know. Each try counts.
+  // A random root tells the search nothing that a peer could not know. Each try counts.
   const random = new Random(seed, "root");
   let root = null;
   while (!root) {
     root = evaluate(
       ROOT_ORDINAL,
-      search.genes.map(({ gene }) => randomValue(gene, random)),
+      search.genes.map(({ key, gene }) => problem.root?.[key] ?? randomValue(gene, random)),
     );
   }
   const history = { root: root.candidate, rootIsValid: root.valid, noisy: false, trials: [], islands: [], saved: {} };

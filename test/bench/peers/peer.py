@@ -38,8 +38,10 @@ def prepare_optuna(task):
     options = {"seed": task["seed"]}
     if task["constrained"]:
         options["constraints_func"] = lambda trial: [trial.user_attrs["excess"]]
+    # Only TPE models a space whose genes come and go; the GP sampler would draw such genes at random.
+    conditions = task.get("conditions", {}) if task["peer"] == "Optuna TPE" else {}
     if task["peer"] == "Optuna TPE":
-        sampler = optuna.samplers.TPESampler(multivariate=True, **options)
+        sampler = optuna.samplers.TPESampler(multivariate=True, group=bool(conditions), **options)
     elif task["peer"] == "Optuna NSGA-II":
         sampler = optuna.samplers.NSGAIISampler(population_size=POPULATION, **options)
     else:
@@ -49,13 +51,19 @@ def prepare_optuna(task):
         sampler = optuna.samplers.GPSampler(deterministic_objective=not task["noisy"], **options)
 
     def objective(trial):
-        answer = evaluate({name: suggest(trial, name, gene) for name, gene in task["genes"].items()})
-        # Optuna ignores a failed trial and so keeps returning to it. As a broken constraint, it learns from it.
+        values = dict(task.get("root", {}))
+        for name, gene in task["genes"].items():
+            if name not in conditions or values[conditions[name][0]] == conditions[name][1]:
+                values[name] = suggest(trial, name, gene)
+        answer = evaluate(values)
+        # Optuna ignores a failed trial and so keeps returning to it. From a poor score or a broken constraint it learns.
         crashed = answer["objectives"] is None
         trial.set_user_attr("excess", 1 if crashed else answer["excess"])
         return task["reference"] if crashed else answer["objectives"]
 
     study = optuna.create_study(directions=["minimize"] * len(task["reference"]), sampler=sampler)
+    if "root" in task:
+        study.enqueue_trial(task["root"])
     return "optuna", lambda: study.optimize(objective, n_trials=task["evaluations"])
 
 

@@ -6,6 +6,8 @@ export const BUDGETS = [200, 1000];
 export const SEED_COUNT = 7;
 export const GP = "Optuna GP";
 export const PEERS = ["pymoo NSGA-II", "Optuna NSGA-II", "Optuna TPE", GP];
+export const TUNING_BUDGETS = [50, 200];
+export const TUNING_PEERS = ["Optuna TPE", GP];
 
 export interface Run {
   /** The share of the true front at each of the budgets that the run reached. */
@@ -18,8 +20,6 @@ export interface PeerRun extends Run {
   readonly version: string;
   readonly problem: string;
   readonly seed: number;
-  /** Says where a figure came from, if not from bench:peers. */
-  readonly note?: string;
 }
 
 export function readPeerRuns(): PeerRun[] {
