@@ -84,7 +84,7 @@ test("only the extension imports vscode", () => {
 
 test.for(["search", "present"])("%s has no input, output, clock or global randomness", (folder) => {
   const outside = imports.filter(({ file, target }) => folderOf(file) === folder && !folderOf(target));
-  expect(print(outside.filter(({ target }) => !/^(pure-rand|ml-matrix)/.test(target)))).toEqual([]);
+  expect(print(outside.filter(({ target }) => !/^(pure-rand|ml-matrix|jsep)/.test(target)))).toEqual([]);
   const impure = sourcesOf(`src/${folder}`).filter(({ text }) =>
     /Math\.random|Date\.now|new Date|performance\.|\bprocess\.(env|argv|std|hrtime|uptime|pid|platform|cwd)/.test(text),
   );

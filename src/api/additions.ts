@@ -1,5 +1,5 @@
 import { type Experiment, UserError } from "../contract";
-import { findCommit, keepSingle, requireStarted } from "../git";
+import { findCommit, keepSingle, resolveRoot } from "../git";
 import { shortHash } from "../present";
 import { assertResumable, submitRequest } from "../store";
 import type { ExperimentWatch } from "../views";
@@ -21,14 +21,16 @@ export async function addCommit<Started>(
   start: (experiment: Experiment, options: RunOptions) => Promise<Started>,
 ): Promise<{ readonly commit: string; readonly run: Started | null }> {
   const { experiment, state } = watch;
-  const { root } = requireStarted(experiment, state.header.experiment);
   assertResumable(state, experiment.config);
+  const root = await resolveRoot(experiment, state.header.experiment);
   const commit = await findCommit(experiment.workspace.top, revision);
   if (!commit) throw new UserError(`"${revision}" names no commit.`, "Pass a hash, a branch or HEAD.", "bad-call");
   if (commit === root) {
     throw new UserError(
       `${shortHash(commit)} is the root, which is already the baseline.`,
-      "Commit your change first.",
+      state.header.experiment
+        ? "Commit your change first."
+        : 'Name another commit, or set "root" to the commit before your change.',
       "bad-call",
     );
   }

@@ -24,6 +24,7 @@ import {
   writeJobTexts,
 } from "../store";
 import { Views } from "../views";
+import { queueStarts } from "./start-from";
 
 export const MAX_PROCESSES = 256;
 
@@ -90,6 +91,7 @@ async function conduct(
 
   const records = await prepareRecords(experiment, store, { root, env, maxJobs: options.maxJobs });
   warnings.push(...records.warnings);
+  if (!onlyAdditions) await queueStarts(experiment, store, root);
 
   const { setup, check, command } = config.evaluator;
   const uncommitted = store.state.header.experiment

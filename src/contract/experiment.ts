@@ -89,11 +89,11 @@ export interface Addition {
   readonly island: string;
 }
 
-/** A configuration from the records that waits to become a job. */
+/** A configuration from the records or from `startFrom` that waits to become a job. */
 export interface Suggestion {
+  /** What its job is listed under. Default: "recorded". */
+  readonly operator?: string | undefined;
   readonly genome: Genome;
-  /** It is worth learning about, where the others are the best that have run. */
-  readonly isTrial?: boolean | undefined;
   readonly island: string;
 }
 

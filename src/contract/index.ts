@@ -4,6 +4,7 @@ export { COMMAND_LINE_TYPES, type CommandLineType, type NamedAgent, type Price }
 export { type Budget, CONFIG_FILE_NAME, type Config, type EvaluatorConfig, isConfigFileName } from "./config/config";
 export { evaluatorSchema, type MetricRule } from "./config/evaluator";
 export { identifier } from "./config/fields";
+export type { Start } from "./config/gene-rules";
 export { asJson, commandsHash, identityOf, termsOf } from "./config/identity";
 export { BENCH_MS, CPU_MS, caseOf, INSTRUCTIONS, PEAK_RSS_MB, WALL_MS } from "./config/metric-names";
 export { checkConfig, locateInConfig, MAX_CONFIG_BYTES, parseConfig } from "./config/parse";

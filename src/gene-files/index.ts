@@ -3,6 +3,6 @@
 export { type FoundGene, findGeneAt } from "./find";
 export { readEnv } from "./formats/env";
 export { readGenes } from "./gene-file";
-export { unlessGeneFault, withGenomeReader } from "./genomes";
+export { findGeneFaults, unlessGeneFault, withGenomeReader } from "./genomes";
 export { truthOf, untypedReadings } from "./spelling";
 export { isGeneFault, TreeGenes } from "./tree-genes";

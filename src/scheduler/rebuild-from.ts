@@ -53,7 +53,8 @@ function rejudge(standings: Standings, job: StoredJob): StoredJob {
   const plan = settings.islands.includes(job.plan.island) ? job.plan : { ...job.plan, island: at(settings.islands, 0) };
   if (!job.ingestion || !result || job.ingestion.failure?.reason === "duplicate") return { ...job, plan };
   const measurement = measuredBy(standings, job);
-  const failure = result.failure ?? (measurement && judgeMeasurement(settings, measurement));
+  const rejection = measurement && judgeMeasurement(settings, measurement);
+  const failure = result.failure ?? rejection ?? standings.exclusionOf(standings.of(result.commit ?? "")?.fact);
   const estimate = failure || !isNoisy ? undefined : standings.model().valuesOf(result.commit ?? "");
   return { ...job, plan, ingestion: { ...job.ingestion, failure, estimate } };
 }

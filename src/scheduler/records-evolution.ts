@@ -139,7 +139,7 @@ function suggest(
   for (const genome of recorded) known.add(genomeKey(genome));
   return [
     ...recorded.map((genome) => ({ genome })),
-    ...trials.filter(isNew).map((genome) => ({ genome, isTrial: true })),
+    ...trials.filter(isNew).map((genome) => ({ genome, operator: "trial" })),
   ]
     .slice(0, jobsLeft)
     .map((suggestion, index) => ({ ...suggestion, island: at(search.islands, index % search.islands.length) }));

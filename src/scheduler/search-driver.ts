@@ -104,7 +104,7 @@ export class SearchDriver {
     const isCommit = "commit" in addition;
     const plan: Plan = {
       island: addition.island,
-      operator: isCommit ? "user" : addition.isTrial ? "trial" : "recorded",
+      operator: isCommit ? "user" : (addition.operator ?? "recorded"),
       base: this.standings.root.commit,
       inspirations: [],
       donorIsland: null,
@@ -165,7 +165,7 @@ export class SearchDriver {
     if (failure) return failure;
     const measurement = measuredBy(this.standings, job);
     if (!measurement) throw new RangeError(`Job ${job.ordinal} reported neither a measurement nor a failure`);
-    return judgeMeasurement(this.standings.settings, measurement);
+    return judgeMeasurement(this.standings.settings, measurement) ?? this.standings.exclusionOf(facts?.candidates[0]);
   }
 
   private noteScores(outcome: Outcome): void {

@@ -15,8 +15,12 @@ export { readPopulation } from "./generational/population";
 export { type IslandProgress, readProgress } from "./generational/progress";
 export type { GenerationReport, Population } from "./generational/saved";
 export { genomeKey } from "./genes/encode";
+export { ConditionFault, compileCondition } from "./genes/expression";
 export { fromLeaves, type Leaf, type LeafGene, toLeaves } from "./genes/leaves";
+export { findExcluded, placeIn } from "./genes/limits";
 export { mutateValue, randomValue } from "./genes/operators";
+export { GeneRules } from "./genes/rules";
+export { carriedGenome, type NamedValues, namedGenome } from "./genes/starts";
 export type {
   FlagsGene,
   Gene,

@@ -51,6 +51,8 @@ export interface SearchSettings {
   readonly objectives: readonly Objective[];
   readonly constraints: readonly Constraint[];
   readonly genes: GeneSpace;
+  /** Conditions over the genes that every planned genome keeps. Left out when there is none. */
+  readonly rules?: readonly string[] | undefined;
   /** The agents' names, which are their operators' names. They may change between runs. */
   readonly agents: readonly string[];
   readonly islands: readonly string[];

@@ -1,11 +1,19 @@
 import { applyEdits, createScanner, findNodeAtLocation, type Node, type ParseError, parseTree } from "jsonc-parser";
+import type { Config } from "../contract";
 import { type ConfigFile, UserError } from "../contract";
 import type { Gene } from "../search";
+import { successorName } from "./gene-faults";
 import { inlineJson } from "./inline-json";
 
 /** Adds a gene, or replaces the one of that key. `file` is relative to the config's folder. */
 export function addGene(configText: string, file: string, key: string, gene: Gene): string {
   return setValue(configText, ["genes", file.replaceAll("\\", "/"), key], gene);
+}
+
+/** Makes the config that of a new experiment, which starts on HEAD from the best of the one named. */
+export function succeedExperiment(configText: string, { name, root }: Pick<Config, "name" | "root">): string {
+  const renamed = setValue(setValue(configText, ["name"], successorName(name)), ["startFrom"], [name]);
+  return root === "HEAD" ? renamed : setValue(renamed, ["root"], "HEAD");
 }
 
 /** Sets the limits that are given, and leaves the others. */

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { basename } from "node:path";
 import { assertCostIsKnown, checkAgents } from "../agents";
 import { type Config, type Experiment, type Finding, isConfigFileName, type Topic, warning } from "../contract";
-import { withGenomeReader } from "../gene-files";
 import { checkRepository, findCommit, listLocalEdits } from "../git";
 import { namePaths, shortHash } from "../present";
+import { findRootGeneFaults } from "./gene-faults";
 
 const LOW_DISK_BYTES = 500 * 1024 * 1024;
 
@@ -18,6 +18,8 @@ export interface Circumstances {
   readonly usesAgents: boolean;
   /** No agent will be called elsewhere either. */
   readonly onlyAdditions?: boolean | undefined;
+  /** The faults of genes come as findings, where otherwise the first is thrown. */
+  readonly listsEveryFault?: boolean;
 }
 
 export interface Check {
@@ -57,7 +59,11 @@ export function quickChecks(experiment: Experiment, root: string, circumstances:
     {
       topic: "genes",
       passed: config.search.genes.length > 0 ? "The root holds every gene." : null,
-      run: () => withGenomeReader(experiment, (read) => read(root)).then(() => []),
+      async run() {
+        const faults = await findRootGeneFaults(experiment, root);
+        if (faults[0] && !circumstances.listsEveryFault) throw faults[0];
+        return faults.map(({ problem, remedy }) => ({ topic: "genes", level: "error", problem, remedy }));
+      },
     },
     {
       topic: "git",

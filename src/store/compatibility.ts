@@ -5,10 +5,12 @@ import { at, fingerprint, type Objective, type SearchSettings } from "../search"
 import type { State } from "./state";
 
 /** What decides the fronts and cells that the stored results are sorted into. */
-function archiveParts({ constraints, genes, strategy, measures, archive }: SearchSettings): Record<string, unknown> {
+function archiveParts(search: SearchSettings): Record<string, unknown> {
+  const { constraints, genes, rules, strategy, measures, archive } = search;
   return {
     constraints,
     genes,
+    rules,
     strategy,
     "behavior.measures": measures,
     "archive.dimensions": archive.dimensions,

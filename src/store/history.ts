@@ -30,7 +30,7 @@ export function readStandings(
   search: SearchSettings,
   config: Config,
 ): ExperimentStandings {
-  const standings = new Standings<CheckFact>(search, termsOf(config, header.evolution));
+  const standings = new Standings<CheckFact>(search, termsOf(config, header.evolution), config.search);
   standings.catchUp(facts);
   return standings;
 }

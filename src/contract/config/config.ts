@@ -1,6 +1,8 @@
 import type { SearchSettings } from "../../search";
 import { type NamedAgent, nameAgents } from "./agents";
 import type { EvaluatorSection } from "./evaluator";
+import type { Start } from "./gene-rules";
+import { normalStart } from "./gene-rules";
 import { toGeneSpace } from "./genes";
 import { isTime } from "./metric-names";
 import type { ConfigFile, EmbeddingConfig } from "./schema";
@@ -23,6 +25,7 @@ export interface Config {
   readonly goal: string | null;
   readonly root: string;
   readonly search: SearchSettings;
+  readonly startFrom: readonly Start[];
   readonly evaluator: EvaluatorConfig;
   readonly agents: readonly NamedAgent[];
   readonly embedding: EmbeddingConfig | null;
@@ -46,12 +49,14 @@ export function resolveConfig(file: ConfigFile, defaultName: string): Config {
     name: file.name ?? defaultName,
     goal: file.goal ?? null,
     root: file.root,
+    startFrom: file.startFrom.map(normalStart),
     search: {
       seed: file.seed,
       strategy: file.strategy,
       objectives: file.objectives,
       constraints: file.constraints,
       genes: toGeneSpace(file.genes),
+      ...(file.rules.length > 0 && { rules: file.rules }),
       agents: agents.map(({ name }) => name),
       islands: file.islands,
       migrationIntervalJobs: file.migrationIntervalJobs,

@@ -24,10 +24,16 @@ function patternFault(source: string): string | null {
   }
 }
 
-/** The fields that say how a value is written in its file. */
+export const conditionText: z.ZodString = text.max(1000);
+
+const when = conditionText
+  .optional()
+  .describe("Tune this gene only while a condition over others holds, such as codec == 'zstd'.");
+
+/** The fields that say how a value is written in its file, and when it counts. */
 function written<Value extends z.ZodType>(value: Value) {
   const description = "The value while the file does not set the key. Another value adds the key.";
-  return { pattern, default: value.optional().describe(description) };
+  return { when, pattern, default: value.optional().describe(description) };
 }
 
 const values = z
@@ -73,6 +79,7 @@ const listGene = z
     minLength: z.number().int().min(0).max(1000).default(1).describe("The fewest items."),
     maxLength: z.number().int().min(1).max(1000).optional().describe("The most items. Default: the number of values."),
     unique: z.boolean().default(false).describe("No value twice."),
+    when,
     pattern,
   })
   .transform((gene) => ({
@@ -105,7 +112,9 @@ const mapGene = z.strictObject({
   of: z
     .discriminatedUnion("type", scalarGenes)
     .refine((gene) => gene.pattern === undefined, { path: ["pattern"], message: "cannot serve the keys of a map" })
+    .refine((gene) => gene.when === undefined, { path: ["when"], message: 'belongs beside "of"' })
     .describe("The gene of each key's value."),
+  when,
 });
 
 const graphGene = z.strictObject({
@@ -126,6 +135,10 @@ export function toGeneSpace(genes: GenesByFile): GeneSpace {
   const byName = <T>(record: Record<string, T>): [string, T][] =>
     Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1));
   return byName(genes).flatMap(([file, keys]) =>
-    byName(keys).map(([key, gene]) => ({ file: file.replaceAll("\\", "/").replace(/^(\.\/)+/, ""), key, gene })),
+    byName(keys).map(([key, gene]) => ({ file: normalFileName(file), key, gene })),
   );
+}
+
+export function normalFileName(file: string): string {
+  return file.replaceAll("\\", "/").replace(/^(\.\/)+/, "");
 }

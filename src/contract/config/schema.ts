@@ -3,6 +3,8 @@ import type { ArchiveSettings, Constraint, GenerationalSettings, Measure, Object
 import { type AgentConfig, agentSchema } from "./agents";
 import { type EvaluatorSection, evaluatorSchema } from "./evaluator";
 import { allDifferent, identifier, innerPath, text, variableName } from "./fields";
+import type { Start } from "./gene-rules";
+import { findRuleFaults, rulesSchema, startFromSchema } from "./gene-rules";
 import { generationalSchema } from "./generational";
 import { type GenesByFile, genesSchema } from "./genes";
 
@@ -22,6 +24,8 @@ export interface ConfigFile {
   readonly constraints: readonly Constraint[];
   readonly evaluator: EvaluatorSection;
   readonly genes: GenesByFile;
+  readonly rules: readonly string[];
+  readonly startFrom: readonly Start[];
   readonly agents: readonly AgentConfig[];
   readonly plan: boolean;
   readonly editable: readonly string[];
@@ -119,6 +123,10 @@ export const configSchema: z.ZodType<ConfigFile> = z
     constraints: z.array(constraint).default([]).describe("Limits that a candidate's metrics must keep."),
     evaluator: evaluatorSchema.describe("The shell commands that check and measure a candidate in its worktree."),
     genes: genesSchema.default({}).describe("Values to tune: file, then key, then gene."),
+    rules: rulesSchema.default([]).describe('Conditions that the genes must keep, such as "low <= high".'),
+    startFrom: startFromSchema
+      .default([])
+      .describe("What to try first: values by file and key, or the name of an earlier experiment, for its best."),
     agents: z.array(agentSchema).max(32).default([]).describe("The coding agents that edit the repository."),
     plan: z.boolean().default(false).describe("Run a read-only planning pass before each agent's edit."),
     editable: z.array(innerPath).min(1).default(["**"]).describe("Globs of what agents may change."),
@@ -146,6 +154,7 @@ export const configSchema: z.ZodType<ConfigFile> = z
   .superRefine((config, context) => {
     const genes = Object.values(config.genes).flatMap((keys) => Object.values(keys));
     const refuse = (path: string, message: string): void => context.addIssue({ code: "custom", path: [path], message });
+    for (const fault of findRuleFaults(config)) context.addIssue({ code: "custom", ...fault });
     if (genes.length === 0 && config.agents.length === 0) {
       refuse("genes", 'or "agents" must hold something, or nothing could change a commit');
     } else if (config.strategy === "generational" && config.agents.length > 0) {

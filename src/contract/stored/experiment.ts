@@ -46,7 +46,7 @@ export const headerChangeSchema: z.ZodType<Partial<Header>> = z
     additions: z.array(
       z.union([
         z.strictObject({ commit: hashSchema, island: text }),
-        z.strictObject({ genome: genomeSchema, island: text, isTrial: z.boolean().optional() }),
+        z.strictObject({ genome: genomeSchema, island: text, operator: text.optional() }),
       ]),
     ),
     lastRequest: text.nullable(),

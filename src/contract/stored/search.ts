@@ -40,6 +40,7 @@ export const searchSettingsSchema: z.ZodType<SearchSettings> = z.strictObject({
   objectives,
   constraints: z.array(z.strictObject({ name: text, min: number.optional(), max: number.optional() })),
   genes: z.array(z.strictObject({ file: text, key: text, gene })),
+  rules: z.array(text).optional(),
   agents: z.array(text),
   islands: z.array(text),
   migrationIntervalJobs: number,

@@ -4,13 +4,14 @@ import { estimateOf, shortHash } from "../../present";
 import { describeChanges } from "../describe";
 import { acknowledge, commandButtons, notify } from "../messages";
 import { choose } from "../questions";
-import { type Call, freshSession, resultsOf } from "./call";
+import { type Call, freshSession } from "./call";
 import { hostRun } from "./run";
 
 /** Enters HEAD as a candidate, in the run that is going on or else in one of its own, and says how it did. */
 export async function evaluateCommit(call: Call): Promise<void> {
-  await freshSession(call);
-  const { session, watch, status } = await resultsOf(call);
+  const session = await freshSession(call);
+  const { watch, status } = session;
+  if (!watch || !status) throw session.problem;
   const choices = status.islands.map(({ id }) => ({ value: id, label: id, icon: "globe" }));
   const island = choices.length > 1 ? await choose("Evaluate Current Commit", "Which island?", choices) : undefined;
   let commit = "";

@@ -2,7 +2,7 @@ import { at } from "../arrays";
 import { dominates } from "../pareto";
 import { Random } from "../random";
 import { allocate, eliteAllowance } from "./allocation";
-import { type BreedingContext, memberFrom, migrationsDue, randomMembers } from "./founders";
+import { type BreedingContext, lawful, memberFrom, migrationsDue, randomMembers } from "./founders";
 import type { Measured } from "./ledger";
 import { breedSlot, type Child, growStructure, type Slot } from "./offspring";
 import { type Ranked, rank } from "./ranking";
@@ -55,7 +55,12 @@ export function nextPopulation(
   }
   const firstPass = slots.map((slot) => breedSlot(slot, settings));
   const children = growStructure(slots, firstPass, settings, registry).map((child, place) =>
-    toMember(child, generation, migrants[place]?.island ?? null, context),
+    toMember(
+      { ...child, genome: lawful(child.genome, context, random) },
+      generation,
+      migrants[place]?.island ?? null,
+      context,
+    ),
   );
   const members =
     parentGroups.length > 0

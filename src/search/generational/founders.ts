@@ -2,6 +2,7 @@ import { at } from "../arrays";
 import { fitsGraphGene, minimalGraph } from "../genes/graph";
 import type { InnovationRegistry } from "../genes/graph-innovations";
 import { randomValue } from "../genes/operators";
+import type { GeneRules } from "../genes/rules";
 import type { Genome } from "../genes/types";
 import { Random } from "../random";
 import type { SearchSettings } from "../settings";
@@ -16,6 +17,7 @@ export interface BreedingContext {
   readonly settings: SearchSettings;
   readonly ledger: Ledger;
   readonly registry: InnovationRegistry;
+  readonly rules: GeneRules;
 }
 
 /** The best stored candidates (in a new experiment, only the root), filled up with random members. */
@@ -45,8 +47,13 @@ export function randomMembers(count: number, generation: number, context: Breedi
     const genome = settings.genes.map(({ gene }, index) =>
       gene.type === "graph" ? minimalGraph(gene, registry.of(index, gene), random) : randomValue(gene, random),
     );
-    return founder(genome, generation);
+    return founder(lawful(genome, context, random), generation);
   });
+}
+
+/** Where the rules cannot be met, the root's genome stands in, which needs no job. */
+export function lawful(genome: Genome, { rules }: BreedingContext, random: Random): Genome {
+  return rules.repaired(genome, random) ?? rules.root;
 }
 
 /** False for a failed trial, and for a commit whose graph is missing or has a shape that breeding cannot make. */

@@ -1,7 +1,9 @@
 import { at } from "../arrays";
 import { type InnovationEntries, InnovationRegistry } from "../genes/graph-innovations";
+import { GeneRules } from "../genes/rules";
 import type { SearchSettings } from "../settings";
 import type { SearchHistory } from "../strategy";
+import { ROOT_ORDINAL } from "../trial";
 import { type Donor, nextPopulation } from "./breeding";
 import { type BreedingContext, firstPopulation } from "./founders";
 import { mergedFront } from "./improvement";
@@ -35,7 +37,8 @@ export class Islands {
 
   constructor(settings: SearchSettings, saved: SearchHistory["saved"], ledger: Ledger) {
     this.innovations = savedSeries(saved, innovationsKey);
-    this.context = { settings, ledger, registry: new InnovationRegistry(this.innovations) };
+    const rules = new GeneRules(settings, ledger.resultAt(ROOT_ORDINAL).genome);
+    this.context = { settings, ledger, rules, registry: new InnovationRegistry(this.innovations) };
     this.islands = settings.islands.map((id) => ({
       id,
       population: savedPopulation(saved, id) ?? firstPopulation(id, this.context),

@@ -1,7 +1,12 @@
 export type Scalar = string | number | boolean;
 
+interface Conditional {
+  /** A condition over other genes. While it does not hold, the gene keeps the root's value. */
+  readonly when?: string | undefined;
+}
+
 /** How a value is written in its file. The search does not look at these. */
-interface Written<Value> {
+interface Written<Value> extends Conditional {
   /** A regular expression whose first group is the value. The gene's key is then only a label. */
   readonly pattern?: string | undefined;
   /** The value while the file does not set the key. */
@@ -45,7 +50,7 @@ export interface FlagsGene extends Written<string> {
 
 export type ScalarGene = NumberGene | BoolGene | ChoiceGene;
 
-export interface MapGene {
+export interface MapGene extends Conditional {
   readonly type: "map";
   readonly keys: readonly string[];
   readonly of: ScalarGene;
@@ -53,6 +58,7 @@ export interface MapGene {
 
 export interface GraphGene {
   readonly type: "graph";
+  readonly when?: undefined;
   readonly inputs: number;
   readonly outputs: number;
 }

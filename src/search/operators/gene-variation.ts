@@ -1,7 +1,10 @@
 import { at, clamp } from "../arrays";
 import { genomeKey } from "../genes/encode";
 import { everyCombination, fromLeaves, type Leaf, type LeafGene, leafGenes, toLeaves } from "../genes/leaves";
+import type { GenomeJudge } from "../genes/limits";
+import { genomeJudge } from "../genes/limits";
 import { crossover, mutateGenome, randomValue, scalarAtQuantile } from "../genes/operators";
+import { GeneRules } from "../genes/rules";
 import type { GeneSpace, Genome } from "../genes/types";
 import type { Scores } from "../pareto";
 import { Random } from "../random";
@@ -14,6 +17,8 @@ const SURROGATE = "surrogate";
 /** How often a genome that was tried before is mutated again, before the space is searched in order. */
 const MUTATION_ATTEMPTS = 32;
 const MAX_STRATA = 256;
+/** The search in order gives up after this many genomes that the rules forbid, since a float has too many values. */
+const MAX_FORBIDDEN = 20_000;
 
 export interface VariationRequest {
   readonly operator: string;
@@ -31,6 +36,8 @@ export class GeneVariation {
   private readonly genes: readonly LeafGene[];
   private readonly observations = new Observations();
   private readonly surrogate: Surrogate;
+  private readonly rules: GeneRules;
+  private readonly judge: GenomeJudge;
   private readonly rootCode: Code;
   private readonly byCommit = new Map<string, { readonly code: Code; readonly scores: Scores }>();
   private readonly untold = new Map<number, Plan>();
@@ -42,7 +49,9 @@ export class GeneVariation {
   ) {
     this.space = settings.genes;
     this.genes = leafGenes(this.space);
-    this.surrogate = new Surrogate(settings, this.observations, noisy);
+    this.rules = new GeneRules(settings, root.genome);
+    this.judge = genomeJudge(this.space, settings);
+    this.surrogate = new Surrogate(settings, this.rules, this.observations, noisy);
     this.rootCode = { tried: new Set([genomeKey(root.genome)]), gain: root.scores.map(() => 0) };
     this.byCommit.set(root.commit, { code: this.rootCode, scores: root.scores });
     this.observations.plan(root.ordinal, this.rootCode, root.genome);
@@ -70,7 +79,9 @@ export class GeneVariation {
     const outputs = outcome.valid
       ? outputsOf(this.settings, outcome.candidate.metrics, null)
       : outputsOf(this.settings, outcome.metrics, outcome.reason);
-    this.observations.settle(ordinal, outputs);
+    // A model would credit the result of a value that is out of range by now to the nearest value in range.
+    const isExcluded = !outcome.valid && this.judge(plan.variation.genome, this.root.genome) !== null;
+    this.observations.settle(ordinal, isExcluded ? outputs.map(() => Number.NaN) : outputs);
   }
 
   /** The `index`th point of the island's own Latin hypercube, for the root. Null when no genome is left. */
@@ -116,12 +127,15 @@ export class GeneVariation {
   private untried(start: Genome, { tried }: Code, random: Random): Genome | null {
     let genome = start;
     for (let attempt = 1; attempt <= MUTATION_ATTEMPTS; attempt++) {
-      if (!tried.has(genomeKey(genome))) return genome;
+      const lawful = this.rules.repaired(genome, random);
+      if (lawful && !tried.has(genomeKey(lawful))) return lawful;
       genome = mutateGenome(this.space, genome, Math.max(1 / this.genes.length, attempt / MUTATION_ATTEMPTS), random);
     }
+    let left = tried.size + MAX_FORBIDDEN;
     for (const leaves of everyCombination(this.genes)) {
-      genome = fromLeaves(this.space, leaves, start);
-      if (!tried.has(genomeKey(genome))) return genome;
+      genome = this.rules.normalised(fromLeaves(this.space, leaves, start));
+      if (this.rules.broken(genome).length === 0 && !tried.has(genomeKey(genome))) return genome;
+      if (left-- === 0) break;
     }
     return null;
   }

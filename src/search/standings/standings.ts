@@ -1,5 +1,7 @@
 import { at } from "../arrays";
 import { Front, type FrontRules } from "../front";
+import type { GenomeJudge } from "../genes/limits";
+import { genomeJudge } from "../genes/limits";
 import { type Metrics, toScores } from "../objectives";
 import { compareCommits } from "../pareto";
 import type { SearchSettings } from "../settings";
@@ -60,10 +62,17 @@ export class Standings<CheckFact extends Check = Check> {
   private newcomers: Standing[] = [];
   private rankedFront: readonly Candidate[] | null = null;
 
+  private readonly judgeGenome: GenomeJudge;
+  private readonly byJob = new Map<number, CandidateFact>();
+
+  /** `limits` are the ranges and rules of the config as it is now, which may be newer than `settings`. */
   constructor(
     readonly settings: SearchSettings,
     private readonly terms: Terms,
-  ) {}
+    limits: Pick<SearchSettings, "genes" | "rules"> = settings,
+  ) {
+    this.judgeGenome = genomeJudge(settings.genes, limits);
+  }
 
   /** Adds those of all the experiment's facts that are new. */
   catchUp(all: Facts<CheckFact>): void {
@@ -149,6 +158,18 @@ export class Standings<CheckFact extends Check = Check> {
     return this.refutations.find(refutes) ?? null;
   }
 
+  /** Set when the search chose gene values that are no longer allowed. What an agent or the user wrote may lie anywhere. */
+  exclusionOf(fact: CandidateFact | undefined): Rejection | null {
+    if (!fact || fact.tuning === null || !this.rootStanding) return null;
+    const { genome } = fact;
+    const { genome: chosen, origin } = this.byJob.get(fact.tuning) ?? fact;
+    if (origin === "add") return null;
+    const isEdited = (slot: number): boolean =>
+      chosen !== genome && JSON.stringify(chosen[slot]) !== JSON.stringify(genome[slot]);
+    const detail = this.judgeGenome(genome, this.rootStanding.fact.genome, isEdited);
+    return detail === null ? null : { reason: "constraint", detail };
+  }
+
   model(): Model {
     this.knownModel ??= new Model(this);
     return this.knownModel;
@@ -230,6 +251,7 @@ export class Standings<CheckFact extends Check = Check> {
     this.byCommit.set(fact.commit, standing);
     if (!this.byTree.has(fact.tree)) this.byTree.set(fact.tree, standing);
     if (fact.origin === "root") this.rootStanding = standing;
+    if (fact.job !== null) this.byJob.set(fact.job, fact);
     if (this.knownFront) this.newcomers.push(standing);
   }
 
@@ -245,7 +267,7 @@ export class Standings<CheckFact extends Check = Check> {
     }
     for (const standing of touched) {
       standing.measured = combineMeasurements(standing.measurements);
-      standing.rejection = judgeMeasurement(this.settings, standing.measured);
+      standing.rejection = judgeMeasurement(this.settings, standing.measured) ?? this.exclusionOf(standing.fact);
       if (standing === this.rootStanding) {
         this.noisy = this.settings.objectives.some(({ name }) => varies(this.settings, standing.measurements, name));
       }

@@ -17,7 +17,10 @@ export interface Climb {
   readonly acquisition: Acquisition;
   readonly base: Point;
   readonly pickMate: () => Point;
-  readonly isUntried: (point: Point) => boolean;
+  /** Gives the genes that do not count the root's values. */
+  readonly normalised: (point: Point) => Point;
+  /** Whether it is untried and keeps the rules. */
+  readonly isOpen: (point: Point) => boolean;
   /** Holds one choice at one value in every child. */
   readonly pin: ((point: Point) => Point) | null;
   /** The share of `CHILDREN` and `STEPS` to use. */
@@ -27,13 +30,13 @@ export interface Climb {
 
 /** The best-rated untried point that breeding and then climbing find. Null if all that they made had been tried. */
 export function bestChild(climb: Climb): Point | null {
-  const { space, acquisition, base, isUntried, effort, random } = climb;
+  const { space, acquisition, base, isOpen, effort, random } = climb;
   let best: Point | null = null;
   let bar = -Infinity;
   const offer = (bred: Point): boolean => {
-    const point = climb.pin?.(bred) ?? bred;
+    const point = climb.normalised(climb.pin?.(bred) ?? bred);
     const rating = acquisition.rate(point.features, bar);
-    if (!(rating > bar && isUntried(point))) return false;
+    if (!(rating > bar && isOpen(point))) return false;
     [best, bar] = [point, rating];
     return true;
   };

@@ -1,5 +1,6 @@
 import { at, clamp, thinned } from "../arrays";
 import { genomeKey } from "../genes/encode";
+import type { GeneRules } from "../genes/rules";
 import type { Genome } from "../genes/types";
 import type { Random } from "../random";
 import type { SearchSettings } from "../settings";
@@ -62,6 +63,7 @@ export class Surrogate {
 
   constructor(
     settings: SearchSettings,
+    private readonly rules: GeneRules,
     private readonly observations: Observations,
     private readonly noisy: boolean,
   ) {
@@ -74,7 +76,7 @@ export class Surrogate {
 
   /** Null when there is too little to go on, or when every child that it bred had been tried. */
   propose(request: ProposalRequest): Genome | null {
-    const { space, effort } = this;
+    const { space, rules, effort } = this;
     const { base, inspirations, code, random } = request;
     if (this.observations.settled < MIN_OBSERVATIONS || space.featureCount > MAX_FEATURES) return null;
     const known = this.around(request);
@@ -106,14 +108,16 @@ export class Surrogate {
     const optimism = explores ? -MEAN_OPTIMISM * Math.log(1 - random.float()) : -CAUTION;
     const measure = random.chance(VOLUME_SHARE) ? "volume" : "lead";
     const mates = [base, ...inspirations, ...members];
-    const genomeOf = (point: Point): Genome => space.genomeOf(point, base.genome);
+    const genomeOf = (point: Point): Genome => rules.normalised(space.genomeOf(point, base.genome));
+    const isOpen = (genome: Genome): boolean => rules.broken(genome).length === 0 && !code.tried.has(genomeKey(genome));
     const isPinned = explores && space.hasChoices && random.chance(PINNED_SHARE);
     const child = bestChild({
       space,
       acquisition: new Acquisition({ objectives, limits, rivals, units, ceilings, measure, optimism }),
       base: space.pointOf(base.genome),
       pickMate: () => space.pointOf(random.pick(mates).genome),
-      isUntried: (point) => !code.tried.has(genomeKey(genomeOf(point))),
+      normalised: (point) => (rules.hasConditions ? space.pointOf(genomeOf(point)) : point),
+      isOpen: (point) => isOpen(genomeOf(point)),
       pin: isPinned ? space.drawPin(this.models.importance(this.axes), random) : null,
       effort,
       random,

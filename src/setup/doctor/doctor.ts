@@ -53,10 +53,16 @@ async function examine(experiment: Experiment, options: DoctorOptions, notes: No
   const { state } = await readExperiment(experiment);
   const root = await resolveRoot(experiment, state.header.experiment);
   await noteErrors(notes, "config", async () => assertResumable(state, config));
-  for (const check of quickChecks(experiment, root, { processes, env, hasEditorModel, usesAgents: true })) {
+  for (const check of quickChecks(experiment, root, {
+    processes,
+    env,
+    hasEditorModel,
+    usesAgents: true,
+    listsEveryFault: true,
+  })) {
     await note(notes, check);
   }
-  if (notes.findings.some(({ topic, level }) => topic === "git" && level === "error")) return;
+  if (notes.findings.some(({ topic, level }) => ["git", "genes"].includes(topic) && level === "error")) return;
 
   if (config.evaluator.records)
     return noteErrors(notes, "evaluator", () => examineRecords(experiment, root, options, notes));
