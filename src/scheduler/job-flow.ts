@@ -34,7 +34,7 @@ export class JobFlow {
     if (this.driver.takeInFacts()) this.refusal = null;
     const canStart = mayStart && !this.leases.isReceiving && this.parts.fleet.freeSlots() > 0;
     if (this.parts.config.ordering === "ordinal") {
-      // Planning comes before the next ingestion, always: so a job's plan depends on its ordinal and not on timing.
+      // Every job that can be planned is planned before the next result is ingested, so timing never changes a plan.
       return (canStart && this.dispatch()) || this.plan() || this.ingest();
     }
     return this.ingest() || (canStart && (this.dispatch() || this.plan()));

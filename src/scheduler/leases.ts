@@ -18,7 +18,7 @@ export interface LeaseEvents {
 export class Leases {
   /** The jobs that this run has dispatched, each with the time since its last heartbeat. */
   private readonly silentMs = new Map<number, number>();
-  /** The jobs that wait in the fleet's own queue, each with how long it has. */
+  /** The jobs that wait in the fleet's own queue, each with how long it has waited. */
   private readonly queuedMs = new Map<number, number>();
 
   private reportsUnderway = 0;
@@ -97,7 +97,7 @@ export class Leases {
     }
   }
 
-  /** A worker's death counts against its job, or one that kills every worker would end every later run. */
+  /** A worker's death counts as an expiry of its job. Otherwise a job that kills its worker would end every later run. */
   lose(lease: Lease): void {
     if (this.isCurrent(lease)) this.expire(lease.ordinal);
   }

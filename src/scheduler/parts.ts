@@ -7,7 +7,7 @@ export interface Clock {
   now(): number;
   /** Calls back at this interval until the returned function is called. */
   every(intervalMs: number, callback: () => void): () => void;
-  /** Lets waiting events through. */
+  /** Yields to the event loop. */
   yieldToEvents(): Promise<void>;
 }
 

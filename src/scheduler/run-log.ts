@@ -2,16 +2,16 @@ import type { StoredRun } from "../contract";
 import type { SchedulerParts } from "./parts";
 
 const MAX_WARNINGS = 20;
-/** The running time that a crash can lose. */
+/** The time spent is saved this often, so a crash loses no more of it. */
 const SAVE_INTERVAL_MS = 2000;
 
-/** Keeps the stored record of the run up to date, and tells the front end what it should say. */
+/** Keeps the run's stored state up to date, and passes messages on to the front end. */
 export class RunLog {
   private unsavedMs = 0;
 
   constructor(private readonly parts: SchedulerParts) {}
 
-  get record(): StoredRun {
+  get stored(): StoredRun {
     const { store, config } = this.parts;
     return (
       store.state.header.run ?? {
@@ -26,11 +26,11 @@ export class RunLog {
   }
 
   get activeMinutes(): number {
-    return (this.record.activeMs + this.unsavedMs) / 60_000;
+    return (this.stored.activeMs + this.unsavedMs) / 60_000;
   }
 
   update(fields: Partial<StoredRun>): void {
-    const run = { ...this.record, activeMs: this.record.activeMs + this.unsavedMs, ...fields };
+    const run = { ...this.stored, activeMs: this.stored.activeMs + this.unsavedMs, ...fields };
     this.unsavedMs = 0;
     this.parts.store.commit({ kind: "header", header: { run } });
   }
@@ -42,7 +42,7 @@ export class RunLog {
 
   /** Each message is given once in a run. */
   warn(message: string): void {
-    const { warnings } = this.record;
+    const { warnings } = this.stored;
     if (warnings.includes(message) || warnings.length >= MAX_WARNINGS) return;
     this.update({ warnings: [...warnings, message] });
     this.parts.notify({ kind: "warning", message });

@@ -57,7 +57,7 @@ export class Scheduler {
   /** Resolves when the run has stopped or finished and its fleet is gone; rejects when it failed. */
   async run(): Promise<void> {
     const { fleet, store } = this.parts;
-    const before = this.log.record;
+    const before = this.log.stored;
     const stopTicking = this.startTicking();
     try {
       this.log.update({ state: "running", note: null, budget: this.budget, warnings: [] });
@@ -171,7 +171,7 @@ export class Scheduler {
   }
 
   private setBack(setback: Setback, { usage }: JobResult): void {
-    if (usage?.usd) this.log.update({ setbackUsd: this.log.record.setbackUsd + usage.usd });
+    if (usage?.usd) this.log.update({ setbackUsd: this.log.stored.setbackUsd + usage.usd });
     if (setback.kind === "fatal") throw new ReportedError(setback);
     const waitMs = this.agents.backOff(setback.message, setback.retryAfterMs);
     const note = `The agent met a rate limit; trying again in ${Math.round(waitMs / 1000)} s. ${setback.message}`;
@@ -212,7 +212,7 @@ export class Scheduler {
     if (this.stop || this.isPaused() || this.search?.flow.isOver()) this.leases.withdraw("queued");
     if (!this.isPausedByUser || this.leases.count > 0) this.log.countTime(elapsedMs);
     this.agents.age(elapsedMs);
-    if (this.log.record.state === "paused" && !this.isPaused()) this.log.update({ state: "running", note: null });
+    if (this.log.stored.state === "paused" && !this.isPaused()) this.log.update({ state: "running", note: null });
     await this.readInbox();
   }
 
@@ -238,7 +238,7 @@ export class Scheduler {
       isCurrent: (lease) => this.leases.isCurrent(lease),
       heartbeat: (heartbeat) => this.attempt(() => this.leases.heartbeat(heartbeat)),
       claim: async (_lease, tree, commit) => {
-        // It must survive a gc while it is evaluated. The job's report waits for this, and meets any error then.
+        // Protect the commit from `git gc` during its evaluation. An error here is raised when the job reports.
         if (!this.isOver && !fleet.isRemote) keep(commit).catch(() => {});
         return !this.search?.driver.standings.withTree(tree);
       },
@@ -246,7 +246,7 @@ export class Scheduler {
         try {
           if (!this.isOver) await this.leases.report(report);
           this.wake();
-          // Also for a report that comes twice: its sender forgets it now, and the first may not be synced yet.
+          // The sender drops a report once this returns, so wait for the disk, even if the report is a repeat.
           await store.durable();
         } catch (error) {
           this.fail(error);
@@ -266,7 +266,7 @@ export class Scheduler {
     };
   }
 
-  /** Runs what an event asks for. An error there ends the run, not the event's sender. */
+  /** Runs an event's handler. An error in it fails the run, and is not thrown to the event's sender. */
   private attempt(action: () => void): void {
     try {
       if (!this.isOver) action();

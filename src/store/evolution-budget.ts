@@ -1,6 +1,6 @@
 import type { Budget, Evolution } from "../contract";
 
-/** The totals at which the current evolution ends: what came before it, and the config's budget once more. */
+/** Each evolution gets the config's whole budget, so its limits are that budget plus what earlier ones used. */
 export function evolutionBudget(budget: Budget, evolution: Evolution | null): Budget {
   if (!evolution) return budget;
   const minutes = budget.minutes === null ? null : Math.round((budget.minutes + evolution.minutesBefore) * 1e4) / 1e4;

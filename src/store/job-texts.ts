@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { folderDisk } from "./disk";
 import { writeError } from "./files";
 
-/** What is too long for the database. */
+/** A job's prompt and log. They are long, so they are kept in files beside the database. */
 export interface JobTexts {
   readonly log: string;
   readonly prompt: string | null;

@@ -5,7 +5,7 @@ import { UserError } from "../contract";
 import { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim, removeClaimsOfThread } from "../host";
 import { writeError } from "./files";
 
-/** A run holds the lock for hours; an edit for a moment, so others wait for it. */
+/** A run holds the lock for hours, so others give up at once. A single change holds it briefly, so others wait. */
 export type LockPurpose = "run" | "edit";
 
 export interface Holder {
@@ -21,7 +21,7 @@ export interface Lock extends Holder {
   release(): void;
 }
 
-/** Two that claim at the same moment both step back, so a rival must be seen this often before it counts. */
+/** Two processes that claim at once both back off and retry. A rival counts as the holder once seen this often. */
 const SIGHTINGS = 4;
 const EDIT_PATIENCE_MS = 60_000;
 
@@ -51,11 +51,11 @@ export function runHolders(stateDir: string): Holder[] {
     .filter(({ purpose }) => purpose === "run");
 }
 
-/** Makes the experiment's folder, inside one that ignores itself. */
+/** Makes the experiment's folder. Its parent gets a .gitignore that hides it all from git. */
 export function createStateFolder(stateDir: string): void {
   try {
     mkdirSync(stateDir, { recursive: true });
-    // Opening without truncation leaves no moment at which git would see the folder.
+    // The .gitignore is not truncated first: git would see the folder while that file is empty.
     writeFileSync(ignoreFile(stateDir), "", { flag: "a" });
     writeFileSync(ignoreFile(stateDir), "*\n", { flag: "r+" });
   } catch (error) {
@@ -74,7 +74,7 @@ function claimFolder(stateDir: string, purpose: LockPurpose): Claim {
 
 function hold(stateDir: string, claim: Claim): Lock {
   const renewal = setInterval(() => {
-    // A claim that was deleted under a run is put back at the store's next write.
+    // If the claim's file was deleted during a run, the store puts it back at its next write.
     utimes(claim.path, new Date(), new Date(), () => {});
   }, FOREIGN_CLAIM_MS / 4).unref();
   return {

@@ -24,10 +24,10 @@ interface Position {
 
 export interface Loaded {
   readonly state: State;
-  /** It holds `state` if that was asked for, and must be closed. */
+  /** With `forWriting` the database mirrors `state`. The caller must close it. */
   readonly database: ExperimentDatabase;
   readonly position: Position | null;
-  /** Of the snapshot; 0 when there is none. */
+  /** The snapshot's size; 0 when there is none. */
   readonly sizeBytes: number;
   /** The files have an older format, and only `state` has the present one. */
   readonly isUpgraded: boolean;
@@ -121,7 +121,7 @@ export class StoreReader {
   /** The changes since the last call, or "reloaded" when `state` is a new object. */
   async refresh(): Promise<Change[] | "reloaded"> {
     const changes: Change[] = [];
-    // A snapshot that lands meanwhile takes segments away, which hides the latest entries or looks like damage.
+    // The writer deletes journal segments after a snapshot. A read during that misses entries or seems to find damage.
     if (this.isCurrent()) {
       const stamp = this.disk.stamp(SNAPSHOT_FILE);
       try {
@@ -132,7 +132,7 @@ export class StoreReader {
           applyChange(this.state, change);
           changes.push(change);
         });
-        // An earlier version is still writing, and its changes are upgraded only as a whole.
+        // An older Loreley is writing this experiment. Its format is upgraded only as a whole, so load everything again.
         const hasOldChanges = this.isUpgraded && this.state.sequence !== sequence;
         if (this.isCurrent() && !hasOldChanges) {
           this.snapshotStamp = stamp;

@@ -33,7 +33,7 @@ export class Store {
     const { database, state, sizeBytes, isUpgraded } = await loadState(disk, { forWriting: true });
     try {
       const store = new Store(disk, database, state, sizeBytes, options);
-      // Starting from a snapshot alone means that nothing is ever appended after a torn entry.
+      // The old journal may end in a torn entry. Saving a snapshot first means that nothing is appended after it.
       await store.journal.guardAsync(() => store.foldJournal({ evenIfEmpty: isUpgraded || sizeBytes === 0 }));
       return store;
     } catch (error) {
@@ -48,7 +48,7 @@ export class Store {
     const { minJournalBytes = MIN_JOURNAL_BYTES, ensureFolder } = this.options;
     journal.guard(() => {
       ensureFolder?.();
-      // `git clean -x` removes the folder under a run, but all that the database held is still here.
+      // `git clean -x` can delete the folder during a run. The database is in memory, so it is saved again.
       const wasDeleted = !this.snapshotting && this.disk.stamp(SNAPSHOT_FILE) === null;
       if (wasDeleted) journal.segment = null;
       for (const change of changes) {
@@ -80,7 +80,7 @@ export class Store {
     }
   }
 
-  /** Without a journal the file is up to date, so a command that is refused leaves it byte for byte. */
+  /** With no journal the file is up to date and is not rewritten, so a refused command changes no byte of it. */
   private async foldJournal({ evenIfEmpty }: { evenIfEmpty: boolean }): Promise<void> {
     if (evenIfEmpty || listSegments(this.disk).length > 0) await this.snapshot({ keepLastSegment: false });
   }

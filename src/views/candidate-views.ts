@@ -14,7 +14,7 @@ import {
 import { type Candidate, hasRun, type Metrics, metricOf, ROOT_ORDINAL, type Standings, significant } from "../search";
 import type { ExperimentStandings, State } from "../store";
 
-/** The editor asks for a front of thousands twice a second, and a candidate is replaced whenever its standing changes. */
+/** A cache: the editor reads a front of thousands twice a second. A changed standing makes a new `Candidate` key. */
 const members = new WeakMap<Candidate, FrontMember>();
 
 export function toMember(standings: ExperimentStandings, candidate: Candidate): FrontMember {

@@ -11,7 +11,7 @@ interface Counted {
   samples: number;
 }
 
-/** Where the valid candidates of a growing experiment fall on each grid. A question costs only what is new. */
+/** Counts the valid candidates in each cell of each grid. A call places only the candidates since the last call. */
 export class CellVisits {
   private readonly byIsland = new Map<string, AxisSample[]>();
   private readonly grids = new Map<string, Counted>();

@@ -8,7 +8,7 @@ export function toJobView(standings: ExperimentStandings, job: StoredJob, activi
   const { plan, result, ingestion } = job;
   const candidate = candidateOfJob(standings, job);
   const failure = ingestion?.failure;
-  // Whether a duplicate was measured depends on timing, and what it would measure is its twin's.
+  // A duplicate is measured only if it raced the job that it repeats. That depends on timing, so show no metrics.
   const measurement = failure?.reason === "duplicate" ? null : measuredBy(standings, job);
   const genome = candidate?.genome ?? traitsOf(plan).genome ?? [];
   const estimate = standings.isNoisy && failure === null ? standings.estimate(candidate?.commit ?? "") : null;

@@ -144,7 +144,7 @@ export class Views {
     return standings && verificationOf(standings, commit);
   }
 
-  /** A verdict that was stored while no run was going on has not reached the stored cells yet. */
+  /** Leaves out refuted elites: only a run updates the stored cells, and `verify` may have come after the last one. */
   private elitesOn(island: string): { elite: Elite; candidate: Candidate }[] {
     const standings = this.standings();
     return [...(this.source.state.islands.get(island)?.cells.values() ?? [])].flat().flatMap((elite) => {

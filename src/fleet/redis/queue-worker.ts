@@ -5,7 +5,7 @@ import { type Connection, connect } from "./connection";
 import { JobRunner } from "./job-runner";
 import { SYNC_MS } from "./layout";
 import { createMatcher, type Match } from "./matching";
-import { Shift } from "./shift";
+import { QueueLink } from "./queue-link";
 
 export interface QueueWorkerOptions {
   readonly url: string;
@@ -26,7 +26,7 @@ export class QueueWorker {
   readonly done: Promise<void>;
   private readonly runner: JobRunner;
   private readonly baselines = new Map<string, JobReport | null>();
-  private shift: Shift | null = null;
+  private link: QueueLink | null = null;
   private isStopping = false;
   private isOver = false;
   private end: (failure: { readonly error: unknown } | null) => void = () => {};
@@ -49,7 +49,7 @@ export class QueueWorker {
   /** Unless `now`, the running jobs finish first. */
   stop({ now }: { readonly now: boolean }): void {
     this.isStopping = true;
-    const finishing = now ? undefined : this.shift?.end({ atOnce: false });
+    const finishing = now ? undefined : this.link?.end({ atOnce: false });
     Promise.resolve(finishing).then(
       () => this.end(null),
       (error: unknown) => this.end({ error }),
@@ -60,15 +60,15 @@ export class QueueWorker {
     const { experiment, inform } = this.options;
     const findMatch = createMatcher(this.connection, experiment);
     await this.runner.start({
-      claim: async (...question) => (await this.shift?.claim(...question)) ?? true,
+      claim: async (...question) => (await this.link?.claim(...question)) ?? true,
       warn: inform,
       fail: (error) => this.end({ error }),
     });
     inform(`Waiting for the scheduler of "${experiment.config.name}" on ${this.connection.address}.`);
     for (; !this.isOver; await sleep(SYNC_MS)) {
       try {
-        if (!this.isStopping) await this.follow(await findMatch(this.shift?.match.id));
-        if (!this.isOver) await this.shift?.sync();
+        if (!this.isStopping) await this.follow(await findMatch(this.link?.match.id));
+        if (!this.isOver) await this.link?.sync();
       } catch (error) {
         if (error instanceof UserError) throw error;
         // Redis refuses commands while it loads or is out of memory, so the next round tries again.
@@ -81,17 +81,17 @@ export class QueueWorker {
   private async follow(match: Match | null): Promise<void> {
     const { experiment, processes, keep, finished, checkSetUp, inform } = this.options;
     // A missing announcement may only mean that Redis has restarted, so nothing changes while jobs are running.
-    if (match?.id === this.shift?.match.id || this.runner.activities().length > 0) return;
-    if (this.shift) inform("The scheduler has gone. Waiting for the next; Ctrl-C ends this worker.");
-    await this.shift?.end({ atOnce: false });
+    if (match?.id === this.link?.match.id || this.runner.activities().length > 0) return;
+    if (this.link) inform("The scheduler has gone. Waiting for the next; Ctrl-C ends this worker.");
+    await this.link?.end({ atOnce: false });
     const parts = { connection: this.connection, experiment, runner: this.runner, processes, keep, finished };
-    const shift = match && new Shift({ ...parts, fail: (error) => this.end({ error }) }, match);
-    this.shift = shift;
-    if (!shift) return;
-    const { root } = shift.match;
+    const link = match && new QueueLink({ ...parts, fail: (error) => this.end({ error }) }, match);
+    this.link = link;
+    if (!link) return;
+    const { root } = link.match;
     if (!this.baselines.has(root)) this.baselines.set(root, await checkSetUp(root, (job) => this.runner.run(job)));
     if (this.isStopping || this.isOver) return;
-    await shift.begin(this.baselines.get(root) ?? null);
+    await link.begin(this.baselines.get(root) ?? null);
     inform(`Taking jobs with ${processes === 1 ? "1 process" : `${processes} processes`}.`);
   }
 
@@ -103,8 +103,8 @@ export class QueueWorker {
     this.isOver = true;
     await this.runner.close({ handBack: !failure });
     await this.connection.close(async () => {
-      await this.shift?.end({ atOnce: failure !== null });
-      if (failure) await this.shift?.sync(messageOf(failure.error));
+      await this.link?.end({ atOnce: failure !== null });
+      if (failure) await this.link?.sync(messageOf(failure.error));
     });
     if (failure) throw failure.error;
   }

@@ -34,7 +34,7 @@ export async function submitRequest(
     return { isRunning: to.length > 0 };
   }
   const id = await postLetter(stateDir, { request, to });
-  // A run may end without having seen the letter, so the sender stays until someone has stored it.
+  // The run may end before it reads the request, so wait until the run or this process has stored it.
   const inbox = openInbox(stateDir);
   for (
     const deadline = Date.now() + 10_000;

@@ -85,7 +85,7 @@ function earlierVerdicts({ facts }: State, commit: string): string {
 
 type Commands = Pick<Config["evaluator"], "setup" | "check" | "command" | "holdout">;
 
-/** Those that the results were measured with, which the config may no longer name. */
+/** The commands that measured the results. The config may have changed since. */
 function commandsIn(identity: Terms): Commands {
   const read = (key: string): string | undefined => JSON.parse(identity[`evaluator.${key}`] ?? "null") ?? undefined;
   return { setup: read("setup"), check: read("check"), command: read("command") };

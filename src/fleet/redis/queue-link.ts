@@ -23,7 +23,7 @@ import { commitsOf, pack } from "./parcels";
 /** A scheduler that is slower than this to answer costs at worst one evaluation too many. */
 const CLAIM_PATIENCE_MS = 5000;
 
-export interface ShiftParts {
+export interface QueueLinkParts {
   readonly connection: Connection;
   readonly experiment: Experiment;
   readonly runner: JobRunner;
@@ -34,8 +34,8 @@ export interface ShiftParts {
   fail(error: unknown): void;
 }
 
-/** A worker's service to one announced experiment: it takes jobs from its queue and puts reports into the other. */
-export class Shift {
+/** Connects a worker to one announced experiment: it takes jobs from one queue and puts reports into another. */
+export class QueueLink {
   private readonly id = randomUUID();
   private readonly layout: Layout;
   /** The commits that need no unpacking. */
@@ -47,7 +47,7 @@ export class Shift {
   private isLeaving = false;
 
   constructor(
-    private readonly parts: ShiftParts,
+    private readonly parts: QueueLinkParts,
     readonly match: Match,
   ) {
     this.layout = layoutOf(parts.experiment.config.name, match.id);
