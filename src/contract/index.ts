@@ -139,4 +139,4 @@ export type {
   Status,
 } from "./views";
 export { type FromWorker, HEARTBEAT_MS, type ToWorker } from "./worker-messages";
-export type { Experiment, Workspace } from "./workspace";
+export type { Copied, Experiment, Workspace } from "./workspace";

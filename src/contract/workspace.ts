@@ -17,4 +17,14 @@ export interface Workspace {
 export interface Experiment {
   readonly config: Config;
   readonly workspace: Workspace;
+  /** Set during a run on this machine, in which every checkout must get the same files. */
+  readonly copied?: Copied;
+}
+
+/** What `evaluator.copy` brings over. */
+export interface Copied {
+  /** The commit whose own files do not count. */
+  readonly root: string;
+  /** By glob. */
+  readonly hashes: Readonly<Record<string, string>>;
 }

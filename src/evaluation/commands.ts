@@ -1,7 +1,14 @@
 import { existsSync } from "node:fs";
 import type { EvaluatorConfig, Failure, Stage } from "../contract";
-import { type Variables, withEvaluatorLock } from "../host";
-import { type Command, type CommandCall, type CommandResult, runCommand } from "../shell";
+import { removeTree, type Variables, withEvaluatorLock } from "../host";
+import {
+  type Command,
+  type CommandCall,
+  type CommandResult,
+  EXIT_BROKEN_PIPE,
+  runCommand,
+  withStrictPipes,
+} from "../shell";
 import { plainText, shorten } from "./transcript";
 
 const MAX_DETAIL_CHARS = 1500;
@@ -21,6 +28,8 @@ export interface StepOptions {
   readonly onOutput?: ((chunk: Buffer) => void) | undefined;
   /** The caller holds the host's evaluator lock exclusively, for several commands in a row. */
   readonly holdsLock?: boolean;
+  /** The evaluator is known to be deterministic, so other work on the host cannot disturb it. */
+  readonly isExact?: boolean;
 }
 
 /** Where the evaluator's commands run. */
@@ -67,16 +76,17 @@ export async function runStep(
   stage: CommandStage,
   command: string,
   { config, cwd, env, resultFile, mask }: CommandContext,
-  { ordinal = -1, signal, log, onStage, onOutput, holdsLock }: StepOptions,
+  { ordinal = -1, signal, log, onStage, onOutput, holdsLock, isExact }: StepOptions,
   { adoptBackground, wrap }: RunOptions = {},
 ): Promise<{ result: CommandResult; failure: Failure | null }> {
-  const mode = stage === "measuring" && config.exclusive ? "exclusive" : "shared";
-  const run = (): Promise<CommandResult> => {
+  const isAlone = config.exclusive === "under-noise" ? !isExact : config.exclusive;
+  const mode = stage === "measuring" && isAlone ? "exclusive" : "shared";
+  const start = (line: Command): Promise<CommandResult> => {
     onStage?.(stage);
     const timeoutMs = config.timeoutSeconds * 1000;
     const variables = { ...env, LORELEY_JOB: `${ordinal}`, LORELEY_RESULT: resultFile };
     return runCommand({
-      command: wrap?.(command) ?? command,
+      command: wrap?.(line) ?? line,
       cwd,
       env: variables,
       timeoutMs,
@@ -84,6 +94,19 @@ export async function runStep(
       onOutput,
       adoptBackground,
     });
+  };
+  const run = async (): Promise<CommandResult> => {
+    if (stage === "setup") return start(command);
+    const strict = withStrictPipes(command);
+    let first = await start(strict ?? command);
+    // A time that spans a pause is wrong, and a test's own time limit may have run out in it.
+    if (first.wasFrozen && !first.timedOut && (first.exitCode !== 0 || (stage === "measuring" && !isExact))) {
+      log?.("The machine stood still during the command, so it runs again.");
+      removeTree(resultFile);
+      first = await start(strict ?? command);
+    }
+    // A reader that left early is no failure, but may have cut the rest of the line short.
+    return strict && first.exitCode === EXIT_BROKEN_PIPE ? start(command) : first;
   };
   const result = await (holdsLock
     ? run()

@@ -19,7 +19,7 @@ export { addBranch, addWorktree, applyPatch, assertBranchIsFree, differingFrom, 
 export { applyHunks, type Hunk, splitIntoHunks } from "./hunks";
 export { findApplied, Keeper, keepSingle, noteApplied, removeRefs } from "./keeping/keeper";
 export { COMMIT_AUTHOR, readCommit, subjectOf, writeCommit } from "./objects/commits";
-export { editTree, type FileEntry, listFiles } from "./objects/edit-tree";
+export { editTree, type FileEntry, listFiles, listLinks } from "./objects/edit-tree";
 export { GitObjects } from "./objects/objects";
 export { changedPaths, findEntry, fromRaw, replaceBlob, toRaw } from "./objects/trees";
 export { replayStep } from "./replay";

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { removeTree } from "../host";
+import { removeTree, stampTree } from "../host";
 import { readCommit } from "./objects/commits";
 import { GitObjects } from "./objects/objects";
 import { fromRaw, readTree, type Tree } from "./objects/trees";
@@ -43,7 +43,9 @@ export interface TrackedFolder {
 export class WorkTree {
   private readonly submodules = new Map<string, WorkTree>();
   private lastListing: TrackedFolder | undefined;
-  private repositoryIsSound = false;
+  /** The state of `.git` in which it is kept for the next commit; null to have it made anew. */
+  private soundStamp: string | null = null;
+  private holdsSetupChanges = false;
 
   private constructor(
     readonly objects: GitObjects,
@@ -92,10 +94,18 @@ export class WorkTree {
     if (this.submodules.size > 0) for (const inner of folder.folders.values()) await this.write(inner);
   }
 
-  /** Has the `.git` folders made anew by the next `write`. */
-  distrustRepository(): void {
-    this.repositoryIsSound = false;
-    for (const submodule of this.submodules.values()) submodule.distrustRepository();
+  /** Keeps what a set-up has done to the `.git` folders, such as a setting or a tag, until a later command changes them. */
+  adoptRepository(): void {
+    const stamp = this.stampRepository();
+    this.holdsSetupChanges = stamp !== null && stamp !== this.soundStamp;
+    this.soundStamp = stamp;
+    for (const submodule of this.submodules.values()) submodule.adoptRepository();
+  }
+
+  /** Whether the next `write` will make a `.git` anew that holds a set-up's changes. */
+  willLoseSetup(): boolean {
+    const isLost = this.holdsSetupChanges && this.stampRepository() !== this.soundStamp;
+    return isLost || [...this.submodules.values()].some((submodule) => submodule.willLoseSetup());
   }
 
   /** Removes the files and what git knows of them. */
@@ -112,11 +122,18 @@ export class WorkTree {
     mkdirSync(this.top, { recursive: true });
     await git(["read-tree", "-u", "--reset", commit], this.gitCall);
     const privateDir = join(this.top, ".git");
-    if (!this.repositoryIsSound || !isPrivateRepository(privateDir)) {
+    if (this.soundStamp === null || this.stampRepository() !== this.soundStamp) {
       createPrivateRepository(privateDir, this.template);
-      this.repositoryIsSound = true;
+      this.soundStamp = this.stampRepository();
+      this.holdsSetupChanges = false;
     }
     pointPrivateRepository(privateDir, commit, this.indexFile);
+  }
+
+  /** HEAD and the index are written for each commit anyway. */
+  private stampRepository(): string | null {
+    const privateDir = join(this.top, ".git");
+    return isPrivateRepository(privateDir) ? stampTree(privateDir, ["HEAD", "index", "modules"]) : null;
   }
 
   private async listFolder(id: string, path: string, known: TrackedFolder | undefined): Promise<TrackedFolder> {

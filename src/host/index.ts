@@ -1,10 +1,11 @@
 // This machine: which processes live, locks between them, scratch folders, and the encodings of its files.
 
+export { startAwakeTimer, withTimeLimit } from "./awake-timer";
 export { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim, removeClaimsOfThread } from "./claims";
 export { type Variables, withoutRepositoryVariables, withVariables } from "./environment";
 export { tidyEvaluatorLock, withEvaluatorLock } from "./evaluator-lock";
 export { guardGroup } from "./guardian";
-export { listFolder } from "./list-folder";
+export { isInside, listFolder, stampTree } from "./list-folder";
 export { killMarked, MARKS_VARIABLE, OWNER_ID, signalProcess } from "./owner";
 export { defaultProcesses } from "./processes";
 export { createScratchDir, removeTree, type ScratchDir, sweepScratch } from "./scratch";

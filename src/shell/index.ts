@@ -2,5 +2,6 @@
 
 export { instructionCounter } from "./instructions";
 export type { Meter } from "./meter";
+export { EXIT_BROKEN_PIPE, withStrictPipes } from "./pipes";
 export { type ResourceUse, resourceMeter } from "./resources";
 export { type Command, type CommandCall, type CommandResult, runCommand } from "./run-command";

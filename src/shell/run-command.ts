@@ -9,8 +9,10 @@ import {
   killMarked,
   MARKS_VARIABLE,
   OWNER_ID,
+  startAwakeTimer,
   type Variables,
   withoutRepositoryVariables,
+  withTimeLimit,
   withVariables,
 } from "../host";
 import { OutputTail } from "./output-tail";
@@ -64,6 +66,8 @@ export interface CommandResult {
   /** How many bytes of standard output came before `stdout`. */
   readonly droppedBytes: number;
   readonly wallMs: number;
+  /** This process stood still meanwhile, so no time that was measured can be trusted. */
+  readonly wasFrozen: boolean;
 }
 
 let commandCount = 0;
@@ -88,7 +92,9 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
   const unguard = guardGroup(pid);
   const exited = once(child, "exit").then(() => performance.now());
 
-  const inTime = await settlesWithin(exited, call.timeoutMs, call.signal);
+  const timer = startAwakeTimer(call.timeoutMs);
+  const inTime = await settlesBefore(exited, [timer.signal, ...(call.signal ? [call.signal] : [])]);
+  const { wasFrozen } = timer.stop();
   // Output may still be on its way through a background process, such as tee.
   if (inTime) await settlesWithin(drained, DRAIN_MS);
   // The system may reuse an empty group's id for an unrelated process, so a group is signalled only if it has members
@@ -117,6 +123,7 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
     stderr: tails.stderr.bytes(),
     droppedBytes: tails.stdout.totalBytes - stdout.length,
     wallMs: (await exited) - startedMs,
+    wasFrozen,
   };
 }
 
@@ -165,22 +172,25 @@ function notStarted(error: unknown): CommandResult {
     stderr: Buffer.from(messageOf(error)),
     droppedBytes: 0,
     wallMs: 0,
+    wasFrozen: false,
   };
 }
 
-function settlesWithin(work: Promise<unknown>, limitMs: number, signal?: AbortSignal): Promise<boolean> {
+function settlesWithin(work: Promise<unknown>, limitMs: number): Promise<boolean> {
+  return withTimeLimit(limitMs, (timeout) => settlesBefore(work, [timeout]));
+}
+
+function settlesBefore(work: Promise<unknown>, signals: readonly AbortSignal[]): Promise<boolean> {
   return new Promise((resolve, reject) => {
     const finish = (inTime: boolean): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", giveUp);
+      for (const signal of signals) signal.removeEventListener("abort", giveUp);
       resolve(inTime);
     };
     // If this process was stalled, the command may have ended in time with its exit event still queued. Waiting for an
     // immediate lets that event through first.
     const giveUp = (): void => void setImmediate(finish, false);
-    const timer = setTimeout(giveUp, limitMs);
-    if (signal?.aborted) giveUp();
-    signal?.addEventListener("abort", giveUp);
+    if (signals.some(({ aborted }) => aborted)) giveUp();
+    for (const signal of signals) signal.addEventListener("abort", giveUp);
     work.then(() => finish(true), reject);
   });
 }

@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import { codeOf, type Job, type JobReport, messageOf, type Setback, UserError } from "../contract";
 import { Transcript } from "../evaluation";
 import { TooMuchOutput } from "../git";
-import { NO_FACTS, type Variation } from "../search";
+import { NO_FACTS, ROOT_ORDINAL, type Variation } from "../search";
 import { type Ending, evaluate, type JobLink, type JobRun, tryProposal } from "./evaluate";
 import { runAddition } from "./makers/addition";
 import { proposeGenes } from "./makers/genes";
@@ -27,7 +27,8 @@ export async function runJob(bench: Workbench, job: Job, link: JobLink): Promise
   const { mask } = bench.checkout;
   const transcript = new Transcript(mask);
   const log = (entry: string): void => transcript.add(entry);
-  const step = { ordinal: job.ordinal, signal: link.signal, onStage: link.onStage, log };
+  const isExact = job.ordinal !== ROOT_ORDINAL && job.reference === null;
+  const step = { ordinal: job.ordinal, signal: link.signal, onStage: link.onStage, log, isExact };
   const run: JobRun = { bench, job, link, step };
 
   const { variation } = job.plan;

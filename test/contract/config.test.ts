@@ -20,7 +20,7 @@ test("the defaults are the documented ones", () => {
     ordering: "ordinal",
     maxUnfinishedJobs: 8,
     budget: { jobs: 200, agentCalls: null, minutes: null, usd: null },
-    evaluator: { timeoutSeconds: 900, repeats: 1, exclusive: false },
+    evaluator: { timeoutSeconds: 900, repeats: 1, exclusive: "under-noise" },
     search: {
       seed: 0,
       islands: ["main"],

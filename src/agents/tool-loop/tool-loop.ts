@@ -1,4 +1,6 @@
 import type { AskModel, ModelMessage, NamedAgent, Usage } from "../../contract";
+import { withTimeLimit } from "../../host";
+import type { Pass, PassResult } from "../agent";
 import { type Agent, addUsage } from "../agent";
 import { speakOf, timedOut } from "../fault";
 import { createTools } from "./tools";
@@ -16,8 +18,7 @@ const LAST_TURN = "This is your last turn. Give your final answer now, without c
 
 /** Makes a coding agent of a bare language model. */
 export function toolLoopAgent(config: Extract<NamedAgent, { type: "openai" | "vscode" }>, ask: AskModel): Agent {
-  return async (pass) => {
-    const timeout = AbortSignal.timeout(Math.ceil(config.timeoutSeconds * 1000));
+  const converse = async (pass: Pass, timeout: AbortSignal): Promise<PassResult> => {
     const signal = AbortSignal.any([pass.signal, timeout]);
     const tools = createTools(pass.place, { canEdit: pass.kind !== "plan", signal });
     const settings = { model: config.model ?? null, options: config.options, tools: tools.descriptions };
@@ -51,6 +52,7 @@ export function toolLoopAgent(config: Extract<NamedAgent, { type: "openai" | "vs
       return { summary: "", usage, fault: timedOut(config) };
     }
   };
+  return (pass) => withTimeLimit(config.timeoutSeconds * 1000, (timeout) => converse(pass, timeout));
 }
 
 function withoutOldOutput(messages: readonly ModelMessage[]): ModelMessage[] {

@@ -17,7 +17,7 @@ export interface Budget {
   readonly usd: number | null;
 }
 
-export type EvaluatorConfig = EvaluatorSection & { readonly exclusive: boolean };
+export type EvaluatorConfig = Omit<EvaluatorSection, "exclusive"> & { readonly exclusive: boolean | "under-noise" };
 
 /** A valid config with every default filled in. It is plain JSON, and holds no key. */
 export interface Config {
@@ -71,7 +71,7 @@ export function resolveConfig(file: ConfigFile, defaultName: string): Config {
     },
     evaluator: {
       ...file.evaluator,
-      exclusive: file.evaluator.exclusive ?? file.objectives.some(({ name }) => isTime(name)),
+      exclusive: file.evaluator.exclusive ?? (file.objectives.some(({ name }) => isTime(name)) || "under-noise"),
     },
     agents,
     embedding: file.behavior.embedding ?? null,

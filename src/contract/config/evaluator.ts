@@ -90,7 +90,7 @@ export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
       .boolean()
       .optional()
       .describe(
-        'Nothing else of the evaluator runs on the host during "command". Default: true for a wall_ms, cpu_ms or bench_ms objective.',
+        'Nothing else of the evaluator runs on the host during "command". Default: true unless the root measured the same each time.',
       ),
   })
   .refine(({ command, records }) => command !== undefined || records !== undefined, {

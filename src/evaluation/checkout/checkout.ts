@@ -8,9 +8,11 @@ import { type CommandContext, runCheck, runSetup, type StepOptions } from "../co
 import { type Measured, runMeasurement } from "../measure";
 import type { Yardstick } from "../readers/conform";
 import { secretMask, withheldVariables } from "../secrets";
-import { copyFromWorkspace } from "./copy";
+import { assertSameCopies, copyFromWorkspace, fingerprintCopies } from "./copy";
+import { OutwardLinks } from "./links";
 import { lockfileFingerprint } from "./lockfiles";
 import { UntrackedFiles } from "./untracked";
+import { isolateVariables } from "./variables";
 
 export interface CheckoutOptions {
   /** LORELEY_WORKER; 0 by default. */
@@ -34,7 +36,9 @@ export class Checkout {
   /** The lockfiles for which the set-up is in place. */
   private setUpFor: string | null = null;
   private killSetupBackground: (() => Promise<void>) | null = null;
-  private undoAgent: (() => boolean) | null = null;
+  private undoAgent: (() => void) | null = null;
+  private readonly links: OutwardLinks;
+  private readonly variables: Variables;
 
   private constructor(
     readonly experiment: Experiment,
@@ -48,6 +52,14 @@ export class Checkout {
     this.objects = workTree.objects;
     this.mask = secretMask(config, { ...process.env, ...options.env });
     this.untracked = new UntrackedFiles(this.top, workspace.prefix, config.evaluator.keep);
+    this.links = new OutwardLinks(workspace.top, this.top, join(scratch.path, "linked"));
+    const inherited = { ...process.env, ...options.env };
+    const places = { source: workspace.top, top: this.top, builds: join(scratch.path, "builds") };
+    this.variables = {
+      ...options.env,
+      ...isolateVariables(inherited, config.evaluator.passEnv, places),
+      ...withheldVariables(config, inherited),
+    };
   }
 
   /** It is empty until `moveTo`, and must be closed. */
@@ -72,6 +84,11 @@ export class Checkout {
     return this.untracked.owns(path);
   }
 
+  /** The links that `copy` and `setup` made, from the top. */
+  get setupLinks(): readonly string[] {
+    return this.untracked.links;
+  }
+
   /** Leaves exactly the commit's files, the set-up's and the kept caches. Gives the failure of `setup`, if any. */
   async moveTo(commit: string, step: StepOptions = {}): Promise<Failure | null> {
     step.signal?.throwIfAborted();
@@ -79,19 +96,22 @@ export class Checkout {
     const tracked = await this.workTree.list(commit);
     const { setup, copy } = this.experiment.config.evaluator;
     const lockfiles = setup ? lockfileFingerprint(tracked) : "";
-    await this.recycle(tracked, lockfiles);
+    await this.recycle(tracked, lockfiles, step);
     if (this.setUpFor !== null || (!setup && copy.length === 0)) return null;
 
     if (copy.length > 0) {
       const count = await copyFromWorkspace(this.experiment.workspace, copy, this.top);
+      const { copied } = this.experiment;
+      if (copied) assertSameCopies(copied.hashes, (await fingerprintCopies(this.experiment, copied.root)).hashes);
       step.log?.(`Files copied from the workspace: ${count}`);
     }
     const failure = await runSetup(this.commandContext(), step, (kill) => {
       this.killSetupBackground = kill;
     });
     if (failure) return failure;
+    this.workTree.adoptRepository();
     // What is evaluated is the commit, even where the set-up rewrote one of its files.
-    await this.workTree.write(tracked);
+    await this.write(tracked);
     this.untracked.adopt(tracked);
     this.setUpFor = lockfiles;
     return null;
@@ -99,7 +119,7 @@ export class Checkout {
 
   /** Call before an agent works here. The next `moveTo` then trusts nothing that the agent has touched. */
   lendToAgent(): void {
-    if (this.tracked) this.undoAgent ??= this.untracked.watch(this.tracked);
+    if (this.tracked) this.undoAgent ??= this.untracked.watchCaches(this.tracked);
   }
 
   /** Null when `evaluator.check` passes, or there is none. */
@@ -131,16 +151,19 @@ export class Checkout {
     tidyEvaluatorLock();
   }
 
-  private async recycle(tracked: TrackedFolder, lockfiles: string): Promise<void> {
+  private async recycle(tracked: TrackedFolder, lockfiles: string, { log }: StepOptions): Promise<void> {
     const { undoAgent, tracked: previous } = this;
     this.undoAgent = null;
     this.tracked = tracked;
     try {
-      if (undoAgent) this.workTree.distrustRepository();
-      const isSetupUntouched = undoAgent?.() ?? true;
-      if (!isSetupUntouched || this.setUpFor !== lockfiles) await this.forgetSetup();
+      undoAgent?.();
+      if (this.setUpFor !== lockfiles || this.workTree.willLoseSetup()) await this.forgetSetup();
       await this.reset(tracked);
-      if (this.untracked.isSetupComplete()) return;
+      const spoiled = this.untracked.findSpoiled();
+      if (spoiled === null) return;
+      log?.(
+        `The set-up's ${spoiled} has changed, so it is made again. If that is a cache, name it in "evaluator.keep".`,
+      );
     } catch (error) {
       // A command may leave anything behind, such as a folder that cannot be read. A fault of git itself recurs below.
       if (!previous || !(error instanceof UserError || codeOf(error))) throw error;
@@ -153,7 +176,12 @@ export class Checkout {
   /** Cleaning comes first, so git restores a file that the system spells differently, and sees no stray attributes. */
   private async reset(tracked: TrackedFolder): Promise<void> {
     this.untracked.clean(tracked);
+    await this.write(tracked);
+  }
+
+  private async write(tracked: TrackedFolder): Promise<void> {
     await this.workTree.write(tracked);
+    this.links.redirect(tracked);
   }
 
   private async forgetSetup(): Promise<void> {
@@ -167,8 +195,7 @@ export class Checkout {
     const { config, workspace } = this.experiment;
     const resultFile = join(this.scratch.path, "result.json");
     const env = {
-      ...this.options.env,
-      ...withheldVariables(config, { ...process.env, ...this.options.env }),
+      ...this.variables,
       LORELEY_COMMIT: this.tracked?.repository?.commit,
       LORELEY_WORKER: `${this.options.worker ?? 0}`,
       LORELEY_WORKSPACE: workspace.dir,

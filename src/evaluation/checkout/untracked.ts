@@ -1,4 +1,4 @@
-import { type Dirent, lstatSync, readdirSync } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
 import { posix } from "node:path";
 import { pathMatcher } from "../../agents";
 import { fromRaw, type TrackedFolder, toRaw } from "../../git";
@@ -7,10 +7,16 @@ import { removeTree } from "../../host";
 /** Some file systems keep times to two seconds, so a younger folder can change again without its time showing it. */
 const COARSEST_TIME_MS = 2100;
 
+/** Caches that their programs make again. One that a later command has changed is removed, which saves a set-up. */
+const DISPOSABLE = /\/(?:__pycache__|\.cache|\.vite)\//;
+/** What a server that the set-up started goes on writing. */
+const LOG_FILE = /(?:\.log|(?:^|\/)nohup\.out)$/;
+
 interface Found {
   /** Raw, from the checkout's top. */
   readonly path: string;
   readonly isFolder: boolean;
+  readonly isLink: boolean;
 }
 
 /**
@@ -21,7 +27,9 @@ export class UntrackedFiles {
   private readonly rawTop: string;
   private readonly isKept: (path: string) => boolean;
   private readonly listings = new Map<string, { readonly changedMs: number; readonly entries: Dirent[] }>();
-  private made = new Set<string>();
+  /** What the set-up made, each with its state then. */
+  private made = new Map<string, string | null>();
+  private madeLinks: readonly string[] = [];
   private madeTops: readonly string[] = [];
 
   constructor(
@@ -52,34 +60,46 @@ export class UntrackedFiles {
     // Python trusts bytecode whose source has the same size and second, as two quick candidates' may.
     const tops = this.untrackedIn(tracked, "").filter(({ path }) => posix.basename(path) !== "__pycache__");
     this.madeTops = tops.map(({ path }) => path);
-    this.made = new Set(tops.flatMap((top) => this.outsideCaches(top)).map(({ path }) => path));
+    const made = tops.flatMap((top) => this.outsideCaches(top));
+    this.made = new Map(made.map(({ path }) => [path, this.stateOfMade(path)]));
+    this.madeLinks = made.filter(({ isLink }) => isLink).map(({ path }) => fromRaw(path));
   }
 
   disown(): void {
-    this.made = new Set();
+    this.made = new Map();
+    this.madeLinks = [];
     this.madeTops = [];
     this.listings.clear();
   }
 
-  isSetupComplete(): boolean {
-    return this.madeTops.every((path) => this.stampOf(path) !== null);
+  /** The links that the set-up made, from the top. */
+  get links(): readonly string[] {
+    return this.madeLinks;
   }
 
-  /**
-   * Notes the state of all that lasts. The function that it returns removes the caches that have changed since, and
-   * tells whether the set-up's files are as they were.
-   */
-  watch(tracked: TrackedFolder): () => boolean {
-    const lasting = this.untrackedIn(tracked, "").flatMap((top) => this.outsideCaches(top));
-    const before = new Map(lasting.map((found) => [found.path, this.stateOf(found)]));
+  /** The first of the set-up's files that has changed or gone, from the top; null when all are as it left them. */
+  findSpoiled(): string | null {
+    for (const [path, state] of this.made) {
+      if (this.stateOfMade(path) === state) continue;
+      if (!DISPOSABLE.test(path)) return fromRaw(path);
+      removeTree(this.locate(path));
+      this.made.delete(path);
+    }
+    return null;
+  }
+
+  /** Notes the state of the caches. The function that it returns removes those that have changed since. */
+  watchCaches(tracked: TrackedFolder): () => void {
+    const caches = (): Found[] =>
+      this.keep.length === 0
+        ? []
+        : this.untrackedIn(tracked, "")
+            .flatMap((top) => this.outsideCaches(top))
+            .filter(({ path }) => this.isKept(path));
+    const before = new Map(caches().map((found) => [found.path, this.stateOf(found)]));
     return () => {
-      const now = this.untrackedIn(tracked, "").flatMap((top) => this.outsideCaches(top));
-      const unchanged = new Set<string>();
-      for (const found of now) {
-        if (before.get(found.path) === this.stateOf(found)) unchanged.add(found.path);
-        else if (this.isKept(found.path)) removeTree(this.locate(found.path));
-      }
-      return lasting.every(({ path }) => unchanged.has(path) || !this.made.has(path));
+      for (const found of caches())
+        if (before.get(found.path) !== this.stateOf(found)) removeTree(this.locate(found.path));
     };
   }
 
@@ -112,17 +132,20 @@ export class UntrackedFiles {
     return [found, ...this.childrenOf(found).flatMap((child) => this.outsideCaches(child))];
   }
 
-  /** A cache is judged as a whole. Another folder may gain files, since `clean` removes them. */
-  private stateOf(found: Found): string | null {
-    if (!found.isFolder) return this.stampOf(found.path);
-    if (!this.isKept(found.path)) return "folder";
-    return [this.stampOf(found.path), ...this.childrenOf(found).map((child) => this.stateOf(child))].join();
+  /** Of a cache, which is judged as a whole. */
+  private stateOf(found: Found): string {
+    return [stampOf(this.statusOf(found.path)), ...this.childrenOf(found).map((child) => this.stateOf(child))].join();
   }
 
-  /** No program can set a file's change time back. */
-  private stampOf(path: string): string | null {
-    const stats = lstatSync(this.locate(path), { throwIfNoEntry: false });
-    return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : null;
+  /** A folder may gain files, since `clean` removes them. */
+  private stateOfMade(path: string): string | null {
+    const stats = this.statusOf(path);
+    const mayChange = stats?.isDirectory() || LOG_FILE.test(path) || this.isKept(path);
+    return stats && mayChange ? `${stats.isDirectory()}` : stampOf(stats);
+  }
+
+  private statusOf(path: string): Stats | undefined {
+    return lstatSync(this.locate(path), { throwIfNoEntry: false });
   }
 
   private childrenOf({ path, isFolder }: Found): Found[] {
@@ -148,10 +171,19 @@ export class UntrackedFiles {
   }
 }
 
+/**
+ * No program can set a file's change time back. But pnpm and uv link one file into many checkouts, and each new link
+ * sets that time.
+ */
+function stampOf(stats: Stats | undefined): string | null {
+  if (!stats) return null;
+  return `${stats.ino} ${stats.size} ${stats.mode} ${stats.isFile() && stats.nlink > 1 ? stats.mtimeMs : stats.ctimeMs}`;
+}
+
 function below(path: string, name: string): string {
   return path === "" ? name : `${path}/${name}`;
 }
 
 function foundIn(path: string, entry: Dirent): Found {
-  return { path: below(path, entry.name), isFolder: entry.isDirectory() };
+  return { path: below(path, entry.name), isFolder: entry.isDirectory(), isLink: entry.isSymbolicLink() };
 }

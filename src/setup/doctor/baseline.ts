@@ -73,7 +73,9 @@ export function estimateRun(config: Config, baseline: Baseline, processes: numbe
   const allJobs = search.genes.length > 0 ? budget.jobs : Math.min(budget.jobs, budget.agentCalls ?? budget.jobs);
   const jobs = Math.max(0, allJobs - jobsDone);
   const atOnce = Math.min(processes, config.maxUnfinishedJobs);
-  const jobMs = checkMs / atOnce + measureMs / (evaluator.exclusive ? 1 : atOnce);
+  const isNoisy = Object.values(baseline.noise).some(({ deviation }) => deviation > 0);
+  const isAlone = evaluator.exclusive === "under-noise" ? isNoisy : evaluator.exclusive;
+  const jobMs = checkMs / atOnce + measureMs / (isAlone ? 1 : atOnce);
   const totalMs = Math.round(setupMs + jobs * jobMs);
   return { jobs, processes, evaluationMs: Math.round(checkMs + measureMs), totalMs, hasAgents: agents.length > 0 };
 }
@@ -90,7 +92,7 @@ function checkNoise(name: string, noise: Noise): Finding[] {
     warning(
       "noise",
       `"${name}" is so noisy that a gain below ${shareText(noise.detectableGain, noise)} may not be told from luck.`,
-      'Raise "evaluator.repeats", set "evaluator.exclusive" to true, lengthen the benchmark, or count work in place of time.',
+      'Raise "evaluator.repeats", lengthen the benchmark, or count work in place of time.',
     ),
   ];
 }

@@ -9,7 +9,7 @@ const NAME = String.raw`[^\s/\\"'\x60:;=,()<>|]+`;
 const START = String.raw`(?<![\p{L}\p{N}_.~/}-])`;
 const END = String.raw`(?![\p{L}\p{N}_-]|\.[\p{L}\p{N}])`;
 const SCRATCH_CHECKOUT = String.raw`(?:[A-Za-z]:)?(?:${SEPARATOR}${NAME})*?${SEPARATOR}loreley-[\d-]+[0-9a-f]{8}${SEPARATOR}\d+${SEPARATOR}worktree`;
-const ANY_HOME = String.raw`(?:[A-Za-z]:)?${SEPARATOR}(?:home|Users)${SEPARATOR}${NAME}`;
+const ANY_HOME = `(?:[A-Za-z]:)?${SEPARATOR}(?:home|Users)${SEPARATOR}${NAME}`;
 
 /** Spells paths in the repository from the config's folder, and those in a home or temporary folder from there. */
 export function withoutPrivatePaths(text: string, { dir, top, prefix }: Workspace): string {
