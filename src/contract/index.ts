@@ -117,6 +117,7 @@ export {
   type Comparison,
   type ExperimentFacts,
   type ProofOptions,
+  ProofStopped,
   toVerdictCheck,
   VERDICT,
   type Verification,

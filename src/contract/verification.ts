@@ -1,4 +1,5 @@
 import type { Check, Facts } from "../search";
+import { UserError } from "./errors";
 
 export type VerifyVerdict = "improved" | "trade-off" | "no-difference" | "worse" | "failed";
 
@@ -44,6 +45,13 @@ export interface ProofOptions {
   readonly onProgress?: ((message: string, share?: number) => void) | undefined;
   /** Laid over this process's environment. */
   readonly env?: Readonly<Record<string, string>> | undefined;
+}
+
+/** A proof was stopped. Its words say what was kept, so front ends show them in place of their own. */
+export class ProofStopped extends UserError {
+  constructor(problem: string, remedy: string) {
+    super(problem, remedy, "interrupted");
+  }
 }
 
 /** The name of the check that `verify` stores. */

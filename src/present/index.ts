@@ -14,7 +14,7 @@ export {
   shortHash,
   withThousands,
 } from "./format";
-export { shrunkText } from "./shrunk";
+export { againstOriginalText, shrunkText, unfinishedText } from "./shrunk";
 export {
   effectText,
   estimateOf,

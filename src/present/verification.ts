@@ -22,7 +22,7 @@ export function verificationsText(verifications: readonly Verification[]): strin
 }
 
 /** Such as "throughput +4.2% (+3.1% to +5.3%), size -2.0%". */
-export function changesText({ objectives }: Verification): string {
+export function changesText({ objectives }: Pick<Verification, "objectives">): string {
   const changes = Object.entries(objectives).map(([name, comparison]) => {
     const { baseline, change, low, high } = comparison;
     return `${name} ${formatDifference(change, baseline)}${low === high ? "" : ` (${intervalText(comparison)})`}`;

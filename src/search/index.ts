@@ -10,6 +10,7 @@ export { at, clamp, mean, median, sum, thinned } from "./arrays";
 export { createStrategy } from "./create-strategy";
 export { editsAfter, hasRun } from "./edits/combinations";
 export { compose } from "./edits/compose";
+export { contrast, type Difference, type Effects, fitEffects, varianceOf } from "./edits/regression";
 export { Front } from "./front";
 export { readPopulation } from "./generational/population";
 export { type IslandProgress, readProgress } from "./generational/progress";
@@ -101,10 +102,9 @@ export {
   planLooks,
 } from "./statistics/comparison";
 export { minimize } from "./statistics/delta-debugging";
-export { differencesOf, measurePair, type Pair, valuesOf } from "./statistics/pairs";
-export { pseudoMedian } from "./statistics/signed-rank";
+export { type Pair, valuesOf } from "./statistics/pairs";
 export { deviationOf, isConstant } from "./statistics/spread";
-export { isAsGood, PILOT_PAIRS, type Tolerance, toleranceOf } from "./statistics/tolerance";
+export { isClear, isWithin, type Loss, Tolerance } from "./statistics/tolerance";
 export type { Answer, Question, SearchHistory, Strategy } from "./strategy";
 export { dot, factorise, rowStart, solveLower } from "./surrogate/cholesky";
 export { type Candidate, type Outcome, type Plan, ROOT_ORDINAL, type Variation } from "./trial";

@@ -11,7 +11,7 @@ import {
   verifyCommits,
   writeReport,
 } from "../../api";
-import { type ProofOptions, UserError } from "../../contract";
+import { type ProofOptions, ProofStopped, UserError } from "../../contract";
 import { diagnosisText, shortHash, shrunkText, verificationsText } from "../../present";
 import {
   type CommonOptions,
@@ -70,7 +70,11 @@ export function addProofCommands(program: Command): void {
       if (results.some(({ verdict }) => verdict === "failed")) process.exitCode = 1;
     });
 
-  experimentCommand(program, "shrink", "cut a candidate down to the hunks that matter, as one commit on the root")
+  experimentCommand(
+    program,
+    "shrink",
+    "cut a candidate down to the edits and hunks that matter, as one commit on the root",
+  )
     .argument("<commit>", COMMIT_HELP)
     .option("--max-evaluations <n>", "the budget of evaluations", wholeNumber(1), DEFAULT_MAX_EVALUATIONS)
     .action(async (revision: string, options: CommonOptions & { maxEvaluations: number }) => {
@@ -81,6 +85,7 @@ export function addProofCommands(program: Command): void {
       const hash = shortHash(shrunk.commit);
       const next = `Next: \`loreley verify ${hash}\`, then \`loreley report ${hash}\` and \`loreley branch ${hash}\`.`;
       printResult(options, shrunk, () => `${shrunkText(shrunk)}\n\n${next}`);
+      if (shrunk.isStopped) process.exitCode = 1;
     });
 
   experimentCommand(program, "report", "describe a candidate in Markdown, for a pull request")
@@ -112,13 +117,13 @@ export async function interruptible<T>(work: (options: ProofOptions) => Promise<
     return await work({ signal, onProgress });
   } catch (error) {
     // The terminal interrupts git as well, whose complaint would only confuse.
-    throw signal.aborted && !(error instanceof VerifyStopped) ? signal.reason : error;
+    throw signal.aborted && !(error instanceof ProofStopped) ? signal.reason : error;
   } finally {
     process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
   }
 }
 
 function isSameStep(message: string, other: string): boolean {
-  const step = (text: string): string => text.replace(/,.*|\d+/g, "");
+  const step = (text: string): string => text.replace(/[,:].*|\d+/g, "");
   return step(message) === step(other);
 }

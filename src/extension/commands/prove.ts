@@ -1,8 +1,17 @@
 // Checking the set-up, and proving, shrinking and describing a gain. Each step's result leads to the next.
 import * as vscode from "vscode";
 import { runDoctor, shrinkCommit, VerifyStopped, verifyCommits, writeReport } from "../../api";
-import type { ProofOptions, Verification } from "../../contract";
-import { changesText, countOf, diagnosisText, shrunkText, VERDICTS, verificationsText } from "../../present";
+import { type ProofOptions, ProofStopped, type Verification } from "../../contract";
+import {
+  againstOriginalText,
+  changesText,
+  countOf,
+  diagnosisText,
+  shrunkText,
+  unfinishedText,
+  VERDICTS,
+  verificationsText,
+} from "../../present";
 import { describeChanges, nameOf } from "../describe";
 import { textUri } from "../documents";
 import { storedKeys } from "../keys";
@@ -40,19 +49,27 @@ export async function verify(call: Call): Promise<void> {
 export async function shrink(call: Call): Promise<void> {
   const chosen = await candidateOf(call, "Shrink Patch");
   const { session, watch, name, root, status } = chosen;
+  const target = { experiment: session.configPath, commit: chosen.commit };
+  const again = commandButtons({ "Shrink Again": "loreley.shrink" }, target);
   const shrunk = await prove(call, session, `Shrinking ${name}`, (options) =>
-    shrinkCommit(watch, chosen.commit, options),
+    shrinkCommit(watch, chosen.commit, options).catch((error: unknown) => {
+      if (error instanceof ProofStopped) notify("info", `${error.problem} ${error.remedy}`, again);
+      throw error;
+    }),
   );
   const { commit, hunksBefore, hunksAfter, isMinimal } = shrunk;
   await session.refresh();
   await showDiff({ ...chosen, commit, name: `${name} shrunk` }, root);
   const changes = describeChanges({ ...status, baseline: shrunk.baseline }, { ...shrunk, intervals: null });
-  const caveat = isMinimal ? "" : " The evaluations ran out before every hunk was tried.";
-  notify("info", `${name} needs ${hunksAfter} of its ${countOf(hunksBefore, "hunk")}: ${changes}.${caveat}`, {
-    ...commandButtons(
-      { Verify: "loreley.verify", "Create Branch": "loreley.branch" },
-      { experiment: session.configPath, commit },
-    ),
+  const sentences = [
+    `${name} ${isMinimal ? "needs" : "is down to"} ${hunksAfter} of its ${countOf(hunksBefore, "hunk")}: ${changes}.`,
+    ...(hunksAfter < hunksBefore ? [`Against ${name}: ${againstOriginalText(shrunk)}.`] : []),
+    ...(isMinimal ? [] : [unfinishedText(shrunk)]),
+  ];
+  const result = { ...target, commit };
+  notify("info", sentences.join(" "), {
+    ...commandButtons({ Verify: "loreley.verify" }, result),
+    ...(isMinimal ? commandButtons({ "Create Branch": "loreley.branch" }, result) : again),
     Details: () => showText("shrink.txt", shrunkText(shrunk)),
   });
 }

@@ -1,113 +1,141 @@
-import { type KeptPart, type ProofOptions, type Shrunk, UserError } from "../../contract";
+import { type ProofOptions, ProofStopped, type Shrunk, UserError } from "../../contract";
 import { withTrialCheckout } from "../../evaluation";
-import { GitObjects, readCommit, subjectOf, writeCommit } from "../../git";
+import { GitObjects } from "../../git";
 import { countOf, shortHash } from "../../present";
-import { at, fromScores, minimize, type Objective } from "../../search";
+import type { ExperimentStandings } from "../../store";
 import { type ReadExperiment, requireComparable } from "../comparable";
-import { shrunkMessage } from "./message";
-import { type Part, splitChange } from "./parts";
-import { storeShrunk } from "./store";
-import { pilotEvaluations, Trials } from "./trials";
+import { KnownNoise } from "../known-noise";
+import { Notebook } from "../notebook";
+import { Pace } from "../pace";
+import { Judge, pilotEvaluations } from "./judge";
+import { contrastsOf, Variants } from "./levels";
+import { expectedEvaluations, prune } from "./prune";
+import { type Outcome, storeResult } from "./result";
+import { OutOfEvaluations, Trials } from "./trials";
 
 export const DEFAULT_MAX_EVALUATIONS = 300;
+/** A second call goes on from the first one's measurements, unless the machine has had this long to change. */
+const REUSE_MS = 24 * 60 * 60 * 1000;
 
 export interface ShrinkOptions extends ProofOptions {
   readonly maxEvaluations?: number | undefined;
 }
 
-/** A commit on the root with only these parts; one tree has one commit. Null when they leave a gene unreadable. */
-type CommitWith = (parts: readonly Part[]) => Promise<string | null>;
-
-/** Finds a small part of the change from the root to `original` that is as good, and commits it on the root. */
+/**
+ * Finds a small part of the change from the root to `original` that is as good, and commits it on the root. When it is
+ * stopped after it has removed something, it gives what it has.
+ */
 export async function shrinkCommit(
   source: ReadExperiment,
   original: string,
   options: ShrinkOptions = {},
 ): Promise<Shrunk> {
   const { experiment } = source;
-  const { search } = experiment.config;
-  const { maxEvaluations = DEFAULT_MAX_EVALUATIONS, onProgress } = options;
   const standings = await requireComparable(source);
-  const { isNoisy } = standings;
-  const root = standings.root.commit;
-  assertBudget(maxEvaluations, isNoisy);
-  const objects = new GitObjects(experiment.workspace.top);
+  const notebook = new Notebook(experiment, "shrink");
+  // Ctrl-C ends git too, so the result is stored through a git process of its own.
+  const withVariants = async <T>(use: (variants: Variants) => Promise<T>): Promise<T> => {
+    const objects = new GitObjects(experiment.workspace.top);
+    return use(new Variants(objects, experiment, standings.root.commit, original)).finally(() => objects.close());
+  };
   try {
-    const [base, whole] = await Promise.all([readCommit(objects, root), readCommit(objects, original)]);
-    if (base.tree === whole.tree) {
-      throw new UserError(`${shortHash(original)} does not differ from the root.`, "Name another commit.", "no-gain");
-    }
-    const { files, treeWith } = await splitChange(objects, experiment, base.tree, whole.tree);
-    const hunksBefore = files.flat().length;
-    const commitTree = (tree: string, message: string): Promise<string> =>
-      writeCommit(objects, { tree, parents: [root], seconds: Math.max(base.seconds, whole.seconds) + 1, message });
-    const commitWith: CommitWith = async (parts) => {
-      const tree = await treeWith(parts);
-      if (tree === base.tree || tree === whole.tree) return tree === base.tree ? root : original;
-      return tree && commitTree(tree, "Try a part of a change");
-    };
-
-    onProgress?.(`Measuring the root and ${shortHash(original)}, which has ${countOf(hunksBefore, "hunk")}`);
-    return await withTrialCheckout(experiment, options, 0, (wholeCheckout) =>
-      withTrialCheckout(experiment, options, 1, async (trialCheckout) => {
-        const trials = await Trials.start({
-          search,
-          isNoisy,
-          yardstick: standings.of(root)?.measured ?? undefined,
-          maxEvaluations,
-          root,
-          whole: original,
-          wholeCheckout,
-          trialCheckout,
-        });
-        if (await trials.isAsGood(root)) throw nothingToKeep(original);
-        const { kept, isMinimal } = await minimize(files, async (parts) => {
-          const spent = `${trials.evaluations} of at most ${maxEvaluations} evaluations`;
-          onProgress?.(`Trying ${parts.length} of ${hunksBefore} hunks (${spent})`);
-          const commit = await commitWith(parts);
-          return commit !== null && trials.isAsGood(commit);
-        });
-
-        onProgress?.("Measuring what each kept hunk contributes");
-        const best = (await commitWith(kept)) ?? original;
-        const measured = await measureParts(search.objectives, trials, commitWith, { root, best, kept });
-        options.signal?.throwIfAborted();
-        const message = shrunkMessage({ commit: original, message: whole.message }, kept);
-        const { tree } = await readCommit(objects, best);
-        const commit = await commitTree(tree, message);
-        const { evaluations } = trials;
-        const shrunk = { commit, original, hunksBefore, hunksAfter: kept.length, evaluations, isMinimal, ...measured };
-        await storeShrunk(experiment, standings, shrunk, { tree, subject: subjectOf(message) });
-        return shrunk;
-      }),
+    const outcome = await withVariants((variants) =>
+      reduce({ source, standings, notebook, variants, original }, options),
+    );
+    return await withVariants((variants) => storeResult(source, variants, notebook, outcome));
+  } catch (error) {
+    if (!options.signal?.aborted) throw error;
+    throw new ProofStopped(
+      "Interrupted before anything could be removed. The measurements so far are kept.",
+      "Shrink it again to go on from there.",
     );
   } finally {
-    await objects.close();
+    await notebook.save();
   }
 }
 
-/** A part's contribution is what is lost when it alone is left out. */
-async function measureParts(
-  objectives: readonly Objective[],
-  trials: Trials,
-  commitWith: CommitWith,
-  { root, best, kept }: { root: string; best: string; kept: readonly Part[] },
-): Promise<Pick<Shrunk, "baseline" | "objectives" | "parts">> {
-  const scores = (await trials.scoresOf(best)) ?? [];
-  const parts: KeptPart[] = [];
-  for (const part of kept) {
-    const rest = await commitWith(kept.filter((other) => other !== part));
-    const without = rest === null ? null : await trials.scoresOf(rest);
-    const gains = without?.map((score, objective) => at(scores, objective) - score);
-    parts.push({
-      path: part.path,
-      description: part.description,
-      contribution: gains ? fromScores(objectives, gains) : null,
-      failureWithout: rest === null ? "conflict" : trials.failureOf(rest),
-    });
+interface Work {
+  readonly source: ReadExperiment;
+  readonly standings: ExperimentStandings;
+  readonly notebook: Notebook;
+  readonly variants: Variants;
+  readonly original: string;
+}
+
+async function reduce(
+  { source, standings, notebook, variants, original }: Work,
+  options: ShrinkOptions,
+): Promise<Outcome> {
+  const { experiment, state } = source;
+  const { search } = experiment.config;
+  const { maxEvaluations = DEFAULT_MAX_EVALUATIONS, onProgress, signal } = options;
+  const root = standings.root.commit;
+  const { isNoisy } = new KnownNoise(search, state.facts.measurements);
+  assertBudget(maxEvaluations, isNoisy);
+  const hunksBefore = (await variants.split(original)).files.flat().length;
+  if (hunksBefore === 0) {
+    throw new UserError(`${shortHash(original)} does not differ from the root.`, "Name another commit.", "no-gain");
   }
-  const baseline = fromScores(objectives, (await trials.scoresOf(root)) ?? []);
-  return { baseline, objectives: fromScores(objectives, scores), parts };
+  const held = state.facts.candidates.find(({ commit }) => commit === original)?.edits ?? [];
+  const edits = standings.edits.filter(({ job }) => held.includes(job)).sort((a, b) => a.job - b.job);
+  const byEdit = variants.byEdit(edits, contrastsOf(standings));
+
+  const pace = new Pace(standings);
+  let step = `Measuring the root and ${shortHash(original)} with its ${countOf(hunksBefore, "hunk")}`;
+  let expected = pilotEvaluations(isNoisy) + (isNoisy ? 12 : 2) * hunksBefore;
+  const report = (done: number): void => {
+    // A guess that has run out grows with the work, so the time that is left never reads as none.
+    const left = Math.min(maxEvaluations - done, Math.max(expected - done, Math.ceil(done / 5)));
+    const spent = `${done} of at most ${maxEvaluations} evaluations`;
+    onProgress?.(`${step}: ${spent}${pace.leftText(left)}`, done / (done + left));
+  };
+  report(0);
+
+  return withTrialCheckout(experiment, options, 0, (first) =>
+    withTrialCheckout(experiment, options, 1, async (second) => {
+      const trials: Trials = new Trials({
+        search,
+        isNoisy,
+        maxEvaluations,
+        yardstick: standings.of(root)?.measured ?? undefined,
+        checkouts: [first, second],
+        stored: notebook
+          .ownAmong(state.facts.measurements)
+          .filter(({ timeMs }) => Date.now() - (timeMs ?? 0) < REUSE_MS),
+        async onMeasured(taken) {
+          notebook.note(taken.commit, taken, taken.reference);
+          await notebook.saveIfDue();
+        },
+        onEvaluation() {
+          if (trials.evaluations === 0) return pace.restart();
+          pace.tick();
+          report(trials.evaluations);
+        },
+      });
+      const judge = await Judge.start(trials, root, original);
+      if (!judge) throw nothingToKeep(original);
+      const outcome = { judge, hunksBefore, edits, droppedEdits: byEdit.dropped };
+      try {
+        if (edits.length > 1) {
+          step = `Trying to leave out each of ${countOf(edits.length, "edit")}`;
+          const later = hunksBefore > edits.length ? expectedEvaluations(judge, hunksBefore) : 0;
+          expected = trials.evaluations + expectedEvaluations(judge, edits.length) + later;
+          await prune(judge, byEdit);
+        }
+        const byHunk = await variants.byHunk(judge.smallest);
+        const hunks = byHunk.groups.flat().length;
+        step = `Trying to leave out each of ${countOf(hunks, "hunk")}`;
+        expected = trials.evaluations + expectedEvaluations(judge, hunks);
+        await prune(judge, byHunk);
+        signal?.throwIfAborted();
+        return { ...outcome, ending: "minimal" };
+      } catch (error) {
+        if (signal?.aborted && judge.smallest !== original) return { ...outcome, ending: "stopped" };
+        if (error instanceof OutOfEvaluations) return { ...outcome, ending: "budget" };
+        throw error;
+      }
+    }),
+  );
 }
 
 function assertBudget(maxEvaluations: number, isNoisy: boolean): void {

@@ -1,169 +1,169 @@
 import type { FailureReason } from "../../contract";
-import type { Yardstick } from "../../evaluation";
-import { CommitFailed, type TrialCheckout } from "../../evaluation";
+import { CommitFailed, type TrialCheckout, type Yardstick } from "../../evaluation";
 import {
   at,
   combineMeasurements,
-  differencesOf,
-  isAsGood,
   judgeMeasurement,
   type Measurement,
-  measurePair,
-  median,
+  type MeasurementFact,
+  type Metrics,
+  metricOf,
   type Pair,
-  PILOT_PAIRS,
-  pseudoMedian,
   Random,
   type SearchSettings,
-  type Tolerance,
-  toleranceOf,
-  toScores,
-  valuesOf,
 } from "../../search";
 
-/** Under noise, a value that is reported rests on this many pairs where the budget allows. */
-const REPORTED_PAIRS = 4;
+type Taken = Measurement & Pick<MeasurementFact, "commit" | "reference">;
 
 export interface TrialSetting {
   readonly search: SearchSettings;
   readonly isNoisy: boolean;
   readonly maxEvaluations: number;
-  readonly root: string;
-  readonly yardstick: Yardstick | undefined;
-  /** The commit with the whole change. It stays in `wholeCheckout`, and every other commit is compared with it. */
-  readonly whole: string;
-  readonly wholeCheckout: TrialCheckout;
-  readonly trialCheckout: TrialCheckout;
+  readonly yardstick?: Yardstick | undefined;
+  readonly checkouts: readonly [TrialCheckout, TrialCheckout];
+  /** From an earlier call. They are used up, in their order, before anything is measured. */
+  readonly stored: readonly Taken[];
+  onMeasured(taken: Taken): Promise<void>;
+  /** Called before each evaluation. */
+  onEvaluation(): void;
 }
 
-interface Trial {
-  /** The reference is the whole change. */
-  readonly pairs: Pair[];
-  readonly measurements: Measurement[];
-  failure: FailureReason | null;
-  isAsGood: boolean | null;
-}
+/** The budget does not allow the next evaluation. */
+export class OutOfEvaluations extends Error {}
 
-export function pilotEvaluations(isNoisy: boolean): number {
-  return 2 * (isNoisy ? PILOT_PAIRS : 1);
-}
-
-/** Tries commits against the whole change, within a budget, and remembers what it has learnt of each. */
+/** Measures commits in pairs, within a budget. Without noise, each commit is measured once. */
 export class Trials {
   /** A measurement counts as one, and so does a set-up or check that fails. */
   evaluations = 0;
-  private readonly known = new Map<string, Trial>();
+  private readonly series = new Map<string, Pair[]>();
+  private readonly measurements = new Map<string, Measurement[]>();
+  private readonly failures = new Map<string, CommitFailed>();
+  private readonly stored: Taken[];
+  private readonly loaded: (string | null)[] = [null, null];
   private readonly random: Random;
-  private tolerances: readonly Tolerance[] = [];
-  private wholeScores: readonly number[] = [];
-  private loaded: string | null = null;
 
-  private constructor(private readonly setting: TrialSetting) {
-    this.random = new Random(setting.search.seed, "shrink", setting.whole);
+  constructor(readonly setting: TrialSetting) {
+    this.stored = [...setting.stored];
+    this.random = new Random(setting.search.seed, "shrink", setting.stored.length);
   }
 
-  /** Measures the root and the whole change, which gives the noise. Throws when either fails. */
-  static async start(setting: TrialSetting): Promise<Trials> {
-    const trials = new Trials(setting);
-    await trials.runPilot();
-    return trials;
+  get evaluationsLeft(): number {
+    return this.setting.maxEvaluations - this.evaluations;
   }
 
-  /** Null when the budget ends first. */
-  async isAsGood(commit: string): Promise<boolean | null> {
-    const trial = this.trialOf(commit);
-    while (trial.isAsGood === null && (await this.extend(commit, trial))) trial.isAsGood = this.decide(trial);
-    return trial.isAsGood;
+  /** The list grows with `extend`. */
+  pairsOf(commit: string, reference: string): readonly Pair[] {
+    return this.seriesOf(commit, reference);
   }
 
-  /** Null for a commit that fails, or that the budget does not reach. */
-  async scoresOf(commit: string): Promise<readonly number[] | null> {
-    if (commit === this.setting.whole) return this.wholeScores;
-    const trial = this.trialOf(commit);
-    const wanted = this.setting.isNoisy ? REPORTED_PAIRS : 1;
-    while (!trial.failure && trial.pairs.length < wanted) if (!(await this.extend(commit, trial))) break;
-    const { pairs } = trial;
-    if (pairs.length === 0) return null;
-    if (!this.setting.isNoisy) return at(pairs, 0).candidate;
-    return this.wholeScores.map((score, objective) => score + pseudoMedian(differencesOf(pairs, objective)));
+  allSeries(): Iterable<readonly Pair[]> {
+    return this.series.values();
   }
 
-  failureOf(commit: string): FailureReason | null {
-    return this.trialOf(commit).failure;
+  /** Why a commit could not be measured, or the constraint that its medians break. */
+  failureOf(commit: string): CommitFailed | null {
+    const known = this.failures.get(commit);
+    const taken = this.measurements.get(commit);
+    if (known || !taken) return known ?? null;
+    const rejection = judgeMeasurement({ ...this.setting.search, measures: null }, combineMeasurements(taken));
+    return rejection && new CommitFailed(commit, rejection);
   }
 
-  private async runPilot(): Promise<void> {
-    const { search, isNoisy, root, whole, wholeCheckout } = this.setting;
-    await wholeCheckout.prepare(whole);
-    await this.load(root);
-    const rootTrial = this.trialOf(root);
-    const ofWhole: Measurement[] = [];
-    while (this.evaluations < pilotEvaluations(isNoisy)) rootTrial.pairs.push(await this.pair(rootTrial, ofWhole));
-    const failure = judgeMeasurement({ ...search, measures: null }, combineMeasurements(ofWhole));
-    if (failure) throw new CommitFailed(whole, failure);
-
-    const gains = rootTrial.pairs.map(({ reference, candidate }) => ({ reference: candidate, candidate: reference }));
-    this.tolerances = search.objectives.map((_, objective) => toleranceOf(gains, objective, search.archive.epsilon));
-    this.wholeScores = search.objectives.map((_, objective) => median(valuesOf(gains, "candidate", objective)));
-    rootTrial.isAsGood = this.decide(rootTrial);
-    this.trialOf(whole).isAsGood = true;
+  reasonOf(commit: string): FailureReason | null {
+    return this.failureOf(commit)?.failure.reason ?? null;
   }
 
-  private decide(trial: Trial): boolean | null {
-    if (trial.failure) return false;
-    const settings = { ...this.setting.search, measures: null };
-    trial.failure = judgeMeasurement(settings, combineMeasurements(trial.measurements))?.reason ?? null;
-    return trial.failure ? false : isAsGood(trial.pairs, this.tolerances);
-  }
-
-  /** Adds a pair or a failure to the trial; false when the budget does not allow that. */
-  private async extend(commit: string, trial: Trial): Promise<boolean> {
-    const { isNoisy, maxEvaluations, trialCheckout } = this.setting;
-    const before = this.evaluations;
-    if (before + (isNoisy ? 2 : 1) > maxEvaluations) return false;
+  /** Measures one more pair. Null when one of the two commits cannot be measured. */
+  async extend(commit: string, reference: string): Promise<Pair | null> {
+    if (this.failures.has(commit) || this.failures.has(reference)) return null;
     try {
-      await this.load(commit);
-      trial.pairs.push(
-        isNoisy
-          ? await this.pair(trial, [])
-          : { reference: this.wholeScores, candidate: await this.measure(trialCheckout, trial.measurements) },
-      );
+      const [ofCommit, ofReference] = await (this.setting.isNoisy
+        ? this.sideBySide(commit, reference)
+        : this.onceEach(commit, reference));
+      const pair = { candidate: this.valuesIn(ofCommit), reference: this.valuesIn(ofReference) };
+      this.seriesOf(commit, reference).push(pair);
+      return pair;
     } catch (error) {
-      if (!(error instanceof CommitFailed) || error.commit !== commit) throw error;
-      this.evaluations = Math.max(this.evaluations, before + 1);
-      trial.failure = error.failure.reason;
+      if (!(error instanceof CommitFailed)) throw error;
+      if (error.stage !== null) this.count();
+      this.failures.set(error.commit, error);
+      return null;
     }
-    return true;
   }
 
-  private pair({ measurements }: Trial, ofWhole: Measurement[]): Promise<Pair> {
-    const { wholeCheckout, trialCheckout } = this.setting;
-    return measurePair(
-      {
-        reference: () => this.measure(wholeCheckout, ofWhole),
-        candidate: () => this.measure(trialCheckout, measurements),
-      },
-      this.random,
-    );
+  /** A coin decides which side goes first, so drift and warm caches favour neither. */
+  private async sideBySide(commit: string, other: string): Promise<[Metrics, Metrics]> {
+    let taken = this.takeStored(commit, other);
+    if (!taken?.reference) {
+      if (this.evaluationsLeft < 2) throw new OutOfEvaluations();
+      const checkouts = [await this.load(commit, other), await this.load(other, commit)];
+      const results: Measurement[] = [];
+      for (const side of this.random.shuffled([0, 1])) results[side] = await this.measure(at(checkouts, side));
+      taken = { ...at(results, 0), commit, reference: { commit: other, metrics: at(results, 1).metrics } };
+      await this.setting.onMeasured(taken);
+    }
+    const metrics = taken.reference?.metrics ?? {};
+    this.remember(commit, taken);
+    this.remember(other, { ...taken, metrics });
+    return [taken.metrics, metrics];
   }
 
-  private async measure(checkout: TrialCheckout, record: Measurement[]): Promise<number[]> {
+  private async onceEach(commit: string, other: string): Promise<[Metrics, Metrics]> {
+    const ofOther = await this.once(other);
+    return [await this.once(commit), ofOther];
+  }
+
+  private async once(commit: string): Promise<Metrics> {
+    const [known] = this.measurements.get(commit) ?? [];
+    if (known) return known.metrics;
+    let taken = this.takeStored(commit, undefined);
+    if (!taken) {
+      if (this.evaluationsLeft < 1) throw new OutOfEvaluations();
+      taken = { ...(await this.measure(await this.load(commit))), commit, reference: null };
+      await this.setting.onMeasured(taken);
+    }
+    this.remember(commit, taken);
+    return taken.metrics;
+  }
+
+  private takeStored(commit: string, reference: string | undefined): Taken | undefined {
+    const index = this.stored.findIndex((taken) => taken.commit === commit && taken.reference?.commit === reference);
+    return index === -1 ? undefined : this.stored.splice(index, 1)[0];
+  }
+
+  /** The checkout that holds the commit. `spared` stays where it is. */
+  private async load(commit: string, spared?: string): Promise<TrialCheckout> {
+    const { checkouts } = this.setting;
+    if (this.loaded.includes(commit)) return at(checkouts, this.loaded.indexOf(commit));
+    const place = this.loaded[0] === spared ? 1 : 0;
+    this.loaded[place] = null;
+    await at(checkouts, place).prepare(commit);
+    this.loaded[place] = commit;
+    return at(checkouts, place);
+  }
+
+  private measure(checkout: TrialCheckout): Promise<Measurement> {
+    this.count();
+    return checkout.measure(undefined, this.setting.yardstick);
+  }
+
+  private count(): void {
+    this.setting.onEvaluation();
     this.evaluations++;
-    const measurement = await checkout.measure(undefined, this.setting.yardstick);
-    record.push(measurement);
-    return toScores(this.setting.search.objectives, measurement.metrics);
   }
 
-  private async load(commit: string): Promise<void> {
-    if (this.loaded === commit) return;
-    this.loaded = null;
-    await this.setting.trialCheckout.prepare(commit);
-    this.loaded = commit;
+  private remember(commit: string, measurement: Measurement): void {
+    this.measurements.set(commit, [...(this.measurements.get(commit) ?? []), measurement]);
   }
 
-  private trialOf(commit: string): Trial {
-    const trial = this.known.get(commit) ?? { pairs: [], measurements: [], failure: null, isAsGood: null };
-    this.known.set(commit, trial);
-    return trial;
+  private valuesIn(metrics: Metrics): number[] {
+    return this.setting.search.objectives.map(({ name }) => metricOf(metrics, name) ?? Number.NaN);
+  }
+
+  private seriesOf(commit: string, reference: string): Pair[] {
+    const key = `${commit} ${reference}`;
+    const pairs = this.series.get(key) ?? [];
+    this.series.set(key, pairs);
+    return pairs;
   }
 }

@@ -1,4 +1,4 @@
-import { type ProofOptions, UserError, type Verification } from "../../contract";
+import { type ProofOptions, ProofStopped, UserError, type Verification } from "../../contract";
 import { countOf, shortHash } from "../../present";
 import {
   at,
@@ -14,7 +14,7 @@ import { CANDIDATES_AT_ONCE, Verifier } from "./verifier";
 
 export const MAX_ROUNDS = 500;
 
-export class VerifyStopped extends UserError {
+export class VerifyStopped extends ProofStopped {
   constructor(
     /** The verdicts that were reached, and stored. */
     readonly verifications: readonly Verification[],
@@ -27,7 +27,6 @@ export class VerifyStopped extends UserError {
     super(
       kept.length > 0 ? `Interrupted. Kept: ${kept.join(", ")}.` : "Interrupted.",
       unfinished.length > 0 ? "Verify again to go on from there." : "Verify again to start over.",
-      "interrupted",
     );
   }
 }

@@ -108,7 +108,9 @@ test("the end of a run leads to a verified, shrunk branch, whose patch is still 
   await window.press("Verify");
   await eventually(() => window.notifications()).toEqual(["#0, verified gain: score +10.0%."]);
   await window.press("Shrink");
-  await eventually(() => window.notifications()).toEqual(["#0 needs 1 of its 2 hunks: score +10.0%."]);
+  await eventually(() => window.notifications()).toEqual([
+    "#0 needs 1 of its 2 hunks: score +10.0%. Against #0: score ±0%.",
+  ]);
   expect(await window.activeTab()).toBe("score.txt (root ↔ #0 shrunk)");
   await window.press("Verify");
   await eventually(() => window.notifications()).toEqual([

@@ -1,0 +1,96 @@
+// The two ways to take a change apart: into the edits that made it, and into hunks.
+import type { Experiment } from "../../contract";
+import { type GitObjects, readCommit, replayStep, writeCommit } from "../../git";
+import { contrast, type EditFact, type Metrics, metricOf, type Standings } from "../../search";
+import { type SplitChange, splitChange } from "./parts";
+import type { Level } from "./prune";
+import type { Contrast } from "./survey";
+
+/** Makes the commits that shrinking tries. One tree has one commit, so a later call finds its measurements again. */
+export class Variants {
+  constructor(
+    private readonly objects: GitObjects,
+    private readonly experiment: Experiment,
+    private readonly root: string,
+    private readonly whole: string,
+  ) {}
+
+  async treeOf(commit: string): Promise<string> {
+    return (await readCommit(this.objects, commit)).tree;
+  }
+
+  async messageOf(commit: string): Promise<string> {
+    return (await readCommit(this.objects, commit)).message;
+  }
+
+  /** A commit on the root. */
+  async write(tree: string, message: string): Promise<string> {
+    const ends = await Promise.all([this.root, this.whole].map((commit) => readCommit(this.objects, commit)));
+    const seconds = Math.max(...ends.map((end) => end.seconds)) + 1;
+    return writeCommit(this.objects, { tree, parents: [this.root], seconds, message });
+  }
+
+  async commitOf(tree: string | null): Promise<string | null> {
+    for (const end of [this.root, this.whole]) if (tree === (await this.treeOf(end))) return end;
+    return tree && this.write(tree, "Try a part of a change");
+  }
+
+  async split(commit: string): Promise<SplitChange> {
+    return splitChange(this.objects, this.experiment, await this.treeOf(this.root), await this.treeOf(commit));
+  }
+
+  /**
+   * Takes edits back out of the whole change, the latest first. Unlike building up from the root, that keeps the gene
+   * values and whatever else belongs to no edit.
+   */
+  byEdit(edits: readonly EditFact[], known: readonly Contrast[]): Level {
+    return {
+      groups: [edits.map(({ job }) => job)],
+      known,
+      dropped: new Set(),
+      commitWithout: async (jobs) => {
+        let result: string | null = this.whole;
+        for (const { job, base, commit } of edits.toReversed()) {
+          if (result === null || !jobs.has(job)) continue;
+          const replayed = await replayStep(this.objects, commit, base, result);
+          result = "tree" in replayed ? await this.commitOf(replayed.tree) : null;
+        }
+        return result;
+      },
+    };
+  }
+
+  async byHunk(commit: string): Promise<Level> {
+    const { files, treeWith } = await this.split(commit);
+    const parts = files.flat();
+    return {
+      groups: files.map((file) => file.map((part) => parts.indexOf(part))),
+      known: [],
+      dropped: new Set(),
+      commitWithout: async (places) => this.commitOf(await treeWith(parts.filter((_, place) => !places.has(place)))),
+    };
+  }
+
+  /** Whether anything is left of an edit in a commit that changes `paths`. */
+  async holds(commit: string, paths: readonly string[], edit: EditFact): Promise<boolean> {
+    const replayed = await replayStep(this.objects, edit.commit, edit.base, commit);
+    if ("conflicts" in replayed) return replayed.conflicts.some((path) => paths.includes(path));
+    return replayed.tree !== (await this.treeOf(commit));
+  }
+}
+
+/** The search's measurements of commits that differ in their edits alone. Without noise, a parent serves as reference. */
+export function contrastsOf(standings: Standings): Contrast[] {
+  const valuesIn = (metrics: Metrics): number[] =>
+    standings.settings.objectives.map(({ name }) => metricOf(metrics, name) ?? Number.NaN);
+  return standings.measurements.flatMap(({ commit, metrics, reference }) => {
+    const fact = standings.factOf(commit);
+    const other = standings.of(reference?.commit ?? (standings.isNoisy ? "" : (fact.parent ?? "")));
+    const before = reference?.metrics ?? other?.measured?.metrics;
+    if (!before || other?.fact.tuning !== fact.tuning) return [];
+    const { plus, minus } = contrast(fact.edits, other.fact.edits);
+    const pair = { reference: valuesIn(metrics), candidate: valuesIn(before) };
+    const isUsable = plus.length + minus.length > 0 && [...pair.reference, ...pair.candidate].every(Number.isFinite);
+    return isUsable ? [{ plus, minus, pair }] : [];
+  });
+}

@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { mean } from "../../src/search/arrays";
+import { Random } from "../../src/search/random";
+import { drawPatch, simulateShrink } from "../bench/verify/shrinking";
+
+const SETTING = { machine: "drift", noise: 0.02, objectives: 1, isKnown: true };
+const overSeeds = (count, run) => Promise.all(Array.from({ length: count }, (_, seed) => run(seed)));
+const patchOf = (gains) => ({ hunks: gains.map((gain, edit) => ({ edit, axis: 0, gain })), uselessEdits: [] });
+
+test("under noise and drift, the edits that matter stay and most others go", async () => {
+  const results = await overSeeds(6, (seed) =>
+    simulateShrink(drawPatch(new Random(seed), { objectives: 1, isTangled: true }), { ...SETTING, seed }),
+  );
+  expect(mean(results.map(({ shareKept }) => shareKept))).toBeGreaterThanOrEqual(0.95);
+  expect(mean(results.map(({ shareDropped }) => shareDropped))).toBeGreaterThanOrEqual(0.8);
+});
+
+test("many losses that are each within the noise do not add up to a large one", async () => {
+  const results = await overSeeds(3, (seed) => simulateShrink(patchOf(Array(12).fill(0.015)), { ...SETTING, seed }));
+  expect(Math.min(...results.map(({ shareKept }) => shareKept))).toBeGreaterThanOrEqual(0.8);
+});
+
+test("the budget counts both sides' measurements, and what it leaves untested stays", async () => {
+  const result = await simulateShrink(patchOf([0.1, 0, 0.1, 0, 0]), { ...SETTING, seed: 0, maxEvaluations: 19 });
+  expect(result).toMatchObject({ measurements: 18, kept: [0, 1, 2, 3, 4] });
+});
