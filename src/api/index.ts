@@ -52,8 +52,10 @@ export {
   type Suggestions,
   setBudget,
   suggestSetup,
+  turnOffSandbox,
   writeNewConfig,
 } from "../setup";
+export { findSandboxProblem } from "../shell";
 export { isRunning, MAX_HINT_LENGTH, submitRequest, waitForEnd } from "../store";
 export {
   ExperimentWatch,

@@ -4,6 +4,7 @@ import {
   type Answers,
   type ChosenObjective,
   type FoundMetric,
+  findSandboxProblem,
   findUncommittedPrograms,
   guessDirection,
   guessObjective,
@@ -63,6 +64,7 @@ async function askAll(dir: string, suggestions: Suggestions, dialogue: Dialogue)
     suggestions.agents,
     (answer) => answer === "" || COMMAND_LINE_TYPES.some((type) => type === answer),
   );
+  const sandbox = agent ? await askSandbox(dialogue) : undefined;
   const proposed = (await proposeProtected(dir, [check, command])).join(", ");
   const paths = agent ? await ask("What the agent may not change", [proposed || NONE]) : proposed;
   const limit = await askUntil(dialogue, agent ? "Most agent calls" : "Most jobs", [agent ? "48" : "200"], (answer) =>
@@ -74,6 +76,7 @@ async function askAll(dir: string, suggestions: Suggestions, dialogue: Dialogue)
     check,
     command,
     objectives,
+    sandbox,
     keep: suggestions.keep,
     agents: agent ? [{ type: agent }] : [],
     // A comma between braces belongs to its glob.
@@ -83,6 +86,13 @@ async function askAll(dir: string, suggestions: Suggestions, dialogue: Dialogue)
       .filter(Boolean),
     budget: agent ? { agentCalls: Number(limit) } : { jobs: Number(limit) },
   };
+}
+
+async function askSandbox({ ask, tell }: Dialogue): Promise<Answers["sandbox"]> {
+  const problem = await findSandboxProblem();
+  if (!problem) return undefined;
+  tell(problem.message);
+  return /^y/i.test(await ask("Run the agent's code without a sandbox?", ["no"])) ? false : undefined;
 }
 
 async function askUntil(

@@ -31,6 +31,7 @@ const EXIT_CODES = {
   "not-logged-in": 1,
   "agent-unavailable": 1,
   "records-unavailable": 1,
+  "no-sandbox": 1,
   "evaluation-failed": 1,
   "worker-failed": 1,
   "queue-failed": 1,

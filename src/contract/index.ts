@@ -2,7 +2,7 @@
 
 export { COMMAND_LINE_TYPES, type CommandLineType, type NamedAgent, type Price } from "./config/agents";
 export { type Budget, CONFIG_FILE_NAME, type Config, type EvaluatorConfig, isConfigFileName } from "./config/config";
-export { evaluatorSchema, type MetricRule } from "./config/evaluator";
+export { evaluatorSchema, type MetricRule, type SandboxSettings, sandboxOf } from "./config/evaluator";
 export { identifier } from "./config/fields";
 export type { Start } from "./config/gene-rules";
 export { asJson, commandsHash, identityOf, termsOf } from "./config/identity";

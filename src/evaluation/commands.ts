@@ -7,6 +7,7 @@ import {
   type CommandResult,
   EXIT_BROKEN_PIPE,
   runCommand,
+  type Sandbox,
   withStrictPipes,
 } from "../shell";
 import { plainText, shorten } from "./transcript";
@@ -40,6 +41,7 @@ export interface CommandContext {
   /** Meters keep their files beside it. */
   readonly resultFile: string;
   readonly mask: (text: string) => string;
+  readonly sandbox?: Sandbox | null;
 }
 
 interface RunOptions {
@@ -75,7 +77,7 @@ export async function runCheck(context: CommandContext, step: StepOptions): Prom
 export async function runStep(
   stage: CommandStage,
   command: string,
-  { config, cwd, env, resultFile, mask }: CommandContext,
+  { config, cwd, env, resultFile, mask, sandbox }: CommandContext,
   { ordinal = -1, signal, log, onStage, onOutput, holdsLock, isExact }: StepOptions,
   { adoptBackground, wrap }: RunOptions = {},
 ): Promise<{ result: CommandResult; failure: Failure | null }> {
@@ -85,7 +87,7 @@ export async function runStep(
     onStage?.(stage);
     const timeoutMs = config.timeoutSeconds * 1000;
     const variables = { ...env, LORELEY_JOB: `${ordinal}`, LORELEY_RESULT: resultFile };
-    return runCommand({
+    return (sandbox?.run ?? runCommand)({
       command: wrap?.(line) ?? line,
       cwd,
       env: variables,
@@ -120,7 +122,8 @@ export async function runStep(
   if (problem === null) return { result, failure: null };
   const reason = result.timedOut ? "timeout" : stage === "check" ? "check-failed" : "evaluator-failed";
   const heading = `${STAGE_NAMES[stage]} (${shorten(mask(command), 300)}) ${problem}.`;
-  return { result, failure: { reason, detail: [heading, ...excerpt(MAX_DETAIL_CHARS)].join("\n") } };
+  const refusals = sandbox?.explain(streams.join("\n"), stage === "setup") ?? [];
+  return { result, failure: { reason, detail: [heading, ...excerpt(MAX_DETAIL_CHARS), ...refusals].join("\n") } };
 }
 
 function problemOf({ timedOut, exitCode }: CommandResult, config: EvaluatorConfig, cwd: string): string | null {

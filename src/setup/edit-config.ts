@@ -16,6 +16,10 @@ export function succeedExperiment(configText: string, { name, root }: Pick<Confi
   return root === "HEAD" ? renamed : setValue(renamed, ["root"], "HEAD");
 }
 
+export function turnOffSandbox(configText: string): string {
+  return setValue(configText, ["evaluator", "sandbox"], false);
+}
+
 /** Sets the limits that are given, and leaves the others. */
 export function setBudget(configText: string, budget: ConfigFile["budget"]): string {
   return Object.entries(budget)

@@ -2,7 +2,7 @@
 
 export { newConfigPath } from "./config-path";
 export { DEFAULT_DOCTOR_ROUNDS, runDoctor } from "./doctor/doctor";
-export { addGene, setBudget } from "./edit-config";
+export { addGene, setBudget, turnOffSandbox } from "./edit-config";
 export { createExample, isVacant, listExamples } from "./examples";
 export { findRootGeneFaults } from "./gene-faults";
 export { migrateEnvFile } from "./migrate";

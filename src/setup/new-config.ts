@@ -15,6 +15,8 @@ export interface Answers {
   readonly keep?: readonly string[] | undefined;
   readonly check?: string | undefined;
   readonly command?: string | undefined;
+  /** False where none can run, and the user has agreed to do without. */
+  readonly sandbox?: false | undefined;
   /** As the config spells them, such as `{ type: "codex" }`. */
   readonly agents: readonly object[];
   readonly protected: readonly string[];
@@ -58,6 +60,9 @@ export function renderConfig(answers: Answers): string {
       "node bench.js --other-inputs",
       "Measures on inputs that the search never sees, in loreley verify.",
     ),
+    ...(answers.sandbox === false
+      ? [{ key: "sandbox", value: "false", comment: "Candidates' code runs with all your rights." }]
+      : []),
     { key: "timeoutSeconds", value: "900" },
   ];
   const settings = [

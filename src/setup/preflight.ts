@@ -2,9 +2,18 @@ import { statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename } from "node:path";
 import { assertCostIsKnown, checkAgents } from "../agents";
-import { type Config, type Experiment, type Finding, isConfigFileName, type Topic, warning } from "../contract";
+import {
+  type Config,
+  type Experiment,
+  type Finding,
+  isConfigFileName,
+  sandboxOf,
+  type Topic,
+  warning,
+} from "../contract";
 import { checkRepository, findCommit, listLocalEdits } from "../git";
 import { namePaths, shortHash } from "../present";
+import { findSandboxProblem } from "../shell";
 import { findRootGeneFaults } from "./gene-faults";
 
 const LOW_DISK_BYTES = 500 * 1024 * 1024;
@@ -53,6 +62,15 @@ export function quickChecks(experiment: Experiment, root: string, circumstances:
       async run() {
         if (!onlyAdditions) assertCostIsKnown(config);
         if (usesAgents) checkAgents(config, { env: { ...process.env, ...env }, hasEditorModel });
+        return [];
+      },
+    },
+    {
+      topic: "evaluator",
+      passed: sandboxOf(config) && "Candidates' code runs in the sandbox.",
+      async run() {
+        const problem = sandboxOf(config) && processes > 0 ? await findSandboxProblem() : null;
+        if (problem) throw problem;
         return [];
       },
     },

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { inject, onTestFinished } from "vitest";
 import { parseConfig } from "../../src/contract/config/parse";
 import { createLocalFleet } from "../../src/fleet/local-fleet";
-import { TUNING, until } from "../support/repository";
+import { TUNING, unconfined, until } from "../support/repository";
 
 /** A fleet factory takes the test's repository and {experiment, processes, env}; it may be async. */
 export function localFleet(repo, { env, ...options }) {
@@ -15,7 +15,7 @@ export function localFleet(repo, { env, ...options }) {
 export function experimentIn(top, config = {}, prefix = "") {
   const dir = join(top, prefix).replace(/\/$/, "");
   return {
-    config: parseConfig(JSON.stringify({ ...TUNING.config, ...config }), "loreley.json"),
+    config: parseConfig(JSON.stringify(unconfined({ ...TUNING.config, ...config })), "loreley.json"),
     workspace: { configPath: join(dir, "loreley.json"), dir, top, prefix, stateDir: join(dir, ".loreley/default") },
   };
 }

@@ -12,6 +12,7 @@ function openFixture(fixture) {
   repo.git("init", "--quiet", "--initial-branch=main");
   repo.git("fetch", "--quiet", "--update-head-ok", resolve(fixture, "repository.bundle"), "refs/*:refs/*");
   repo.git("reset", "--quiet", "--hard");
+  repo.configure(JSON.parse(repo.read("loreley.json")));
   cpSync(resolve(fixture, "state"), repo.path(".loreley/default"), { recursive: true });
   return { repo, read: (name) => JSON.parse(readFileSync(resolve(fixture, name), "utf8")) };
 }

@@ -65,6 +65,12 @@ export function makeRepository(files, config?, { folder = "repo", initArgs = [] 
   return repo;
 }
 
+/** `npm test` must pass without bubblewrap. For the sandbox, or its default, a config has the key, if only as undefined. */
+export function unconfined(config) {
+  if (!config.agents?.length || !config.evaluator) return config;
+  return { ...config, evaluator: { sandbox: false, ...config.evaluator } };
+}
+
 /** Like `makeRepository`, for a folder that is still empty. */
 export function openFolder(folder = "repo") {
   const outside = scratchFolder();
@@ -106,7 +112,7 @@ export function openFolder(folder = "repo") {
       repo.git("commit", "--quiet", "--allow-empty", "--message", message);
       return repo.git("rev-parse", "HEAD");
     },
-    configure: (config, file = "loreley.json") => repo.write({ [file]: JSON.stringify(config, null, 2) }),
+    configure: (config, file = "loreley.json") => repo.write({ [file]: JSON.stringify(unconfined(config), null, 2) }),
 
     /** Starts the command line. `output` grows while it runs; `exited` gives {code, signal, stdout, stderr}. */
     start(args, options = {}) {

@@ -13,6 +13,13 @@ export interface MetricRule {
   readonly decimalMark?: "." | "," | undefined;
 }
 
+/** What candidates' code may do besides writing in its checkout. Paths start at the config's folder, or with "~". */
+export interface SandboxSettings {
+  readonly network: boolean;
+  readonly write: readonly string[];
+  readonly read: readonly string[];
+}
+
 export interface EvaluatorSection {
   readonly setup?: string | undefined;
   readonly copy: readonly string[];
@@ -27,6 +34,7 @@ export interface EvaluatorSection {
   readonly timeoutSeconds: number;
   readonly repeats: number;
   readonly exclusive?: boolean | undefined;
+  readonly sandbox?: boolean | SandboxSettings | undefined;
 }
 
 /** Reports what `parse` throws as the mistake in a text. */
@@ -65,6 +73,21 @@ const metricRule = z
     message: 'has no use beside "size", which names the files itself',
   });
 
+const sandbox = z.strictObject({
+  network: z.boolean().default(false).describe("Lets the commands reach the network, and this machine's servers."),
+  write: z.array(text).default([]).describe('Further folders that they may write to, such as "~/.cache/pip".'),
+  read: z.array(text).default([]).describe('Keys or logins that they may read, such as "~/.npmrc".'),
+});
+
+/** Null when the commands run with all the user's rights. */
+export function sandboxOf(config: {
+  evaluator: Pick<EvaluatorSection, "sandbox">;
+  agents: readonly unknown[];
+}): SandboxSettings | null {
+  const chosen = config.evaluator.sandbox ?? config.agents.length > 0;
+  return chosen === true ? sandbox.parse({}) : chosen || null;
+}
+
 export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
   .strictObject({
     setup: text.optional().describe("Runs once in each worktree, and again when a lockfile changes."),
@@ -84,6 +107,12 @@ export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
       .describe("Takes metrics, by name, from output that Loreley does not read by itself."),
     records: recordsSchema.optional().describe('In place of "command": scores genes by the records of a live system.'),
     holdout: text.optional().describe("Measures on other inputs. Only verify runs it."),
+    sandbox: z
+      .union([z.boolean(), sandbox])
+      .optional()
+      .describe(
+        "Confines these commands: no writes outside the checkout, no network, no logins. Default: true with agents.",
+      ),
     timeoutSeconds: seconds.default(900).describe("The longest that each of these commands may take."),
     repeats: z.number().int().min(1).max(100).default(1).describe('Run "command" this often and take the medians.'),
     exclusive: z

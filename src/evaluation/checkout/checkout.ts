@@ -1,9 +1,11 @@
+import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { codeOf, type Experiment, type Failure, UserError } from "../../contract";
+import { codeOf, type Experiment, type Failure, sandboxOf, UserError } from "../../contract";
 import { TreeGenes } from "../../gene-files";
 import { type GitObjects, readCommit, type TrackedFolder, WorkTree } from "../../git";
 import { createScratchDir, type ScratchDir, tidyEvaluatorLock, type Variables } from "../../host";
 import { measureFromRecords } from "../../records";
+import { Sandbox } from "../../shell";
 import { type CommandContext, runCheck, runSetup, type StepOptions } from "../commands";
 import { type Measured, runMeasurement } from "../measure";
 import type { Yardstick } from "../readers/conform";
@@ -45,6 +47,7 @@ export class Checkout {
     private readonly options: CheckoutOptions,
     private readonly scratch: ScratchDir,
     private readonly workTree: WorkTree,
+    private readonly sandbox: Sandbox | null,
   ) {
     const { config, workspace } = experiment;
     this.top = workTree.top;
@@ -67,7 +70,10 @@ export class Checkout {
     const scratch = createScratchDir();
     try {
       const [top, indexFile] = [join(scratch.path, "worktree"), join(scratch.path, "index")];
-      return new Checkout(experiment, options, scratch, await WorkTree.open(experiment.workspace.top, top, indexFile));
+      mkdirSync(join(scratch.path, "results"));
+      const sandbox = await openSandbox(experiment, scratch.path);
+      const workTree = await WorkTree.open(experiment.workspace.top, top, indexFile);
+      return new Checkout(experiment, options, scratch, workTree, sandbox);
     } catch (error) {
       scratch.remove();
       throw error;
@@ -193,13 +199,20 @@ export class Checkout {
 
   private commandContext(): CommandContext {
     const { config, workspace } = this.experiment;
-    const resultFile = join(this.scratch.path, "result.json");
+    const resultFile = join(this.scratch.path, "results", "result.json");
     const env = {
       ...this.variables,
       LORELEY_COMMIT: this.tracked?.repository?.commit,
       LORELEY_WORKER: `${this.options.worker ?? 0}`,
       LORELEY_WORKSPACE: workspace.dir,
     };
-    return { config: config.evaluator, cwd: this.dir, env, resultFile, mask: this.mask };
+    return { config: config.evaluator, cwd: this.dir, env, resultFile, mask: this.mask, sandbox: this.sandbox };
   }
+}
+
+/** The index stays out of reach: it is how git knows which files a command has changed. */
+async function openSandbox({ config, workspace }: Experiment, own: string): Promise<Sandbox | null> {
+  const settings = sandboxOf(config);
+  const writable = ["worktree", "results", "builds", "linked"].map((name) => join(own, name));
+  return settings && Sandbox.open(settings, { own, writable, workspace: workspace.dir, repository: workspace.top });
 }

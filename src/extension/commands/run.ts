@@ -2,8 +2,9 @@
 
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { type RunInThread, type RunOptions, startRunInThread } from "../../api";
-import type { Status } from "../../contract";
+import { type RunInThread, type RunOptions, startRunInThread, turnOffSandbox } from "../../api";
+import { type Status, sandboxOf } from "../../contract";
+import { editConfig } from "../config/edit";
 import { describeChanges, describePassedOver, describeProgress, nameOf } from "../describe";
 import { storedKeys } from "../keys";
 import { askEditorModel, requestModelConsent } from "../language-model";
@@ -13,6 +14,7 @@ import { processesSetting, queueSetting } from "../settings";
 import { type Call, freshSession } from "./call";
 import { pickExperiment } from "./experiment";
 import { offerFirstSteps } from "./first-steps";
+import { askSandbox } from "./set-up";
 import { resumePaused } from "./steer";
 
 export async function start(call: Call): Promise<void> {
@@ -29,11 +31,21 @@ export async function resume(call: Call): Promise<void> {
   await vscode.commands.executeCommand("loreley.elites.focus", { preserveFocus: true });
   if (session.phase === "paused") return resumePaused(session);
   if (session.isLive) return sayItRuns(session);
+  await askAboutSandbox(session);
   const run = await hostRun(call, session, (options) => startRunInThread(session.loaded(), options));
   run?.done.then(
     (status) => announceEnd(session, status),
     (error) => showError(error, { experiment: session.configPath }),
   );
+}
+
+/** Only where the default cannot work. The answer goes into the config, so it is asked once. */
+async function askAboutSandbox(session: Session): Promise<void> {
+  const { config } = session.loaded();
+  const isDefault = config.evaluator.sandbox === undefined && sandboxOf(config) !== null;
+  if (!isDefault || (await askSandbox()) !== false) return;
+  await editConfig(session.configPath, turnOffSandbox);
+  await session.reload();
 }
 
 /** Makes this window the host of the run that `begin` starts, if it starts one. */

@@ -5,6 +5,7 @@ import {
   type Answers,
   type ChosenObjective,
   type FoundMetric,
+  findSandboxProblem,
   findUncommittedPrograms,
   leftToFillIn,
   newConfigPath,
@@ -54,6 +55,7 @@ export async function setUpFolder(
     check,
     command,
     agents,
+    sandbox: agents.length > 0 ? await askSandbox() : undefined,
     protected: agents.length > 0 ? await askProtected(dir, [check, command]) : [],
     budget: await askBudget(agents.length > 0),
   };
@@ -168,6 +170,17 @@ async function askObjectives(metrics: readonly FoundMetric[]): Promise<ChosenObj
     });
   }
   return objectives;
+}
+
+export async function askSandbox(): Promise<Answers["sandbox"]> {
+  const problem = await findSandboxProblem();
+  if (!problem) return undefined;
+  output().warn(problem.message);
+  const keepsSandbox = await choose("Loreley: No Sandbox", plainLine(problem.problem), [
+    { value: true, label: "Keep the sandbox", description: "no run starts until it works", icon: "shield" },
+    { value: false, label: "Do without it", description: "the agent's code gets all your rights", icon: "unlock" },
+  ]);
+  return keepsSandbox ? undefined : false;
 }
 
 async function askProtected(dir: string, commands: readonly string[]): Promise<string[]> {
