@@ -49,11 +49,24 @@ function definerOf(name, module) {
   return from ? definerOf(name, resolve(module, from)) : module;
 }
 
+/** Under Electron, `fs` takes an .asar file in the user's repository for a folder. Its `original-fs` does not. */
+const fsWithoutAsar = {
+  name: "fs-without-asar",
+  setup({ onResolve, onLoad }) {
+    const namespace = "fs-without-asar";
+    onResolve({ filter: /^node:fs(\/promises)?$/, namespace: "file" }, ({ path }) => ({ path, namespace }));
+    onLoad({ filter: /./, namespace }, ({ path }) => ({
+      contents: `const name = process.versions.electron ? "original-fs" : "node:fs";
+        module.exports = require(name)${path === "node:fs" ? "" : ".promises"};`,
+    }));
+  },
+};
+
 /** Builds every bundle into `outdir`. The tests pass a folder of their own. */
 export async function buildAll(outdir = join(project, "dist")) {
   await mkdir(outdir, { recursive: true });
   const shared = {
-    plugins: [importsPastEntryFiles],
+    plugins: [importsPastEntryFiles, fsWithoutAsar],
     absWorkingDir: project,
     bundle: true,
     outdir,

@@ -1,8 +1,7 @@
-import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Experiment } from "../contract";
 import { removeRefs } from "../git";
-import { listFolder, sweepScratch } from "../host";
+import { listFolder, removeTree, sweepScratch } from "../host";
 import { lockExperiment } from "../store";
 
 /** Removes the experiment's results, logs and refs. It reads none of them, so it also removes damaged ones. */
@@ -15,14 +14,13 @@ export async function cleanExperiment(experiment: Experiment): Promise<void> {
       .filter((name) => name !== "lock")
       .sort()
       .reverse()) {
-      rmSync(join(stateDir, name), { recursive: true, force: true });
+      removeTree(join(stateDir, name));
     }
     await removeRefs(experiment);
   } finally {
     lock.release();
   }
-  rmSync(stateDir, { recursive: true, force: true });
-  if (listFolder(dirname(stateDir)).every((name) => name === ".gitignore"))
-    rmSync(dirname(stateDir), { recursive: true, force: true });
+  removeTree(stateDir);
+  if (listFolder(dirname(stateDir)).every((name) => name === ".gitignore")) removeTree(dirname(stateDir));
   sweepScratch();
 }

@@ -3,6 +3,7 @@
 
 export { findGeneAt } from "../gene-files";
 export type { ChangedFile } from "../git";
+export { GIT_VARIABLE } from "../host";
 export {
   experimentOfDecision,
   type Individual,

@@ -65,6 +65,7 @@ if (process.connected !== undefined) {
 
 process.once("uncaughtException", async (error) => process.exit(await reportFailure(error)));
 
-program.parseAsync().catch(async (error: unknown) => {
+// Left to itself, commander takes the script for the first argument under Electron.
+program.parseAsync(process.argv, { from: "node" }).catch(async (error: unknown) => {
   process.exitCode = await reportFailure(error);
 });

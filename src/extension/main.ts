@@ -1,11 +1,13 @@
 // The VS Code extension: a thin front end with commands, a sidebar, a status bar item and the dashboard.
 // Whatever reads a database or starts a process is imported on first use, so a workspace without Loreley pays nothing.
+
 import * as vscode from "vscode";
 import { checkConfigsWhileEditing } from "./config/diagnostics";
 import { registerDashboardSerializer } from "./dashboard/panel";
 import { dashboardSession } from "./dashboard-session";
 import { serveDocuments } from "./documents";
 import { Experiments } from "./experiments";
+import { followGitPath } from "./git-path";
 import { showingErrors } from "./messages";
 import { revealIfAwaited } from "./new-folder";
 import { Sidebar } from "./sidebar/sidebar";
@@ -18,6 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const experiments = new Experiments(context.workspaceState);
   active = experiments;
   context.subscriptions.push(
+    followGitPath(),
     experiments,
     new Sidebar(experiments),
     showStatusBar(experiments),

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { type Finding, UserError, type Workspace, warning } from "../contract";
 import { shortHash } from "../present";
+import { isPartialClone } from "./private-repository";
 import { git, gitFields, tryGit } from "./run";
 
 const OLDEST_GIT = { major: 2, minor: 39 };
@@ -21,6 +22,8 @@ export async function checkRepository(workspace: Workspace, root: string): Promi
       { key: ["root"] },
     );
   }
+  // This fetches what `git diff HEAD~1` needs at the root, for an evaluator that has no network.
+  if (await isPartialClone(cwd)) await tryGit(["diff-tree", "-r", "-m", "--shortstat", root], { cwd });
   return checkContent(cwd, root, "");
 }
 

@@ -11,11 +11,10 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { removeTree } from "../host";
 import { COMMIT_AUTHOR } from "./objects/commits";
-import { git, tryGit } from "./run";
+import { findConfiguredHooks, git, tryGit } from "./run";
 
 /** The settings without which git would see changes in a fresh checkout. */
-const INHERITED_SETTINGS =
-  "^(core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|longpaths)|filter\\.lfs\\..*)$";
+const INHERITED_SETTINGS = "^(core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode)|filter\\.lfs\\..*)$";
 
 /** The files of a `.git` folder, by their paths in it: their text, or the user's file to copy. */
 export type RepositoryTemplate = ReadonlyMap<string, string | { readonly copyOf: string }>;
@@ -25,10 +24,12 @@ export type RepositoryTemplate = ReadonlyMap<string, string | { readonly copyOf:
  * an agent or an evaluator does with git cannot reach the user's branches, stash, settings or hooks.
  */
 export async function describePrivateRepository(cwd: string): Promise<RepositoryTemplate> {
-  const [facts, tags, settings] = await Promise.all([
+  const [facts, tags, settings, hooks, isPartial] = await Promise.all([
     git(["rev-parse", "--show-object-format", "--git-common-dir"], { cwd }),
     git(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"], { cwd }),
     tryGit(["config", "-z", "--get-regexp", INHERITED_SETTINGS], { cwd }),
+    findConfiguredHooks(cwd),
+    isPartialClone(cwd),
   ]);
   const [format = "", commonDir = ""] = facts.split("\n");
   const userFile = (path: string): string => resolve(cwd, commonDir, path);
@@ -37,6 +38,9 @@ export async function describePrivateRepository(cwd: string): Promise<Repository
     ["core.repositoryFormatVersion", format === "sha1" ? "0" : "1"],
     ...(format === "sha1" ? [] : [["extensions.objectFormat", format]]),
     ["core.hooksPath", ".git/hooks"],
+    ...hooks.map((name) => [`hook.${name}.enabled`, "false"]),
+    ...(isPartial ? fetchingThrough(userFile(".")) : []),
+    ["core.longpaths", "true"],
     ["core.fsmonitor", "false"],
     ["commit.gpgSign", "false"],
     ["tag.gpgSign", "false"],
@@ -51,6 +55,23 @@ export async function describePrivateRepository(cwd: string): Promise<Repository
     ["objects/info/alternates", `${userFile("objects")}\n`],
     ["packed-refs", tags && `${tags}\n`],
     ...["shallow", "info/exclude", "info/attributes"].map((path) => [path, { copyOf: userFile(path) }] as const),
+  ]);
+}
+
+export async function isPartialClone(cwd: string): Promise<boolean> {
+  const keys = "^(remote\\..*\\.promisor|extensions\\.partialclone)$";
+  return (await tryGit(["config", "--get-regexp", keys], { cwd })).exitCode === 0;
+}
+
+/**
+ * Settings under which git asks the user's partial clone for a missing object, and that clone fetches it. The real
+ * remote stays out of the checkout, as its URL may hold a password.
+ */
+function fetchingThrough(gitDir: string): string[][] {
+  const uploadPack = "GIT_NO_LAZY_FETCH=0 git -c uploadpack.allowFilter -c uploadpack.allowAnySHA1InWant upload-pack";
+  return Object.entries({ url: gitDir, pushUrl: "/dev/null", promisor: "true", uploadPack }).map(([key, value]) => [
+    `remote.missing-objects.${key}`,
+    value,
   ]);
 }
 
@@ -86,6 +107,7 @@ export function pointPrivateRepository(gitDir: string, commit: string, indexFile
 
 function printSetting([key = "", value = "true"]: readonly string[]): string {
   const parts = key.split(".");
-  const section = parts.length === 2 ? parts[0] : `${parts[0]} "${parts.slice(1, -1).join(".")}"`;
-  return `[${section}]\n\t${parts.at(-1)} = "${value.replace(/["\\]/g, "\\$&")}"\n`;
+  const quote = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`;
+  const section = parts.length === 2 ? parts[0] : `${parts[0]} ${quote(parts.slice(1, -1).join("."))}`;
+  return `[${section}]\n\t${parts.at(-1)} = ${quote(value)}\n`;
 }

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { simpleGit } from "simple-git";
-import { gitFailed, gitInvocation, QUIET_SETTINGS, tryGit } from "./run";
+import { gitProgram } from "../host";
+import { findConfiguredHooks, gitFailed, gitInvocation, QUIET_SETTINGS, tryGit } from "./run";
 
 export interface UserCheckout {
   readonly top: string;
@@ -11,7 +12,7 @@ export interface UserCheckout {
 /** Null when the folder is in no git checkout. */
 export async function findCheckout(dir: string): Promise<UserCheckout | null> {
   const args = ["rev-parse", "--show-prefix", "--show-toplevel"];
-  const { exitCode, stdout, stderr } = await tryGit(args, { cwd: dir });
+  const [{ exitCode, stdout, stderr }] = await Promise.all([tryGit(args, { cwd: dir }), findConfiguredHooks(dir)]);
   if (/not a git repository|must be run in a work tree/.test(stderr)) return null;
   if (exitCode !== 0) throw gitFailed(args, stderr);
   const [prefix = "", top = ""] = stdout.toString().split("\n");
@@ -42,10 +43,12 @@ export async function listLocalEdits(top: string): Promise<LocalEdit[]> {
   const { env } = gitInvocation([], { cwd: top });
   const client = simpleGit({
     baseDir: top,
+    binary: gitProgram(),
     config: [...QUIET_SETTINGS],
     allowConfig: QUIET_SETTINGS.map((setting) => setting.replace(/=.*/, "")),
     allowEnvironment: Object.keys(env),
-    unsafe: { allowUnsafeConfigEnvCount: true },
+    // A path with a space counts as unsafe.
+    unsafe: { allowUnsafeConfigEnvCount: true, allowUnsafeCustomBinary: true },
   }).env(env);
   const { files } = await client.status(["--no-renames"]);
   return files.map(({ path, index }) => ({ path, isUntracked: index === "?" }));

@@ -1,13 +1,16 @@
 import { spawn } from "node:child_process";
-import { devNull } from "node:os";
 import { codeOf, UserError } from "../contract";
-import { withoutRepositoryVariables } from "../host";
+import { gitProgram, withoutRepositoryVariables } from "../host";
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 /** The user's hooks, signing and background daemons never run for us. */
 export const QUIET_SETTINGS: readonly string[] = [
-  `core.hooksPath=${devNull}`,
+  // Git knows this name on Windows too.
+  "core.hooksPath=/dev/null",
+  // The events of our commands, for hooks that are set in git's config. See also `findConfiguredHooks`.
+  ...["reference-transaction", "post-index-change", "post-checkout"].map((event) => `hook.${event}.enabled=false`),
+  "core.longpaths=true",
   "core.fsmonitor=false",
   "core.quotePath=false",
   "commit.gpgSign=false",
@@ -29,13 +32,36 @@ export interface GitOutput {
   readonly stderr: string;
 }
 
+const configuredHooks = new Set<string>();
+
+/**
+ * The names of the hooks that are set in git's config, which `core.hooksPath` does not reach. Git 2.54 can switch them
+ * off only by name, which every later call of this process does.
+ */
+export async function findConfiguredHooks(cwd: string): Promise<string[]> {
+  const { stdout } = await tryGit(["config", "-z", "--name-only", "--get-regexp", "^hook\\..*\\.event$"], { cwd });
+  const names = stdout
+    .toString()
+    .split("\0")
+    .slice(0, -1)
+    .map((key) => key.slice("hook.".length, -".event".length));
+  for (const name of names) configuredHooks.add(name);
+  return names;
+}
+
 /** The arguments and environment of every git process that we start. */
 export function gitInvocation(args: readonly string[], call: GitCall): { args: string[]; env: NodeJS.ProcessEnv } {
   return {
-    args: [...QUIET_SETTINGS.flatMap((setting) => ["-c", setting]), ...args],
+    args: [
+      ...QUIET_SETTINGS.flatMap((setting) => ["-c", setting]),
+      // Not `-c`, which would split a name that holds "=".
+      ...[...configuredHooks].map((name) => `--config-env=hook.${name}.enabled=LORELEY_FALSE`),
+      ...args,
+    ],
     env: {
       ...withoutRepositoryVariables(process.env),
       LC_ALL: "C",
+      LORELEY_FALSE: "false",
       GIT_OPTIONAL_LOCKS: "0",
       GIT_TERMINAL_PROMPT: "0",
       GIT_NO_REPLACE_OBJECTS: "1",
@@ -48,7 +74,7 @@ export function gitInvocation(args: readonly string[], call: GitCall): { args: s
 export function tryGit(args: readonly string[], call: GitCall): Promise<GitOutput> {
   const invocation = gitInvocation(args, call);
   return new Promise((resolve, reject) => {
-    const child = spawn("git", invocation.args, { cwd: call.cwd, env: invocation.env, windowsHide: true });
+    const child = spawn(gitProgram(), invocation.args, { cwd: call.cwd, env: invocation.env, windowsHide: true });
     const stdout: Buffer[] = [];
     let bytes = 0;
     let stderr = "";
@@ -109,7 +135,7 @@ export function gitFailed(args: readonly string[], stderr: string): UserError {
 
 function gitNotFound(cwd: string): UserError {
   return new UserError(
-    `git could not be started in ${cwd}.`,
+    `${gitProgram()} could not be started in ${cwd}.`,
     "Install git 2.39 or later, and check that the folder exists.",
     "git-failed",
   );

@@ -1,12 +1,14 @@
 // A lock is a folder. A process that wants it adds a file of its own, its claim, and then looks for the claims of
 // others. A dead process's claim is ignored and never taken over, so two processes cannot both win a takeover.
+
 import { randomBytes } from "node:crypto";
-import { mkdirSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { threadId } from "node:worker_threads";
 import { codeOf } from "../contract";
 import { listFolder } from "./list-folder";
 import { currentProcess, isAlive, type ProcessIdentity, parseIdentity, printIdentity } from "./process-identity";
+import { removeTree } from "./remove-tree";
 
 /** A process on another host cannot be asked, so it counts as alive for this long after it touched its claim. */
 export const FOREIGN_CLAIM_MS = 60_000;
@@ -46,12 +48,12 @@ export function removeIfUnclaimed(dir: string): void {
 }
 
 export function removeClaim({ path }: Claim): void {
-  rmSync(path, { force: true });
+  removeTree(path);
 }
 
 /** The claims of a thread that has crashed would count for as long as this process lives. */
 export function removeClaimsOfThread(dir: string, thread: number): void {
-  for (const name of listFolder(dir)) if (name.startsWith(namePrefix(thread))) rmSync(join(dir, name), { force: true });
+  for (const name of listFolder(dir)) if (name.startsWith(namePrefix(thread))) removeTree(join(dir, name));
 }
 
 function namePrefix(thread: number): string {

@@ -5,9 +5,12 @@ export { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim, remove
 export { type Variables, withoutRepositoryVariables, withVariables } from "./environment";
 export { tidyEvaluatorLock, withEvaluatorLock } from "./evaluator-lock";
 export { guardGroup } from "./guardian";
+export { linkOrCopy } from "./link-file";
 export { isInside, listFolder, stampTree } from "./list-folder";
 export { killMarked, MARKS_VARIABLE, OWNER_ID, signalProcess } from "./owner";
 export { defaultProcesses } from "./processes";
-export { createScratchDir, removeTree, type ScratchDir, sweepScratch } from "./scratch";
+export { GIT_VARIABLE, gitProgram, withOwnPrograms } from "./programs";
+export { removeTree } from "./remove-tree";
+export { createScratchDir, type ScratchDir, sweepScratch } from "./scratch";
 export { findSecretVariables, isNeededVariable, passwordInUrl } from "./secret-variables";
 export { type DecodedText, decodeOutput, decodeText, encodeText, withoutUtf16 } from "./text-encoding";

@@ -1,11 +1,11 @@
-import { chmodSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { codeOf } from "../contract";
 import { guardFolder } from "./guardian";
 import { listFolder } from "./list-folder";
 import { killMarked, OWNER_ID } from "./owner";
 import { currentProcess, isAlive, parseIdentity } from "./process-identity";
+import { removeTree } from "./remove-tree";
 
 const OWNED_FOLDER = /^loreley-(\d+-\d+-\d+)-[0-9a-f]{8}$/;
 
@@ -46,22 +46,4 @@ export function sweepScratch(): void {
     killMarked(name);
     removeTree(path);
   }
-}
-
-/** Removes a file or folder, also one with read-only folders in it, as Go's and Bazel's caches have. */
-export function removeTree(path: string | Buffer): void {
-  const options = { recursive: true, force: true, maxRetries: 3 };
-  try {
-    rmSync(path, options);
-  } catch (error) {
-    if (!["EACCES", "EPERM", "ENOTEMPTY"].includes(codeOf(error) ?? "")) throw error;
-    makeWritable(Buffer.from(path));
-    rmSync(path, options);
-  }
-}
-
-function makeWritable(path: Buffer): void {
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
-  chmodSync(path, 0o700);
-  for (const name of readdirSync(path, "buffer")) makeWritable(Buffer.concat([path, Buffer.from("/"), name]));
 }

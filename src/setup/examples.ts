@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { CONFIG_FILE_NAME, codeOf, UserError } from "../contract";
 import { COMMIT_AUTHOR, git } from "../git";
+import { removeTree } from "../host";
 
 /** What running an example in place leaves behind. */
 const NOT_COPIED = new Set([".git", ".loreley", "node_modules", ".DS_Store"]);
@@ -76,7 +77,7 @@ export async function createStarter(
     await commitAll(dir, `Add the ${name} ${kind}`);
   } catch (error) {
     // Half an example would make the next attempt refuse the folder.
-    for (const entry of await readdir(dir)) await rm(join(dir, entry), { recursive: true, force: true });
+    for (const entry of await readdir(dir)) removeTree(join(dir, entry));
     throw error;
   }
 }

@@ -11,6 +11,7 @@ import {
   OWNER_ID,
   startAwakeTimer,
   type Variables,
+  withOwnPrograms,
   withoutRepositoryVariables,
   withTimeLimit,
   withVariables,
@@ -159,6 +160,8 @@ function environmentOf(call: CommandCall, mark: string): NodeJS.ProcessEnv {
   return withVariables(withoutRepositoryVariables(process.env), {
     ...HOST_VARIABLES,
     ...call.env,
+    PATH: withOwnPrograms(call.env?.PATH ?? process.env.PATH),
+    LORELEY_NODE: process.execPath,
     PWD: call.cwd,
     [MARKS_VARIABLE]: `${process.env[MARKS_VARIABLE] ?? ""} ${mark}`.trim(),
   });

@@ -1,9 +1,9 @@
-import { closeSync, fstatSync, openSync, readSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
 import { open, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../contract";
-import { listFolder } from "../host";
+import { listFolder, removeTree } from "../host";
 
 /** One folder of files. The store is handed it, so that tests can tear writes and fill the disk. */
 export interface Disk {
@@ -43,7 +43,7 @@ export function folderDisk(dir: string): Disk {
       if (process.platform !== "win32") await withFile(dir, "r", (folder) => folder.sync());
     },
     rename: (from, to) => renamePatiently(join(dir, from), join(dir, to)),
-    remove: (name) => rmSync(join(dir, name), { force: true }),
+    remove: (name) => removeTree(join(dir, name)),
   };
 }
 

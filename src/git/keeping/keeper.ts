@@ -1,18 +1,19 @@
 import { createHash } from "node:crypto";
-import { rmSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import type { Experiment } from "../../contract";
+import { removeTree } from "../../host";
 import { BatchProcess } from "../objects/batch-process";
 import { writeCommit } from "../objects/commits";
 import { GitObjects } from "../objects/objects";
 import { findCommit } from "../repository";
 import { git } from "../run";
 import { Packer } from "./packer";
+import { SpareObjects } from "./spare-objects";
 
 /** Git starts a gc of its own at 6,700 loose objects, and a job leaves about four. */
 const COMMITS_PER_PACK = 1000;
-/** A short run leaves its objects loose rather than add one more small pack. */
-const MIN_COMMITS_IN_LAST_PACK = 200;
+/** How soon objects are back after a prune. */
+const RESTORE_MS = 2000;
 const MAX_PARENTS = 500;
 
 /**
@@ -20,13 +21,12 @@ const MAX_PARENTS = 500;
  * at a chain of empty commits that have the protected ones as extra parents.
  */
 export class Keeper {
-  private readonly objects: GitObjects;
+  private readonly restoring: NodeJS.Timeout;
   private readonly refs: BatchProcess;
   private readonly kept = new Map<string, Promise<void>>();
   private batch: { readonly commits: string[]; readonly done: Promise<void> } | null = null;
   private lastBatch: Promise<unknown> = Promise.resolve();
   private emptyTree: string | undefined;
-  private packedTip: string | null;
   private looseCommits = 0;
 
   private constructor(
@@ -34,12 +34,15 @@ export class Keeper {
     private readonly ref: string,
     private readonly root: string,
     private tip: string | null,
+    private readonly objects: GitObjects,
+    private readonly spares: SpareObjects,
     private readonly packer: Packer,
   ) {
-    this.objects = new GitObjects(top);
     const settings = ["-c", "core.logAllRefUpdates=false", "-c", "core.fsync=reference"];
     this.refs = new BatchProcess([...settings, "update-ref", "--stdin"], { cwd: top });
-    this.packedTip = tip;
+    // An error here, such as a full disk, is met again and reported at the next `keep`.
+    const restore = async (): Promise<void> => spares.restore();
+    this.restoring = setInterval(() => restore().catch(() => {}), RESTORE_MS).unref();
   }
 
   /**
@@ -47,12 +50,15 @@ export class Keeper {
    * lock.
    */
   static async open(experiment: Experiment, root: string, name = "candidates"): Promise<Keeper> {
-    const { top } = experiment.workspace;
+    const { top, stateDir } = experiment.workspace;
     const ref = (await refPrefix(experiment)) + name;
     // A run that was killed while it moved the ref has left git's lock behind.
-    rmSync(`${await gitPath(top, ref)}.lock`, { force: true });
-    const packer = new Packer(top, await gitPath(top, "objects/pack"));
-    return new Keeper(top, ref, root, await findCommit(top, ref), packer);
+    removeTree(`${await gitPath(top, ref)}.lock`);
+    const [objects, objectsDir] = [new GitObjects(top), await gitPath(top, "objects")];
+    const spares = new SpareObjects(objects, objectsDir, join(stateDir, "spare-objects", name));
+    spares.restore();
+    const packer = new Packer(top, join(objectsDir, "pack"));
+    return new Keeper(top, ref, root, await findCommit(top, ref), objects, spares, packer);
   }
 
   /** True when the ref did not exist. */
@@ -60,9 +66,26 @@ export class Keeper {
     return this.tip === null;
   }
 
+  /** Rejects, and leaves the ref alone, when a prune has already taken a part of the commit. */
   keep(commit: string): Promise<void> {
-    const known = this.kept.get(commit);
-    if (known) return known;
+    const kept = this.kept.get(commit) ?? this.spares.addCommit(commit, this.root).then(() => this.joinBatch(commit));
+    this.kept.set(commit, kept);
+    // A job that is repeated writes the commit again.
+    kept.catch(() => this.kept.delete(commit));
+    return kept;
+  }
+
+  /** With `release`, the commits are no longer kept. */
+  async close({ release = false }: { readonly release?: boolean } = {}): Promise<void> {
+    await Promise.allSettled(this.kept.values());
+    await Promise.all([this.objects.close(), this.refs.close()]);
+    if (release) await git(["update-ref", "-d", this.ref], { cwd: this.top });
+    this.packer.pack(this.spares);
+    await this.packer.close();
+    clearInterval(this.restoring);
+  }
+
+  private joinBatch(commit: string): Promise<void> {
     if (!this.batch || this.batch.commits.length === MAX_PARENTS) {
       const commits: string[] = [];
       const done = this.lastBatch.then(() => this.link(commits));
@@ -71,38 +94,31 @@ export class Keeper {
       this.lastBatch = done.catch(() => {});
     }
     this.batch.commits.push(commit);
-    this.kept.set(commit, this.batch.done);
     return this.batch.done;
-  }
-
-  /** With `release`, the commits are no longer kept. */
-  async close({ release = false }: { readonly release?: boolean } = {}): Promise<void> {
-    await this.lastBatch;
-    await Promise.all([this.objects.close(), this.refs.close()]);
-    if (this.looseCommits >= MIN_COMMITS_IN_LAST_PACK) this.pack();
-    await this.packer.close();
-    if (release) await git(["update-ref", "-d", this.ref], { cwd: this.top });
   }
 
   private async link(commits: readonly string[]): Promise<void> {
     if (this.batch?.commits === commits) this.batch = null;
-    this.emptyTree ??= await this.objects.write("tree", "");
+    this.emptyTree ??= await this.writeEmptyTree();
     const tip = await writeCommit(this.objects, {
       tree: this.emptyTree,
       parents: this.tip ? [this.tip, ...commits] : commits,
       seconds: Math.floor(Date.now() / 1000),
       message: "Keep Loreley's candidates from garbage collection",
     });
+    await this.spares.add(tip);
     await this.refs.ask(`start\nupdate ${this.ref} ${tip}\ncommit\n`, () => "commit: ok\n".length);
     this.tip = tip;
     this.looseCommits += commits.length;
-    if (this.looseCommits >= COMMITS_PER_PACK) this.pack();
+    if (this.looseCommits < COMMITS_PER_PACK) return;
+    this.packer.pack(this.spares);
+    this.looseCommits = 0;
   }
 
-  private pack(): void {
-    if (this.tip) this.packer.pack([this.tip, `^${this.root}`, ...(this.packedTip ? [`^${this.packedTip}`] : [])]);
-    this.packedTip = this.tip;
-    this.looseCommits = 0;
+  private async writeEmptyTree(): Promise<string> {
+    const tree = await this.objects.write("tree", "");
+    await this.spares.add(tree);
+    return tree;
   }
 }
 

@@ -1,6 +1,8 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { removeTree } from "../../host";
 import { git } from "../run";
+import type { SpareObjects } from "./spare-objects";
 
 const FLAGS = ["--local", "--non-empty", "--delta-base-offset", "--threads=1", "--quiet"];
 
@@ -15,10 +17,15 @@ export class Packer {
     private readonly packDir: string,
   ) {}
 
-  /** Packs the loose objects of these revisions, as `git rev-list` takes them. */
-  pack(revisions: readonly string[]): void {
+  /** Packs the objects that have a spare now, after which they need none. */
+  pack(spares: SpareObjects): void {
+    const wanted = new Set(spares.ids);
     this.enqueue(async () => {
-      this.names.push(...(await this.write(["--revs", "--incremental"], revisions)));
+      const ids = spares.ids.filter((id) => wanted.has(id));
+      if (ids.length === 0) return;
+      spares.restore();
+      this.names.push(...(await this.write([], spares.describe(ids))));
+      spares.drop(ids);
       await git(["prune-packed", "--quiet"], { cwd: this.top });
     });
   }
@@ -42,8 +49,7 @@ export class Packer {
     if (merged.length === 0) return;
     for (const name of parts) {
       if (merged.includes(name)) continue;
-      for (const extension of ["idx", "pack", "rev"])
-        rmSync(join(this.packDir, `${name}.${extension}`), { force: true });
+      for (const extension of ["idx", "pack", "rev"]) removeTree(join(this.packDir, `${name}.${extension}`));
     }
   }
 
@@ -55,7 +61,7 @@ export class Packer {
   }
 
   private enqueue(task: () => Promise<void>): void {
-    // Packing only saves time and space. Objects that it could not move stay where they are, whole.
+    // Objects that could not be packed stay where they are, with their spares.
     this.work = this.work.then(task).catch(() => {});
   }
 }

@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { gitProgram } from "../../host";
 import { type GitCall, gitFailed, gitInvocation } from "../run";
 
 /** How many bytes follow an answer's first line. */
@@ -43,7 +44,7 @@ export class BatchProcess {
   private start(): NonNullable<BatchProcess["running"]> {
     const { args, env } = gitInvocation(this.args, this.call);
     // In a group of its own, so that Ctrl-C does not reach it. It ends with its input.
-    const child = spawn("git", args, {
+    const child = spawn(gitProgram(), args, {
       cwd: this.call.cwd,
       env: { ...env, GIT_FLUSH: "1" },
       detached: process.platform !== "win32",

@@ -1,7 +1,7 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../contract";
-import { createScratchDir, type ScratchDir } from "../../host";
+import { createScratchDir, removeTree, type ScratchDir } from "../../host";
 import { BatchProcess } from "./batch-process";
 
 export type ObjectType = "blob" | "tree" | "commit";
@@ -54,7 +54,7 @@ export class GitObjects {
       this.remember(id, Buffer.from(content));
       return id;
     } finally {
-      rmSync(path, { force: true });
+      removeTree(path);
     }
   }
 
