@@ -26,8 +26,11 @@ function expectToRunTheExample(source) {
   const installed = join(dir, "node_modules");
   expect(readdirSync(installed).filter((name) => !name.startsWith("."))).toEqual(["loreley"]);
   expect(readdirSync(join(installed, "loreley")).sort()).toEqual([
+    "CHANGELOG.md",
+    "CONTRIBUTING.md",
     "README.md",
     "dist",
+    "docs",
     "examples",
     "package.json",
     "templates",

@@ -3,7 +3,7 @@ import type { Call } from "./call";
 import { diff, diffOther, diffParent, showLog } from "./compare";
 import { evaluateCommit } from "./evaluate-commit";
 import { clean, openConfig, rebuild, setKey, showDashboard, switchExperiment } from "./experiment";
-import { startFromTemplate, tryExample } from "./first-steps";
+import { openManual, startFromTemplate, tryExample } from "./first-steps";
 import { doctor, report, shrink, verify } from "./prove";
 import { resume, runInTerminal, start } from "./run";
 import { setUp } from "./set-up";
@@ -26,6 +26,7 @@ export const COMMANDS: Readonly<Record<string, (call: Call) => Promise<void> | v
   hint,
   openConfig,
   openDashboard: showDashboard,
+  openManual,
   openWorktree,
   pause,
   rebuild,

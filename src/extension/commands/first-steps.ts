@@ -34,6 +34,12 @@ export async function offerFirstSteps(): Promise<void> {
   await vscode.commands.executeCommand(command);
 }
 
+/** The extension's page can show only what a web server hosts, so the manual and its pictures are packaged instead. */
+export async function openManual({ context }: Call): Promise<void> {
+  const page = vscode.Uri.joinPath(context.extensionUri, "docs", "editor.md");
+  await vscode.commands.executeCommand("markdown.showPreview", page);
+}
+
 export async function tryExample(call: Call): Promise<void> {
   const title = "Try an Example";
   const packageDir = call.context.extensionPath;

@@ -6,11 +6,11 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 
-const BESIDE_THE_BUNDLES = ["package.json", ".vscodeignore", "README.md", "media", "examples", "templates"];
+const BESIDE_THE_BUNDLES = ["package.json", ".vscodeignore", "docs", "media", "examples", "templates"];
 
 /** Packs any extension's folder, with the flags of `npm run package`. */
 export async function packFolder(folder: string, vsix: string): Promise<string> {
-  const flags = ["--no-dependencies", "--allow-missing-repository", "--skip-license", "--no-rewrite-relative-links"];
+  const flags = ["--no-dependencies", "--allow-missing-repository", "--skip-license"];
   // Test files run side by side, so a .vsix must appear whole or not at all.
   const partial = `${vsix}.${randomUUID()}`;
   const vsce = resolve("node_modules/@vscode/vsce/vsce");
