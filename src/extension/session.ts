@@ -23,6 +23,8 @@ export class Session implements vscode.Disposable {
   private readError: unknown = null;
   /** Why this window's last start was refused, or its run failed. A refusal is stored nowhere else. */
   runError: unknown = null;
+  /** The config has been edited since the stored failure to measure the root, so that may no longer hold. */
+  private isFailureOutdated = false;
   /** The commit that the tree and the dashboard highlight. */
   selection: string | null = null;
   /** The run that this window hosts. */
@@ -55,7 +57,7 @@ export class Session implements vscode.Disposable {
     if (!this.status?.root) {
       if (this.run || this.status?.state === "running" || this.status?.state === "paused") return "starting";
       if (this.problem) return "broken";
-      return this.status?.state === "failed" ? "failed" : "ready";
+      return this.status?.state === "failed" && !this.isFailureOutdated ? "failed" : "ready";
     }
     return this.run === "starting" ? "starting" : this.status.state;
   }
@@ -115,6 +117,7 @@ export class Session implements vscode.Disposable {
   private adopt(experiment: Experiment): void {
     // A run keeps the config with which it started.
     if (this.run || JSON.stringify(experiment) === JSON.stringify(this.experiment)) return;
+    this.isFailureOutdated = this.experiment !== null;
     this.experiment = experiment;
     this.watch = new ExperimentWatch(experiment);
     this.status = null;
@@ -129,6 +132,7 @@ export class Session implements vscode.Disposable {
       const change = await this.watch.refresh();
       this.readError = null;
       if (!change && this.status) return null;
+      if (this.status) this.isFailureOutdated = false;
       const wasLive = this.isLive;
       this.status = this.watch.status();
       // A run that was started elsewhere has overcome the error.

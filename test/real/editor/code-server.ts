@@ -9,7 +9,8 @@ import { promisify } from "node:util";
 const PREFIX = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "loreley/code-server");
 
 /** All that the editor finds on its PATH, so that it cannot come upon a coding agent of the machine. */
-const PROGRAMS = "bash cat chmod cp dirname env git grep ls make mkdir mv node npm ps rm sed sh sleep touch uname";
+const PROGRAMS =
+  "awk bash bwrap cat chmod cp dirname env git grep ls make mkdir mv node npm perl ps rm sed sh sleep touch uname wc";
 
 const SETTINGS = {
   // Without these the editor tries to reach other hosts.

@@ -152,13 +152,17 @@ test("tuning a constant needs no config, and a root that cannot be measured says
   // Each new error takes the place of the last, and leads to its key.
   repo.commit({ "score.sh": repo.read("score.sh") });
   const config = repo.read("loreley.json");
+  const startWith = async (text) => {
+    repo.write({ "loreley.json": text });
+    await window.view("Elites").getByText("This experiment has not run yet").waitFor();
+    await window.press("Start experiment");
+  };
   for (const [right, wrong, problem] of [
     ['"X"', '"Z"', 'does not set "Z"'],
     ['"gain"', '"gian"', "Correct the name in the config"],
   ]) {
     const text = config.replace(right, wrong);
-    repo.write({ "loreley.json": text });
-    await window.row("Elites", "Start Experiment").click();
+    await startWith(text);
     await window.view("Elites").getByText(problem).waitFor();
     await eventually(() => window.notifications()).toEqual([expect.stringContaining(problem)]);
     await window.row("Elites", "Open Config").click();
@@ -166,8 +170,7 @@ test("tuning a constant needs no config, and a root that cannot be measured says
     await window.page.locator(".statusbar-item", { hasText: `Ln ${line},` }).waitFor();
   }
 
-  repo.write({ "loreley.json": config });
-  await window.row("Elites", "Start Experiment").click();
+  await startWith(config);
   await eventually(() => window.statusBar()).toMatch(/^Loreley 3\/3 jobs/);
 });
 
@@ -226,6 +229,22 @@ test("a stored key reaches the server for which it was stored, and no other", as
   await window.command("Loreley: Start Experiment");
   await eventually(() => keysSeen[1].length).toBeGreaterThan(0);
   expect(keysSeen[1].join()).not.toContain("made-up-key");
+});
+
+test("the extension's page has no dead link or picture, and the manual opens with its pictures and links", async () => {
+  const window = await editor.open(openFolder().dir);
+  await window.command("View: Show Extensions");
+  await window.page.locator(".extension-list-item", { hasText: "Improves a git repository" }).click();
+  const page = window.webview();
+  await page.getByText("Loreley: Open the Manual").waitFor();
+  expect(await page.locator('img, a:not([href="#"])').count()).toBe(0);
+  await window.command("View: Close All Editors");
+
+  await window.command("Loreley: Open the Manual");
+  const picture = page.locator("img").first();
+  await eventually(() => picture.evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
+  await page.getByRole("link", { name: "tutorial" }).click();
+  await page.getByRole("heading", { name: "Get something to improve" }).waitFor();
 });
 
 test("the .vsix is small", () => {
