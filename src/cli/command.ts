@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { type ExperimentWatch, findConfig, loadExperiment, readExperiment, resolveCandidate } from "../api";
-import type { Experiment } from "../contract";
+import type { Experiment, Status } from "../contract";
 import { passedOverText, shortHash } from "../present";
 import { say } from "./output";
 
@@ -37,9 +37,15 @@ export async function chosenWatch(options: CommonOptions): Promise<ExperimentWat
 /** The commit that an argument names. For "best", standard error tells who was passed over. */
 export async function chosenCommit(watch: ExperimentWatch, revision: string): Promise<string> {
   const commit = await resolveCandidate(watch, revision);
-  const passedOver = revision === "best" ? passedOverText(watch.status().passedOver) : "";
-  if (passedOver) say(`${passedOver} The best is now ${shortHash(commit)}.`);
+  if (revision === "best") sayPassedOver(watch.status());
   return commit;
+}
+
+export function sayPassedOver({ passedOver, best, root }: Status): void {
+  if (passedOver.length === 0) return;
+  const next =
+    best && best.commit !== root ? `The best is now ${shortHash(best.commit)}.` : "No other candidate beats the root.";
+  say(`${passedOverText(passedOver)} ${next}`);
 }
 
 /** A parser for an option or an argument. */

@@ -1,6 +1,7 @@
 import type { Metrics } from "../search";
 import type { FailureReason } from "./job";
 import type { Comparison } from "./verification";
+import type { Intervals } from "./views";
 
 export interface KeptPart {
   readonly path: string;
@@ -28,6 +29,8 @@ export interface Shrunk {
   /** The objectives of the root and of the new commit, as measured while shrinking. */
   readonly baseline: Metrics;
   readonly objectives: Metrics;
+  /** Under noise, the 95% interval of each, with the root held at `baseline`. */
+  readonly intervals: Intervals | null;
   /** For each objective, the new commit against the original, with a 95% interval. */
   readonly againstOriginal: Readonly<Record<string, Comparison>>;
   /** The original's edits. One is kept when any of it is left. */

@@ -29,7 +29,7 @@ export function formatMagnitude(difference: number, baseline: number): string {
   if (baseline === 0) return formatValue(Math.abs(difference));
   const percent = Math.abs((100 * difference) / baseline);
   if (percent > 0 && percent < 0.001) return "<0.001%";
-  return `${percent >= 100 ? formatValue(Math.round(percent)) : percent >= 1 ? percent.toFixed(1) : Number(percent.toPrecision(2))}%`;
+  return `${percent >= 100 ? withThousands(formatValue(Math.round(percent))) : percent >= 1 ? percent.toFixed(1) : Number(percent.toPrecision(2))}%`;
 }
 
 /** Such as "+4.2%". */

@@ -1,13 +1,14 @@
 import type { KeptPart, Shrunk } from "../contract";
 import { type Metrics, metricOf } from "../search";
-import { countOf, formatChange, formatDifference, formatMagnitude, formatValue, shortHash } from "./format";
+import { countOf, formatDifference, formatMagnitude, formatValue, shortHash } from "./format";
+import { formatGain, marginOf } from "./standings";
 import { changesText, intervalText } from "./verification";
 
 export function shrunkText(shrunk: Shrunk): string {
   const { commit, original, hunksBefore, hunksAfter, evaluations, baseline, objectives, edits, parts } = shrunk;
   const values = Object.entries(objectives).map(([name, value]) => {
     const before = metricOf(baseline, name) ?? value;
-    return `  ${name}: ${formatValue(before)} -> ${formatValue(value)}, ${formatChange(value, before)}`;
+    return `  ${name}: ${formatValue(before)} -> ${formatValue(value)}, ${formatGain(value, before, marginOf(shrunk, name))}`;
   });
   const against = Object.entries(shrunk.againstOriginal).map(([name, comparison]) => {
     const { baseline: before, value, change, low, high } = comparison;

@@ -28,7 +28,11 @@ export class Notebook {
     return measurements.filter((fact) => fact.purpose === purpose && fact.host === host && fact.commands === commands);
   }
 
-  note(commit: string, measurement: Measurement, reference: MeasurementFact["reference"]): MeasurementFact {
+  note(
+    commit: string,
+    measurement: Measurement & Pick<MeasurementFact, "intervals">,
+    reference: MeasurementFact["reference"],
+  ): MeasurementFact {
     const fact = { inputSeed: null, ...measurement, ...this.shared, commit, timeMs: Date.now(), reference };
     this.unsaved.push(fact);
     return fact;

@@ -66,7 +66,7 @@ const fitness = (method: Route["method"]): Route =>
     async ({ experiment, configuration }, experiments) => {
       const served = chooseExperiment(experiments, experiment);
       await served.refresh();
-      const { objectives, baseline } = served.watch.status();
+      const { objectives, baseline, passedOver } = served.watch.status();
       const toChromosome = ({ parents, ...individual }: Individual): Chromosome => ({
         ...individual,
         fitness: metricOf(individual.metrics ?? {}, at(objectives, 0).name) ?? null,
@@ -80,6 +80,7 @@ const fitness = (method: Route["method"]): Route =>
           objectives: [...objectives],
           baseline,
           best: front[0] ?? null,
+          passed_over: passedOver.map(({ commit }) => commit),
           front,
           population,
           ...(configuration && { scored: await scoreConfiguration(served.watch, configuration) }),

@@ -104,6 +104,7 @@ export const fitnessResponse = z.object({
   objectives: z.array(z.object({ name: z.string(), direction: z.enum(["max", "min"]) })),
   baseline: metrics.describe("The root's metrics."),
   best: chromosome.nullable(),
+  passed_over: z.array(commit).describe("The candidates that measured better than the best, and were refuted."),
   front: z.array(chromosome).describe("What no other candidate beats on every objective."),
   population: z.array(chromosome).describe("The current generation; under map-elites, the elites."),
   scored: scored.optional().describe("The configuration that the request gave."),

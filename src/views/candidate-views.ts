@@ -72,7 +72,11 @@ export function shrunkViews({ facts }: State, standings: ExperimentStandings): S
       subject,
       ...(verification && verification.verdict !== "failed"
         ? verifiedValues(verification)
-        : { objectives: measured?.metrics ?? {}, intervals: null, baseline: measured?.reference?.metrics ?? {} }),
+        : {
+            objectives: measured?.metrics ?? {},
+            intervals: measured?.intervals ?? null,
+            baseline: measured?.reference?.metrics ?? {},
+          }),
       verdict: verification?.verdict ?? null,
     };
   });

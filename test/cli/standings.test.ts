@@ -21,9 +21,11 @@ test("once verify has refuted the leader, every command agrees on the next, and 
   );
   const { best: leader } = await repo.json("run");
   const [, { commit: next }] = await repo.json("jobs");
-  expect(await repo.json("verify", "best")).toMatchObject([{ commit: leader.commit, verdict: "worse" }]);
+  const verified = await repo.loreley("verify", "best", "--json");
+  expect(JSON.parse(verified.stdout)).toMatchObject([{ commit: leader.commit, verdict: "worse" }]);
 
   const notice = `Passed over, since it was refuted: ${leader.commit.slice(0, 8)} (verified worse).`;
+  expect(verified.stderr).toContain(`${notice} The best is now ${next.slice(0, 8)}.`);
   const [status, text] = await Promise.all([repo.json("status"), repo.loreley("status")]);
   expect(status).toMatchObject({ best: { commit: next }, passedOver: [{ commit: leader.commit, verdict: "worse" }] });
   expect(text.stdout).toContain(notice);
@@ -44,8 +46,9 @@ test("once verify has refuted the leader, every command agrees on the next, and 
 test("under noise `edits` tells what each edit buys, and every gain has its margin", async () => {
   const repo = editsRepository();
   const status = await repo.json("run", "--processes", "1");
-  const [edits, ...texts] = await Promise.all([
+  const [edits, { markdown }, ...texts] = await Promise.all([
     repo.json("edits"),
+    repo.json("report"),
     ...["edits", "status", "front", "jobs"].map(async (command) => (await repo.loreley(command)).stdout),
   ]);
   const edit = (title) => edits.find((one) => one.title === title);
@@ -56,6 +59,16 @@ test("under noise `edits` tells what each edit buys, and every gain has its marg
   expect([low < change, change < high, high < 0]).toEqual([true, true, true]);
   expect(texts[0]).toMatch(/yes +-1\d\.\d% \(-\d+\.\d% to -\d+\.\d%\) +Look words up in a map/);
   for (const text of texts.slice(1)) expect(text).toMatch(/\(-\d+\.\d% ± [\d.]+%\)/);
+  expect(markdown).toMatch(/\| -\d+\.\d% ± [\d.]+% \|[\s\S]*\| Look words up in a map \| -1\d\.\d% \(-\d+\.\d% to /);
   // The two edits of one line exclude each other, which is no failure.
   expect(status.jobs.failed - status.jobs.skipped).toBe(0);
+
+  // The two real gains leave 68% of the time.
+  const { baseline, intervals } = await repo.json("shrink", "best");
+  expect(intervals.time_ms.low / baseline.time_ms).toBeLessThan(0.68);
+  expect(intervals.time_ms.high / baseline.time_ms).toBeGreaterThan(0.68);
+  const [after, report] = await Promise.all([repo.loreley("status"), repo.json("report", "shrunk")]);
+  expect(after.stdout).toMatch(/^shrunk .*\(-3\d\.\d% ± [\d.]+%\)/m);
+  expect(report.markdown).toContain("| Look words up in a map |");
+  expect(report.markdown).not.toContain("| Rename the loop variables |");
 });

@@ -19,6 +19,7 @@ import {
   chosenExperiment,
   chosenWatch,
   experimentCommand,
+  sayPassedOver,
   wholeNumber,
 } from "../command";
 import { FailureWithResult } from "../failure";
@@ -60,6 +61,7 @@ export function addProofCommands(program: Command): void {
       const watch = await chosenWatch(options);
       const commits: string[] = [];
       for (const revision of revisions) commits.push(await chosenCommit(watch, revision));
+      const formerBest = watch.status().best?.commit;
       const verifying = interruptible((proof) => verifyCommits(watch, commits, { ...proof, maxRounds, rounds }));
       const results = await verifying.catch((error: unknown) => {
         if (!(error instanceof VerifyStopped) || error.verifications.length === 0) throw error;
@@ -67,6 +69,9 @@ export function addProofCommands(program: Command): void {
         throw new FailureWithResult(error, { verifications: error.verifications });
       });
       printResult(options, results, verificationsText);
+      await watch.refresh();
+      const status = watch.status();
+      if (status.passedOver.some(({ commit }) => commit === formerBest)) sayPassedOver(status);
       if (results.some(({ verdict }) => verdict === "failed")) process.exitCode = 1;
     });
 

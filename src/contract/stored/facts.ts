@@ -38,6 +38,7 @@ const measurement: z.ZodType<MeasurementFact> = z.strictObject({
   host: text,
   inputSeed: number.nullable(),
   commands: text,
+  intervals: z.record(text, z.strictObject({ low: number, high: number })).optional(),
   reference: z.strictObject({ commit: hashSchema, metrics: metricsSchema }).nullable(),
   metrics: metricsSchema,
   nonFinite: z.array(text),

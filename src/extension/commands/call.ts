@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { ExperimentWatch } from "../../api";
 import { type Experiment, type FrontMember, type Status, UserError } from "../../contract";
-import { describeChanges, nameOf, VERDICT_ICONS } from "../describe";
+import { describeChanges, describePassedOver, nameOf, VERDICT_ICONS } from "../describe";
 import type { Experiments } from "../experiments";
 import { choose } from "../questions";
 import type { Session } from "../session";
@@ -97,5 +97,5 @@ export async function pickElite({ session, watch, status }: Results, title: stri
     description: `${nameOf(member)} ${member.subject}`,
     icon: member.verdict ? VERDICT_ICONS[member.verdict][0] : "git-commit",
   }));
-  return choose(title, "Choose an elite", choices);
+  return choose(title, ["Choose an elite", describePassedOver(status)].filter(Boolean).join(". "), choices);
 }

@@ -60,7 +60,7 @@ export async function shrink(call: Call): Promise<void> {
   const { commit, hunksBefore, hunksAfter, isMinimal } = shrunk;
   await session.refresh();
   await showDiff({ ...chosen, commit, name: `${name} shrunk` }, root);
-  const changes = describeChanges({ ...status, baseline: shrunk.baseline }, { ...shrunk, intervals: null });
+  const changes = describeChanges({ ...status, baseline: shrunk.baseline }, shrunk);
   const sentences = [
     `${name} ${isMinimal ? "needs" : "is down to"} ${hunksAfter} of its ${countOf(hunksBefore, "hunk")}: ${changes}.`,
     ...(hunksAfter < hunksBefore ? [`Against ${name}: ${againstOriginalText(shrunk)}.`] : []),
@@ -105,13 +105,27 @@ function announceVerdict(results: Results, verifications: readonly Verification[
   const second: Record<string, string> =
     ordinal === null ? { "Write Report": "loreley.report" } : { Shrink: "loreley.shrink" };
   const target = { experiment: results.session.configPath, commit };
+  const successor = describeSuccessor(results);
   const next: Actions =
-    gains.length > 0 ? commandButtons({ ...second, "Create Branch": "loreley.branch" }, target) : {};
+    gains.length > 0 ? commandButtons({ ...second, "Create Branch": "loreley.branch" }, target) : successor.actions;
   notify(
     gains.length > 0 ? "info" : "warning",
-    `${count}${nameOf({ commit, ordinal })}, ${VERDICTS[verdict].label}: ${evidence}`,
+    `${count}${nameOf({ commit, ordinal })}, ${VERDICTS[verdict].label}: ${evidence} ${successor.text}`.trim(),
     { ...next, Details: () => showText("verify.txt", verificationsText(verifications)) },
   );
+}
+
+/** What has taken the best's place, if the verification has just refuted it. */
+function describeSuccessor({ session, status: before }: Results): { text: string; actions: Actions } {
+  const { status, configPath: experiment } = session;
+  if (!status?.passedOver.some(({ commit }) => commit === before.best?.commit)) return { text: "", actions: {} };
+  const { best } = status;
+  if (best?.ordinal == null) return { text: "No other candidate beats the baseline.", actions: {} };
+  const target = { experiment, commit: best.commit, ordinal: best.ordinal };
+  return {
+    text: `The best is now ${nameOf(best)}: ${describeChanges(status, best)}.`,
+    actions: best.verdict ? {} : commandButtons({ [`Verify ${nameOf(best)}`]: "loreley.verify" }, target),
+  };
 }
 
 async function prove<T>(

@@ -6,13 +6,26 @@ import type { Judge } from "./judge";
 /** The normal quantile of a two-sided 95% interval. */
 const INTERVAL_ERRORS = 1.96;
 
-export function resultValues(judge: Judge): Pick<Shrunk, "baseline" | "objectives" | "againstOriginal"> {
+export function resultValues(judge: Judge): Pick<Shrunk, "baseline" | "objectives" | "intervals" | "againstOriginal"> {
   const pilot = judge.trials.pairsOf(judge.root, judge.whole);
   return {
     baseline: byObjective(judge, (axis) => median(valuesOf(pilot, "candidate", axis))),
     objectives: byObjective(judge, (axis) => againstWhole(judge, axis).value),
+    intervals: intervalsOfResult(judge),
     againstOriginal: byObjective(judge, (axis) => againstWhole(judge, axis)),
   };
+}
+
+/** The result is compared with the root through the whole change, so the errors of both comparisons count. */
+function intervalsOfResult(judge: Judge): Shrunk["intervals"] {
+  const { trials, tolerance, root, whole } = judge;
+  const intervals = byObjective(judge, (axis) => {
+    const ofWhole = tolerance.lossOf(trials.pairsOf(root, whole), axis);
+    const reach = INTERVAL_ERRORS * Math.hypot(ofWhole.error, lossOfSmallest(judge, axis).error);
+    const ends = [-reach, reach].map((loss) => tolerance.valueAfter(againstWhole(judge, axis).value, loss, axis));
+    return { low: Math.min(...ends), high: Math.max(...ends) };
+  });
+  return Object.values(intervals).some(({ low, high }) => low < high) ? intervals : null;
 }
 
 /** What is lost when one part alone is left out, which gives the commit `rest`. Null stands for a conflict. */

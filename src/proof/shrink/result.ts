@@ -65,7 +65,8 @@ export async function storeResult(
   };
   const values = resultValues(judge);
   const estimate = { metrics: values.objectives, nonFinite: [], directions: {}, units: {}, summary: null };
-  notebook.note(commit, estimate, { commit: root, metrics: values.baseline });
+  const intervals = values.intervals && { intervals: values.intervals };
+  notebook.note(commit, { ...estimate, ...intervals }, { commit: root, metrics: values.baseline });
   await keepSingle(experiment, commit);
   await notebook.save({ candidates: [candidate] });
   return {

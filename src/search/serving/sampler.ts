@@ -22,7 +22,7 @@ const TURN_OUTCOMES = 20;
 const MAX_LOSS_SHARE = 0.03;
 const MAX_PAUSE_REQUESTS = 500;
 
-export type TrialVerdict = "better" | "worse" | "undecided";
+export type TrialFinding = "better" | "worse" | "undecided";
 
 export class Sampler {
   /** In the order of the arms, which is the search's order of preference. */
@@ -84,7 +84,7 @@ export class Sampler {
   }
 
   /** Null while the trial should go on. "undecided" asks it to make room, if another is waiting. */
-  judge(trial: Belief, leader: Belief): TrialVerdict | null {
+  judge(trial: Belief, leader: Belief): TrialFinding | null {
     if (trial.fresh < MIN_VALUES) return null;
     if (trial.limits === "broken" || isDeadBeside(trial, leader)) return "worse";
     const [own, other] = [this.estimateOf(trial), this.estimateOf(leader)];

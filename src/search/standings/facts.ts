@@ -45,6 +45,8 @@ export interface MeasurementFact extends Measurement {
   readonly inputSeed: number | null;
   /** A hash of the commands that measured it. */
   readonly commands: string;
+  /** Only for the values that `shrink` infers for its result under noise: the 95% interval of each objective. */
+  readonly intervals?: Readonly<Record<string, { readonly low: number; readonly high: number }>>;
   /** What was measured right beside it, on the same host. */
   readonly reference: { readonly commit: string; readonly metrics: Metrics } | null;
 }

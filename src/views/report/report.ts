@@ -6,6 +6,7 @@ import { passedOverText, shortHash } from "../../present";
 import { shrunkFrom } from "../../proof";
 import { ROOT_ORDINAL, type Terms } from "../../search";
 import type { State } from "../../store";
+import { intervalsOf } from "../candidate-views";
 import type { ExperimentWatch } from "../watch";
 import { code, codeBlock, text } from "./markdown";
 import { withoutPrivatePaths } from "./private-paths";
@@ -38,11 +39,16 @@ export async function writeReport(watch: ExperimentWatch, chosen: string | null)
   const { message } = await readCommit(objects, commit).finally(() => objects.close());
   const original = shrunkFrom(message);
   const searched = standings.of(original ?? commit);
+  const kept = state.facts.candidates.findLast((fact) => fact.origin === "shrink" && fact.commit === commit);
   const own = state.jobs[searched?.fact.job ?? ROOT_ORDINAL];
   const lineage = lineageOf(standings, searched?.fact);
   const status = watch.status();
   const verification = watch.verification(commit);
-  const metrics = (standings.estimate(original ?? commit) ?? searched?.measured)?.metrics ?? null;
+  const estimated = standings.estimate(original ?? commit);
+  const estimate = {
+    objectives: (estimated ?? searched?.measured)?.metrics ?? {},
+    intervals: estimated && standings.isNoisy ? intervalsOf(standings, estimated) : null,
+  };
   const warnings = [...lineage, ...(searched?.fact.edits ?? [])]
     .flatMap((job) => state.jobs[job]?.ingestion?.suspicion ?? [])
     .slice(0, 1);
@@ -59,13 +65,13 @@ export async function writeReport(watch: ExperimentWatch, chosen: string | null)
     refusal && !verification ? `**The search refused this candidate** (${refusal.reason}).` : "",
     ...(verification
       ? verifiedResults(status.objectives, config.search.archive.epsilon, verification)
-      : unverifiedResults(status.objectives, { baseline: status.baseline, metrics, isShrunk: original !== null })),
+      : unverifiedResults(status.objectives, { baseline: status.baseline, estimate, isShrunk: original !== null })),
     "## What changed and why",
     ...(await changes(watch, root, commit)),
     original
       ? `This is ${code(shortHash(original))} shrunk to the parts that matter, so some of its steps may be gone.`
       : "",
-    ...reasons(watch, standings, searched?.fact, lineage),
+    ...reasons(watch, standings, kept ?? searched?.fact, lineage),
     "## Cost",
     cost(status),
     "## How to reproduce",

@@ -1,7 +1,16 @@
 // The report's section on what was measured.
 
-import type { Verification } from "../../contract";
-import { formatDifference, formatValue, intervalText, roundsText, VERDICTS, verdictTitle } from "../../present";
+import type { Estimate, Verification } from "../../contract";
+import {
+  formatDifference,
+  formatGain,
+  formatValue,
+  intervalText,
+  marginOf,
+  roundsText,
+  VERDICTS,
+  verdictTitle,
+} from "../../present";
 import { effectOf, type Metrics, metricOf, type Objective } from "../../search";
 import { codeBlock, table, text } from "./markdown";
 
@@ -19,7 +28,8 @@ export function verifiedResults(
     return comparison ? [{ objective, comparison, effect: effectOf(objective, comparison, epsilon) }] : [];
   });
   const rows = results.map(({ objective, comparison, effect }) => [
-    ...valueCells(objective, comparison.baseline, comparison.value, comparison.change),
+    ...valueCells(objective, comparison.baseline, comparison.value),
+    formatDifference(comparison.change, comparison.baseline),
     intervalText(comparison, method),
     effect === 0 ? "no difference" : effect > 0 ? "better" : "worse",
   ]);
@@ -39,14 +49,14 @@ export function verifiedResults(
   ];
 }
 
-/** `metrics` are those of the search, if it measured the commit or the one that it was shrunk from. */
+/** `estimate` is that of the search, if it measured the commit or the one that it was shrunk from. */
 export function unverifiedResults(
   objectives: readonly Objective[],
-  { baseline, metrics, isShrunk }: { baseline: Metrics; metrics: Metrics | null; isShrunk: boolean },
+  { baseline, estimate, isShrunk }: { baseline: Metrics; estimate: Estimate; isShrunk: boolean },
 ): string[] {
   const headline = "**Unverified.** This commit has not been through `loreley verify`, so no gain is confirmed.";
   const results = objectives.flatMap((objective) => {
-    const [before, value] = [baseline, metrics ?? {}].map((side) => metricOf(side, objective.name));
+    const [before, value] = [baseline, estimate.objectives].map((side) => metricOf(side, objective.name));
     return before === undefined || value === undefined ? [] : [{ objective, before, value }];
   });
   if (results.length === 0) return [headline];
@@ -54,19 +64,23 @@ export function unverifiedResults(
     .filter(({ objective, before, value }) => (objective.direction === "max" ? value < before : value > before))
     .map(({ objective, before, value }) => lossText(objective, before, value));
   const subject = isShrunk ? "the change before it was shrunk" : "it";
+  const margins = estimate.intervals ? " The benchmark is noisy, and ± gives each estimate's 95% interval." : "";
   return [
-    `${headline} These are the values that the search saw for ${subject}, and a search favours lucky measurements.`,
+    `${headline} These are the values that the search saw for ${subject}, and a search favours lucky measurements.${margins}`,
     table(
       ["Objective", "Root", "In the search", "Change"],
-      results.map(({ objective, before, value }) => valueCells(objective, before, value)),
+      results.map(({ objective, before, value }) => [
+        ...valueCells(objective, before, value),
+        formatGain(value, before, marginOf(estimate, objective.name)),
+      ]),
     ),
     ...tradeOffs(losses, "The search saw none among the objectives."),
   ];
 }
 
-function valueCells({ name, direction }: Objective, before: number, value: number, change = value - before): string[] {
+function valueCells({ name, direction }: Objective, before: number, value: number): string[] {
   const title = `${text(name)} (${direction === "max" ? "higher" : "lower"} is better)`;
-  return [title, formatValue(before), formatValue(value), formatDifference(change, before)];
+  return [title, formatValue(before), formatValue(value)];
 }
 
 function lossText({ name }: Objective, before: number, value: number, change = value - before): string {

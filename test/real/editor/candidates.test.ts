@@ -88,6 +88,12 @@ test("an elite is read, compared, branched and applied, and an agent's words sta
   await window.contextMenu(elite, "Apply to Working Tree");
   await eventually(() => window.notifications()).toContainEqual(expect.stringContaining("Applied #2 to 2 files"));
   expect([repo.read("score.txt"), repo.read("notes.txt")]).toEqual(["13\n", "note 2\n"]);
+  await window.command("Loreley: Apply to Working Tree");
+  await window.pick("score +10.0%");
+  await eventually(() => window.notifications()).toContainEqual(
+    expect.stringContaining("Applied #0 to 2 files, in place of the candidate that was applied before"),
+  );
+  expect([repo.read("score.txt"), repo.read("notes.txt")]).toEqual(["11\n", "note 0\n"]);
 
   const opening = window.page.context().waitForEvent("page");
   await window.contextMenu(elite, "Open as Worktree in New Window");
@@ -165,6 +171,8 @@ test("a hint, a larger budget, the user's own commit and changed objectives reac
 
   await window.command("Loreley: Give the Agents a Hint...");
   await window.asked("Give the Agents a Hint");
+  await window.answer("x".repeat(2003));
+  await window.page.getByText("Shorten it by 3 characters").first().waitFor();
   await window.answer("Look at the cache.");
   await window.page.getByText("The next prompts will hold your hint").waitFor();
   await window.command("Loreley: Extend Budget...");

@@ -162,7 +162,7 @@ test("a run is started, watched and steered from the page, which keeps the user'
   const generational = { population: 4, generations: 1000, plateau: { generations: 1000 }, mutationRate: 0.9 };
   const genes = { "params.env": { ...TUNING.config.genes["params.env"], X: { type: "int", min: 0, max: 100_000 } } };
   const repo = tuningRepository({ strategy: "generational", generational, genes, budget: { jobs: 4000 } });
-  const { page, text, press, complaints } = await openDashboard(repo);
+  const { window, page, text, press, complaints } = await openDashboard(repo);
   await eventually(() => text("#notice h1")).toBe("“default” has not run yet");
   await press("#notice", "Start Experiment");
 
@@ -196,6 +196,7 @@ test("a run is started, watched and steered from the page, which keeps the user'
     await press("#headline", label);
     await eventually(() => text("#headline .state")).toBe(state);
   }
+  await eventually(() => window.notifications()).toEqual([expect.stringContaining("The experiment stopped")]);
   expect(complaints).toEqual([]);
 });
 
@@ -232,7 +233,10 @@ test("an agent's and an evaluator's words stay text, and a flagged jump and a ve
   const objectives = { [name]: { baseline: 10, value: 11, change: 1, low: -1, high: 3 } };
   const verification = { commit: best.commit, verdict: "no-difference", objectives };
   await submitRequest(await loadExperiment(repo.path("loreley.json")), { kind: "verification", verification });
-  await eventually(() => text("#headline h1")).toMatch(/^No difference: Job \d+ does not differ from the baseline/);
+  await eventually(() => text("#headline h1")).toBe(`No gain in ${name} has held up`);
+  expect(await text("#headline .notes")).toContain("Passed over, since it was refuted: Job 0 (no difference).");
+  await page.locator("#job-0").click();
+  await eventually(() => text("#detail h2")).toBe("Job 0");
   expect(await text('#detail [aria-label="Verification"]')).toContain("+10.0% -10.0% to +30.0%");
   expect(await text("#job-0")).toContain("no difference");
   expect(complaints).toEqual([]);

@@ -73,6 +73,9 @@ test("a run in a terminal shows live, is never started twice, and is steered fro
   const run = repo.start(["run", "--processes", "1"]);
   await eventually(() => window.tree("Jobs")).toMatch(/^Running \| 1.*\n {2}#6 \S+ \| measuring · \d+ s/);
   expect(await window.statusBar()).toMatch(/^Loreley 6\/500 jobs/);
+  await window.command("Loreley: Extend Budget...");
+  await window.page.getByText("6 of 500 are used").first().waitFor();
+  await window.page.keyboard.press("Escape");
   await window.command("Loreley: Start Experiment");
   await eventually(() => window.notifications()).toContainEqual(
     expect.stringContaining("already running in a terminal"),

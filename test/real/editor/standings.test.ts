@@ -13,11 +13,17 @@ test("under noise the editor shows margins, each edit's effect, who was passed o
   const leaderText = leaderFiles.map((file) => repo.git("show", `${refuted.commit}:${file}`)).join(" ");
   config.evaluator.holdout = `[ "$(echo $(cat src/*))" != '${leaderText}' ] && ${config.evaluator.command}`;
   repo.configure(config);
-  expect((await repo.loreley("verify", "best")).stdout).toContain("failed verification");
-  const shrunk = await repo.json("shrink", "best");
 
   const window = await editor.open(repo.dir);
   await window.showSidebar();
+  await window.command("Loreley: Verify Gain");
+  await window.pick(`#${refuted.ordinal} `);
+  await eventually(() => window.notifications()).toEqual([
+    expect.stringMatching(/failed verification: .* The best is now #\d+: time_ms -[\d.]+% ± /),
+  ]);
+  await window.page.locator(".monaco-button", { hasText: /^Verify #\d+$/ }).waitFor();
+  await window.command("Notifications: Clear All Notifications");
+  const shrunk = await repo.json("shrink", "best");
   await eventually(() => window.statusBar()).toMatch(/^Loreley 5\/5 agent calls · time_ms -[\d.]+% ± [\d.]+%$/);
   await window.row("Elites", "in the best").click();
   await eventually(() => window.tree("Elites")).toMatch(/time_ms \+[\d.]+% ± [\d.]+% \| left out · #3 Log every/);
