@@ -41,6 +41,11 @@ export function policyOf(
   };
 }
 
+/** Whether a check has refuted the candidate, or the present genes and rules exclude it. */
+export function isBarred(standings: Standings, commit: string): boolean {
+  return standings.refutationOf(commit) !== null || standings.exclusionOf(standings.of(commit)?.fact) !== null;
+}
+
 /** `config` is the present one, whose genes may differ from those of the stored results. */
 export function fieldOf(config: Config, { jobs, header }: State, standings: Standings): Field {
   const { genes } = standings.settings;
@@ -51,7 +56,7 @@ export function fieldOf(config: Config, { jobs, header }: State, standings: Stan
   const contenders = [...standings.all()]
     .flatMap(({ fact, measured }) => {
       const candidate = standings.candidate(fact.commit);
-      if (!candidate && (!unscored.has(fact.commit) || standings.refutationOf(fact.commit))) return [];
+      if (!candidate && (!unscored.has(fact.commit) || isBarred(standings, fact.commit))) return [];
       const offer = toOffer(genes, fact);
       if (!isOfferAllowed(config.search.genes, offer)) return [];
       const evidence = measured?.evidence ?? { hasRun: candidate !== null, error: 0 };

@@ -18,7 +18,7 @@ import { ExperimentWatch, loadExperiment } from "../views";
 import { Arms, type Receipt } from "./arms";
 import { type BackgroundRun, runInBackground } from "./background-run";
 import { nextLineup } from "./lineup";
-import { fieldOf, isOfferAllowed, policyOf, toOffer } from "./offers";
+import { fieldOf, isBarred, isOfferAllowed, policyOf, toOffer } from "./offers";
 import { postedMetricsReader } from "./posted-metrics";
 
 const REFRESH_MS = 1000;
@@ -189,7 +189,7 @@ export class ServedExperiment {
     const source = createHash("sha256").update(JSON.stringify(parts)).digest("hex");
     if (source === this.adoptedSource) return;
     if (standings) {
-      await arms.retire(({ commit }) => standings.refutationOf(commit) !== null);
+      await arms.retire(({ commit }) => isBarred(standings, commit));
       const policy = policyOf(config, standings.root.commit, state.header.evolution?.ranges ?? {}, options);
       // The arms wait for the end of a run, and a restart goes on with the trials that are left.
       const isBusy = wasRunning || this.isRunning;

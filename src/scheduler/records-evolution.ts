@@ -23,7 +23,7 @@ import {
   type Scorer,
   saveEvidence,
 } from "../records";
-import { at, type CandidateFact, type Genome, genomeKey, type MeasurementFact, traitsOf } from "../search";
+import { at, type CandidateFact, GeneRules, type Genome, genomeKey, type MeasurementFact, traitsOf } from "../search";
 import { evolutionBudget, folderDisk, type Store, StoreReader, spendOf } from "../store";
 import { type Results, rebuildFrom } from "./rebuild-from";
 
@@ -62,7 +62,8 @@ export async function prepareRecords(
   if (fingerprint !== before?.fingerprint || rebuilding) {
     const stored = state.header.experiment;
     const number = (stored && before ? before.number : 0) + 1;
-    const trials = planTrials(config.search, evidence, number, Math.min(MAX_TRIALS, Math.ceil(jobsLeft / 2)));
+    const count = Math.min(MAX_TRIALS, Math.ceil(jobsLeft / 2));
+    const trials = planTrials(config.search, rootGenome, evidence, number, count);
     const evolution = {
       fingerprint,
       number,
@@ -72,7 +73,8 @@ export async function prepareRecords(
       ranges: rangesOf(evidence.layout, evidence.snapshot),
     };
     const results = rebuilding ?? (stored && state);
-    const best = bestRecorded(config.search, evidence, score);
+    const rules = new GeneRules(config.search, rootGenome);
+    const best = bestRecorded(config.search, evidence, score).filter((genome) => rules.broken(genome).length === 0);
     const known = [rootGenome, ...genomesOf(results?.jobs ?? [])];
     const header = { evolution, additions: [...commits, ...suggest(config, best, trials, known, jobsLeft)] };
     if (results) rebuildFrom(store, experiment, await scoreAgain(results, score), header);

@@ -2,16 +2,18 @@ import { expect, test } from "vitest";
 import { layoutOf } from "../../src/records/layout";
 import { Tally } from "../../src/records/tally";
 import { planTrials } from "../../src/records/trials/plan";
+import { fromLeaves } from "../../src/search/genes/leaves";
 import { isAllowed } from "../../src/search/serving/allowed";
 import { createService, TEMPLATES } from "../bench/live/service";
 import { configOf } from "./read";
 
-/** Each row is [leaves, metrics], and stands for 30 records. */
+/** Each row is [leaves, metrics], and stands for 30 records. The first is the root's. */
 function plan(config, rows, count = 16) {
   const layout = layoutOf(config, config.evaluator.records);
   const tally = new Tally(layout);
   for (const [leaves, metrics] of rows) for (let n = 0; n < 30; n++) tally.add({ leaves, metrics });
-  return planTrials(config.search, { layout, snapshot: tally.snapshot() }, 1, count);
+  const root = fromLeaves(config.search.genes, rows[0][0], []);
+  return planTrials(config.search, root, { layout, snapshot: tally.snapshot() }, 1, count);
 }
 
 const MODEL = { model: { type: "choice", values: ["a", "b", "c"] } };
@@ -51,6 +53,22 @@ test("a best value that the genes no longer allow is not tried", () => {
       .flat()
       .sort(),
   ).toEqual(["a", "c"]);
+});
+
+test.each([
+  ["x <= y", [10, 20], ([x, y]) => x <= y],
+  ["x <= y", [30, 20], ([x, y]) => x <= y],
+  ["x + y == 100", [40, 60], ([x, y]) => x + y === 100],
+])("trials keep the rule %s, from the root %j", (rule, root, holds) => {
+  const trials = plan(configOf({ ...X, y: X.x }, {}, { rules: [rule] }), [[root, [0.5]]], 8);
+  expect(trials.length).toBeGreaterThan(2);
+  expect(trials.filter((genome) => !holds(genome))).toEqual([]);
+});
+
+test("a gene that does not count keeps the root's value in a trial", () => {
+  const trials = plan(configOf({ ...MODEL, x: { ...X.x, step: 10, when: "model == 'b'" } }), [[["a", 33], [0.5]]]);
+  expect(trials.filter(([model]) => model !== "b")).toEqual([["c", 33]]);
+  expect(trials.filter(([model]) => model === "b").length).toBeGreaterThan(1);
 });
 
 test.each(TEMPLATES)("%s gets different, allowed trials from its root alone, the same for the same records", (name) => {

@@ -6,8 +6,10 @@ import {
   exactly,
   type Formula,
   fromLeaves,
+  GeneRules,
   type Genome,
   type Goal,
+  genomeKey,
   type Leaf,
   type Limit,
   type MeanEstimate,
@@ -51,9 +53,10 @@ interface Forecast {
   of(leaves: readonly Leaf[]): MeanEstimate;
 }
 
-/** The most promising first. None when nothing that the genes allow promises a gain. */
+/** The most promising first. None when nothing that the genes and their rules allow promises a gain. */
 export function planTrials(
   search: SearchSettings,
+  root: Genome,
   { layout, snapshot }: Evidence,
   evolution: number,
   count: number,
@@ -69,41 +72,57 @@ export function planTrials(
   const mayKeepLimits = (leaves: readonly Leaf[], errors: number): boolean =>
     limits.every(([limit, forecast]) => !breaksLimit(limit, forecast.of(leaves), errors));
 
+  const rules = new GeneRules(search, root);
+  const genomeOf = (leaves: readonly Leaf[]): Genome => fromLeaves(search.genes, leaves, []);
   // A record may hold values that the genes do not allow.
-  const starts = points.map(({ leaves }) => toLeaves(search.genes, fromLeaves(search.genes, leaves, [])));
-  const keeping = starts.filter((leaves) => mayKeepLimits(leaves, 0));
+  const starts = points.map(({ leaves }) => toLeaves(search.genes, rules.normalised(genomeOf(leaves))));
+  const keepsRules = (leaves: readonly Leaf[]): boolean => rules.broken(genomeOf(leaves)).length === 0;
+  const keeping = starts.filter((leaves) => keepsRules(leaves) && mayKeepLimits(leaves, 0));
   const ranked = (keeping.length > 0 ? keeping : starts).map((leaves) => ({ leaves, ...merit.of(leaves) }));
   const leader = ranked.reduce((a, b) => (b.mean - b.error > a.mean - a.error ? b : a));
 
   const random = new Random(search.seed, "trials", evolution);
   const taken = new Set<string>();
   // A leader that has run is served anyway.
-  if (points.some(({ leaves }) => JSON.stringify(leaves) === JSON.stringify(leader.leaves)))
-    taken.add(JSON.stringify(leader.leaves));
+  const leaderKey = genomeKey(rules.normalised(genomeOf(leader.leaves)));
+  if (points.some(({ leaves }) => genomeKey(genomeOf(leaves)) === leaderKey)) taken.add(JSON.stringify(leader.leaves));
   const hopeOf = (leaves: readonly Leaf[], optimism: number): number => {
-    if (taken.has(JSON.stringify(leaves)) || !mayKeepLimits(leaves, 0.5)) return -Infinity;
+    if (taken.has(JSON.stringify(leaves)) || !keepsRules(leaves) || !mayKeepLimits(leaves, 0.5)) return -Infinity;
     const { mean, error } = merit.of(leaves);
     return mean + optimism * error;
+  };
+  // Under a rule such as `a + b == 100`, no gene can change alone.
+  const mend = (leaves: readonly Leaf[]): readonly Leaf[] => {
+    const genome = genomeOf(leaves);
+    const mended = rules.repaired(genome, random) ?? genome;
+    return mended === genome ? leaves : toLeaves(search.genes, mended);
   };
   // While nothing keeps the limits, any configuration that may is a gain.
   const bar = keeping.length > 0 ? leader.mean + MIN_PROMISE * merit.response.scale : -Infinity;
   const trials: Genome[] = [];
   for (let attempt = 0; attempt < count; attempt++) {
     const optimism = attempt % BEST_GUESS_INTERVAL === 0 ? 0 : OPTIMISM;
-    const { leaves, hope } = climb(layout, leader.leaves, (other) => hopeOf(other, optimism), optimism === 0, random);
+    const slope = { mend, hopeOf: (other: readonly Leaf[]) => hopeOf(other, optimism) };
+    const { leaves, hope } = climb(layout, leader.leaves, slope, optimism === 0, random);
     if (hope <= bar) continue;
     taken.add(JSON.stringify(leaves));
     merit.response.plan(positionsOf(layout, leaves), merit.trialError);
-    trials.push(fromLeaves(search.genes, leaves, []));
+    trials.push(rules.normalised(genomeOf(leaves)));
   }
   return trials;
+}
+
+interface Slope {
+  /** Changes further genes where a rule or a gene's `when` asks for that. */
+  mend(leaves: readonly Leaf[]): readonly Leaf[];
+  hopeOf(leaves: readonly Leaf[]): number;
 }
 
 /** Changes one gene at a time, and keeps each change that raises the hope. */
 function climb(
   { genes }: Layout,
   start: readonly Leaf[],
-  hopeOf: (leaves: readonly Leaf[]) => number,
+  { mend, hopeOf }: Slope,
   mayChangeAll: boolean,
   random: Random,
 ): { leaves: readonly Leaf[]; hope: number } {
@@ -120,7 +139,7 @@ function climb(
     ) as Leaf;
     const [from, to] = [positionOf(gene, at(start, index)), positionOf(gene, value)];
     if (typeof to === "number" && difference(from, to) > MAX_STEP) continue;
-    const leaves = best.leaves.with(index, value);
+    const leaves = mend(best.leaves.with(index, value));
     const hope = hopeOf(leaves);
     if (hope > best.hope) best = { leaves, hope };
   }

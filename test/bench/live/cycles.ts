@@ -96,7 +96,7 @@ export async function startLoreley({ config, layout, root }, seed) {
     async evolve() {
       const evidence = { layout, snapshot: tally.snapshot() };
       const score = createScorer(evidence);
-      const trials = planTrials(config.search, evidence, ++evolution, MAX_TRIALS);
+      const trials = planTrials(config.search, root, evidence, ++evolution, MAX_TRIALS);
       const incumbents = arms.established();
       const contenders = [
         ...bestRecorded(config.search, evidence, score),
