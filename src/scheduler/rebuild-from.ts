@@ -20,11 +20,7 @@ export function rebuildFrom(
   const { search } = config;
   const { root } = requireStarted(experiment, store.state.header.experiment);
   const header = { ...alongside, experiment: toStoredExperiment(config, root) };
-  const standings = readStandings(
-    { facts: results.facts, header: { ...store.state.header, ...header } },
-    search,
-    config,
-  );
+  const standings = readStandings(results, search, config);
   const rejection = standings.of(root)?.rejection;
   if (rejection && rejection.reason !== "constraint") {
     throw new UserError(

@@ -1,14 +1,6 @@
 // Turns what the store holds into standings, and into what a strategy is told.
 
-import {
-  type CheckFact,
-  type Config,
-  type ExperimentFacts,
-  type Header,
-  isRepeat,
-  type StoredJob,
-  termsOf,
-} from "../contract";
+import { type CheckFact, type Config, type ExperimentFacts, isRepeat, type StoredJob, termsOf } from "../contract";
 import {
   type CandidateFact,
   combineMeasurements,
@@ -26,11 +18,11 @@ export type ExperimentStandings = Standings<CheckFact>;
 
 /** The standings under `search`. A verdict counts only if it was reached under `config` as that is now. */
 export function readStandings(
-  { facts, header }: { readonly facts: ExperimentFacts; readonly header: Header },
+  { facts }: { readonly facts: ExperimentFacts },
   search: SearchSettings,
   config: Config,
 ): ExperimentStandings {
-  const standings = new Standings<CheckFact>(search, termsOf(config, header.evolution), config.search);
+  const standings = new Standings<CheckFact>(search, termsOf(config), config.search);
   standings.catchUp(facts);
   return standings;
 }

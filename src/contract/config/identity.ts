@@ -2,7 +2,6 @@
 
 import { hashText, type Terms } from "../../search";
 import type { Config } from "./config";
-import type { Evolution } from "./records";
 
 /** What decides a measurement. Timeouts, caches and the holdout do not, and other records only bring new scores for all. */
 export function identityOf({ evaluator, embedding }: Config): Terms {
@@ -17,15 +16,10 @@ export function identityOf({ evaluator, embedding }: Config): Terms {
   });
 }
 
-/** What decides a verdict. */
-export function termsOf(config: Config, evolution: Evolution | null): Terms {
+/** What decides a verdict. Records do not: an experiment that is scored from them is verified by its holdout alone. */
+export function termsOf(config: Config): Terms {
   const { objectives, constraints } = config.search;
-  const rest = {
-    objectives,
-    constraints,
-    "evaluator.holdout": config.evaluator.holdout,
-    records: evolution?.fingerprint,
-  };
+  const rest = { objectives, constraints, "evaluator.holdout": config.evaluator.holdout };
   return { ...identityOf(config), ...asJson(rest) };
 }
 

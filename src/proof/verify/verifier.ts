@@ -135,7 +135,7 @@ export class Verifier {
     // Ctrl-C reaches git and the evaluator too, and what it breaks is no verdict.
     this.options.signal?.throwIfAborted();
     const { config } = this.source.experiment;
-    const terms = termsOf(config, this.source.state.header.evolution);
+    const terms = termsOf(config);
     const ran = config.evaluator.holdout ?? config.evaluator.command ?? null;
     await this.notebook.save({ checks: [toVerdictCheck(verification, { terms, ran, timeMs: Date.now() })] });
     this.verdicts.set(verification.commit, verification);

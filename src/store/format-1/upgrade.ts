@@ -22,7 +22,7 @@ const OLD_DEFAULT_EPSILON = 1e-9;
 export function upgrade(old: OldState): Change[] {
   const { experiment, ...rest } = old.header;
   const stored = experiment && toStoredExperiment(experiment);
-  const terms = experiment ? termsOfOld(experiment, old.header.evolution?.fingerprint) : {};
+  const terms = experiment ? termsOfOld(experiment) : {};
   const checks = [...old.verifications.values()].map((verification) => toCheck(verification, terms));
   const changes = [
     { kind: "header", header: { ...rest, experiment: stored ?? null } },
@@ -49,9 +49,9 @@ export interface OldRequest {
   readonly verification?: unknown;
 }
 
-export function upgradeRequest({ verification }: OldRequest, { experiment, evolution }: Header): Request {
+export function upgradeRequest({ verification }: OldRequest, { experiment }: Header): Request {
   const { objectives, constraints } = experiment?.search ?? {};
-  const terms = { ...experiment?.identity, ...asJson({ objectives, constraints, records: evolution?.fingerprint }) };
+  const terms = { ...experiment?.identity, ...asJson({ objectives, constraints }) };
   return { kind: "facts", facts: { ...NO_FACTS, checks: [toCheck(verification, terms)] } };
 }
 
@@ -68,11 +68,11 @@ function identityOfOld({ config: { evaluator, embedding } }: OldExperiment): Ter
 }
 
 /** The holdout is left out where the last run knew none: it may have been added just for `verify`. */
-function termsOfOld(experiment: OldExperiment, records: string | undefined): Terms {
+function termsOfOld(experiment: OldExperiment): Terms {
   const { search, evaluator } = experiment.config;
   const holdout = evaluator.holdout === undefined ? {} : { "evaluator.holdout": evaluator.holdout };
   const { objectives, constraints } = search;
-  return { ...identityOfOld(experiment), ...asJson({ objectives, constraints, records, ...holdout }) };
+  return { ...identityOfOld(experiment), ...asJson({ objectives, constraints, ...holdout }) };
 }
 
 function toCheck(stored: unknown, terms: Terms): CheckFact {

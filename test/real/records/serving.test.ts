@@ -42,6 +42,21 @@ test("a refuted candidate leaves the arms, and neither an evolution, a rebuild n
   await expectOffered(5);
 });
 
+test("what the holdout has refuted stays out when new records begin an evolution", async () => {
+  const holdout = 'grep -q 7 config.json && echo "METRIC quality=0" || echo "METRIC quality=5"';
+  const generational = { population: 4, generations: 1 };
+  const repo = levelsRepository({ evaluator: { ...LEVELS.config.evaluator, holdout }, generational });
+  const server = await serve(repo);
+  const levels = async () => (await armsOf(server)).map(({ configuration }) => configuration.level);
+  await server.post("/ga/evolve", { wait: true });
+  expect(await levels()).toContain(7);
+  expect(await repo.json("verify", "best")).toMatchObject([{ verdict: "worse" }]);
+
+  repo.write({ "records.csv": `${LEVELS.rows(7)}\n7,21` });
+  expect((await server.post("/ga/evolve", { wait: true })).body).toMatchObject({ evolution: 2, best_fitness: 19 });
+  expect(await levels()).not.toContain(7);
+});
+
 test("no arm breaks a rule, also one that is added while it is served", async () => {
   const config = (rules) => ({ ...LEVELS.config, rules, generational: { population: 4, generations: 1 } });
   const repo = levelsRepository(config(["level != 3"]), "level,quality\n2,10");
