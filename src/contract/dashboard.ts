@@ -35,7 +35,7 @@ export interface Row {
   readonly ordinal: number;
   readonly island: string;
   readonly operator: string;
-  /** `improved` joined its island's front when it was ingested; `skipped` is a duplicate, no change or a conflict. */
+  /** `improved` joined its island's front when it was ingested; `skipped` is any reason that `isSkip` names. */
   readonly outcome: "pending" | "running" | "improved" | "valid" | "skipped" | "failed";
   readonly reason: FailureReason | null;
   /** Abbreviated. */

@@ -5,7 +5,7 @@ export { type Budget, CONFIG_FILE_NAME, type Config, type EvaluatorConfig, isCon
 export { evaluatorSchema, type MetricRule, type SandboxSettings, sandboxOf } from "./config/evaluator";
 export { identifier } from "./config/fields";
 export type { Start } from "./config/gene-rules";
-export { asJson, commandsHash, identityOf, termsOf } from "./config/identity";
+export { asJson, commandsHash, identityOf, screenHash, termsOf } from "./config/identity";
 export { BENCH_MS, CPU_MS, caseOf, INSTRUCTIONS, PEAK_RSS_MB, WALL_MS } from "./config/metric-names";
 export { checkConfig, locateInConfig, MAX_CONFIG_BYTES, parseConfig } from "./config/parse";
 export {
@@ -67,6 +67,7 @@ export {
   type JobResult,
   type Lease,
   outcomeOf,
+  SCREEN_FAILED,
   type Setback,
   type Stage,
   type Usage,

@@ -1,6 +1,7 @@
 // A job and its report, as they travel between the scheduler and a worker.
 
 import * as z from "zod";
+import type { ScreenRule } from "../search";
 import type { Setback } from "./job";
 import { failureSchema, resultSchema } from "./stored/facts";
 import { genomeSchema, hashSchema, metricsSchema, numbersSchema, planSchema } from "./stored/search";
@@ -35,6 +36,44 @@ const rivals = z.object({
   outOfReach: list(numbersSchema),
 });
 
+const yardstick = z.object({ metrics: metricsSchema, units: z.record(z.string(), z.string()) });
+const gainScale = z.object({ root: z.number(), direction: z.enum(["max", "min"]), isLog: z.boolean() });
+
+const screenRule: z.ZodType<ScreenRule> = z.object({
+  axes: list(
+    z.object({
+      name: z.string(),
+      screen: gainScale,
+      full: gainScale,
+      noise: z.number(),
+      intercept: z.number(),
+      slope: z.number(),
+    }),
+  ),
+  cuts: list(numbersSchema),
+  rootRuns: z.record(z.string(), list(metricsSchema)),
+});
+
+/** The signs by which a candidate has clearly lost before it is measured to the end. */
+const shortcuts = z.object({
+  screen: z
+    .object({
+      /** Both are null until the root has been screened. */
+      rule: screenRule.nullable(),
+      yardstick: yardstick.nullable(),
+      /**
+       * What a loss on a noisy screen takes: one run; that and a new screen of the root; or two runs and the root's.
+       * An audit screens the root too, and never loses.
+       */
+      care: z.enum(["once", "root", "twice", "audit"]),
+    })
+    .nullable(),
+  /** By host. Repeats end once one of these scores dominates every run. */
+  beaten: z.record(z.string(), list(numbersSchema)),
+  /** For one run of the command. */
+  limitMs: z.number().nullable(),
+});
+
 const job = z.object({
   ...lease,
   seed: z.number(),
@@ -62,7 +101,8 @@ const job = z.object({
   /** Measure this many times, each with the evaluator's own repeats. Above 1 only for the baseline. */
   rounds: z.int().min(1),
   /** The root's units and cases, which the job's must match. Null for the baseline. */
-  yardstick: z.object({ metrics: metricsSchema, units: z.record(z.string(), z.string()) }).nullable(),
+  yardstick: yardstick.nullable(),
+  shortcuts: shortcuts.nullable(),
   /** Under noise, the commit to measure beside the job's own. `rivals` are by host, and only for gene values. */
   reference: z.object({ commit: hashSchema, rivals: z.record(z.string(), rivals) }).nullable(),
 });

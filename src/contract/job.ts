@@ -1,3 +1,4 @@
+import type { Metrics } from "../search";
 import type { ErrorReport } from "./errors";
 import type { JobReport } from "./job-messages";
 import type { ExperimentFacts } from "./verification";
@@ -15,6 +16,7 @@ export const FAILURE_REASONS = [
   "non-finite-metric",
   "direction-conflict",
   "constraint",
+  "screened-out",
   "no-evidence",
   "abandoned",
 ] as const;
@@ -25,16 +27,21 @@ export interface Failure {
   readonly reason: FailureReason;
   /** For people; at most a few thousand characters. */
   readonly detail: string;
+  /** For a candidate that stopped at the screen, what the full measurement would probably have given. */
+  readonly estimate?: Metrics | undefined;
 }
+
+/** Begins the detail of a failure of `evaluator.screen`. */
+export const SCREEN_FAILED = 'In "evaluator.screen":';
 
 /** The job's files are those of its base or of an earlier job. */
 export function isRepeat(reason: FailureReason | null): boolean {
   return reason === "duplicate" || reason === "no-change";
 }
 
-/** Views count these apart from real failures: that two edits exclude each other is a finding. */
+/** Views count these apart from real failures: that two edits exclude each other, or that one lost, is a finding. */
 export function isSkip(reason: FailureReason | null): boolean {
-  return isRepeat(reason) || reason === "conflict";
+  return isRepeat(reason) || reason === "conflict" || reason === "screened-out";
 }
 
 /** The right to run a job. Whatever is sent under an older token is ignored. */

@@ -88,7 +88,7 @@ export interface Status {
   readonly units: Readonly<Record<string, string>>;
   readonly noisy: boolean;
   readonly objectives: readonly Objective[];
-  /** `total` is the sum of the next three. `skipped` counts the duplicates, unchanged trees and conflicts among `failed`. */
+  /** `total` is the sum of the next three. `skipped` counts those among `failed` whose reason `isSkip` names. */
   readonly jobs: {
     readonly total: number;
     readonly unfinished: number;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { EvaluatorConfig, Failure, Stage } from "../contract";
 import { removeTree, type Variables, withEvaluatorLock } from "../host";
+import { formatDuration } from "../present";
 import {
   type Command,
   type CommandCall,
@@ -46,6 +47,8 @@ export interface CommandContext {
 
 interface RunOptions {
   readonly adoptBackground?: CommandCall["adoptBackground"];
+  /** Beyond this time the candidate has lost, even if `evaluator.timeoutSeconds` allows more. */
+  readonly limitMs?: number | undefined;
   /** Puts a meter around the command. */
   readonly wrap?: ((command: Command) => Command) | undefined;
 }
@@ -79,13 +82,13 @@ export async function runStep(
   command: string,
   { config, cwd, env, resultFile, mask, sandbox }: CommandContext,
   { ordinal = -1, signal, log, onStage, onOutput, holdsLock, isExact }: StepOptions,
-  { adoptBackground, wrap }: RunOptions = {},
+  { adoptBackground, wrap, limitMs = Infinity }: RunOptions = {},
 ): Promise<{ result: CommandResult; failure: Failure | null }> {
   const isAlone = config.exclusive === "under-noise" ? !isExact : config.exclusive;
   const mode = stage === "measuring" && isAlone ? "exclusive" : "shared";
+  const timeoutMs = Math.min(config.timeoutSeconds * 1000, limitMs);
   const start = (line: Command): Promise<CommandResult> => {
     onStage?.(stage);
-    const timeoutMs = config.timeoutSeconds * 1000;
     const variables = { ...env, LORELEY_JOB: `${ordinal}`, LORELEY_RESULT: resultFile };
     return (sandbox?.run ?? runCommand)({
       command: wrap?.(line) ?? line,
@@ -116,11 +119,15 @@ export async function runStep(
 
   const streams = [result.stdout, result.stderr].map((bytes) => mask(plainText(bytes))).filter(Boolean);
   const excerpt = (maxChars: number): string[] => streams.map((text) => shorten(text, maxChars));
-  const problem = problemOf(result, config, cwd);
+  const isTooSlow = result.timedOut && timeoutMs === limitMs;
+  const problem = isTooSlow
+    ? `was ended after ${formatDuration(limitMs)}, many times longer than the root takes`
+    : problemOf(result, config, cwd);
   const ending = `[${problem ?? "ended"} after ${Math.round(result.wallMs)} ms]`;
   log?.([`$ ${mask(command)}`, ...excerpt(LOGGED_CHARS[problem ? "failed" : "passed"]), ending].join("\n"));
   if (problem === null) return { result, failure: null };
-  const reason = result.timedOut ? "timeout" : stage === "check" ? "check-failed" : "evaluator-failed";
+  const ofExit = stage === "check" ? "check-failed" : "evaluator-failed";
+  const reason = isTooSlow ? "screened-out" : result.timedOut ? "timeout" : ofExit;
   const heading = `${STAGE_NAMES[stage]} (${shorten(mask(command), 300)}) ${problem}.`;
   const refusals = sandbox?.explain(streams.join("\n"), stage === "setup") ?? [];
   return { result, failure: { reason, detail: [heading, ...excerpt(MAX_DETAIL_CHARS), ...refusals].join("\n") } };

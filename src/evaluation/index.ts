@@ -3,7 +3,7 @@
 export { Checkout } from "./checkout/checkout";
 export { isLockfile } from "./checkout/lockfiles";
 export type { StepOptions } from "./commands";
-export { type Measured, measureOnce } from "./measure";
+export { type Measured, type MeasureOptions, measureOnce } from "./measure";
 export { prepareCommit, type StageResult } from "./pipeline";
 export { findFixedTimeTool, TOTALS } from "./readers/advice";
 export type { Yardstick } from "./readers/conform";

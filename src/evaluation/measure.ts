@@ -13,8 +13,31 @@ import { type Reading, readMetrics } from "./readers/metrics";
 import { MAX_FILE_BYTES, type Reported } from "./readers/output";
 
 export type Measured =
-  | { readonly measurement: Measurement; readonly failure: null }
+  | {
+      readonly measurement: Measurement;
+      readonly failure: null;
+      readonly runs?: number;
+      readonly longestRunMs?: number;
+    }
   | { readonly measurement: null; readonly failure: Failure };
+
+/** How a measurement differs from the usual one of `evaluator.repeats` runs of `evaluator.command`. */
+export interface MeasureOptions {
+  readonly command?: string | undefined;
+  /** The command has to report only the objectives. */
+  readonly isScreen?: boolean;
+  readonly repeats?: number;
+  readonly yardstick?: Yardstick | undefined;
+  /** A run that takes longer is ended, as "screened-out". */
+  readonly limitMs?: number | undefined;
+  /** Ends the repeats early. */
+  readonly isEnough?: (runs: readonly Measurement[]) => boolean;
+}
+
+interface TimedReading extends Reading {
+  /** How long the command took, whatever it reports as `wall_ms`. */
+  readonly runMs: number;
+}
 
 export interface MeasureCall {
   readonly command: string;
@@ -23,22 +46,24 @@ export interface MeasureCall {
   readonly wanted: readonly string[];
   /** Null for the root's first run. */
   readonly yardstick: Yardstick | null;
+  readonly limitMs?: number | undefined;
 }
 
-/** Runs the command `repeats` times and takes each metric's median. The first failure ends it. */
-export async function runMeasurement(
-  context: CommandContext,
-  step: StepOptions,
-  call: MeasureCall,
+/** Takes each metric's median over the runs. The first failure ends them. */
+export async function repeatRuns(
+  runOnce: (first?: Measurement) => Promise<Pick<TimedReading, "measurement" | "runMs"> | Failure>,
   repeats: number,
+  isEnough?: MeasureOptions["isEnough"],
 ): Promise<Measured> {
   const runs: Measurement[] = [];
-  while (runs.length < repeats) {
-    const reading = await measureOnce(context, step, { ...call, yardstick: call.yardstick ?? runs[0] ?? null });
+  let longestRunMs = 0;
+  while (runs.length < repeats && !isEnough?.(runs)) {
+    const reading = await runOnce(runs[0]);
     if ("reason" in reading) return { measurement: null, failure: reading };
     runs.push(reading.measurement);
+    longestRunMs = Math.max(longestRunMs, Math.ceil(reading.runMs));
   }
-  return { measurement: combineMeasurements(runs), failure: null };
+  return { measurement: combineMeasurements(runs), failure: null, runs: runs.length, longestRunMs };
 }
 
 /** On the root's first run, this throws a `UserError` for an objective that cannot be measured with this command. */
@@ -46,12 +71,12 @@ export async function measureOnce(
   context: CommandContext,
   step: StepOptions,
   call: MeasureCall,
-): Promise<Reading | Failure> {
+): Promise<TimedReading | Failure> {
   const { command, objectives, wanted, yardstick } = call;
   const usesResources = wanted.includes(CPU_MS) || wanted.includes(PEAK_RSS_MB);
   // Before there is a config, the set-up offers these too.
   const meter = usesResources || wanted.length === 0 ? resourceMeter() : null;
-  const run = await runMetered(context, step, command, meter instanceof UserError ? null : meter);
+  const run = await runMetered(context, step, command, meter instanceof UserError ? null : meter, call.limitMs);
   if ("reason" in run) return run;
   const reading = read(context, call, run.result, builtInMetrics(run.result, run.figures));
   if ("reason" in reading) return { ...reading, detail: context.mask(reading.detail) };
@@ -73,7 +98,8 @@ export async function measureOnce(
     if (missing !== undefined)
       return { reason: "missing-metric", detail: explainMissing(missing, reading, context.mask) };
   }
-  return isAbsent(INSTRUCTIONS) ? withInstructions(context, step, call, reading) : reading;
+  const whole = isAbsent(INSTRUCTIONS) ? await withInstructions(context, step, call, reading) : reading;
+  return "reason" in whole ? whole : { ...whole, runMs: run.result.wallMs };
 }
 
 async function runMetered<Figures>(
@@ -81,6 +107,7 @@ async function runMetered<Figures>(
   step: StepOptions,
   command: string,
   meter: Meter<Figures> | null,
+  limitMs?: number,
 ): Promise<{ result: CommandResult; figures: Figures | null } | Failure> {
   const dir = join(dirname(context.resultFile), "meter");
   removeTree(context.resultFile);
@@ -89,6 +116,7 @@ async function runMetered<Figures>(
     mkdirSync(dir);
   }
   const { result, failure } = await runStep("measuring", command, context, step, {
+    limitMs,
     wrap: meter ? (inner) => meter.wrap(inner, dir) : undefined,
   });
   return failure ?? { result, figures: meter?.read(dir) ?? null };

@@ -9,7 +9,7 @@ export class KnownNoise {
     private readonly search: SearchSettings,
     measurements: readonly MeasurementFact[],
   ) {
-    for (const fact of measurements) this.add(fact);
+    for (const fact of measurements) if (fact.purpose !== "screen") this.add(fact);
   }
 
   get isNoisy(): boolean {

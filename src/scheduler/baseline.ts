@@ -25,6 +25,7 @@ export function baselineJob(config: Config, root: string): Omit<Job, "token"> {
     graft: null,
     rounds: BASELINE_ROUNDS,
     yardstick: null,
+    shortcuts: null,
     reference: null,
   };
 }
@@ -34,7 +35,7 @@ export function assertRootMeasured(
   { config, root, uncommitted = [] }: Pick<SchedulerParts, "config" | "root" | "uncommitted">,
   baseline: JobResult,
 ): void {
-  const { measurements = [] } = baseline.facts ?? {};
+  const measurements = (baseline.facts?.measurements ?? []).filter(({ purpose }) => purpose === "search");
   const measurement = measurements.length > 0 ? combineMeasurements(measurements) : null;
   const failure = baseline.failure ?? (measurement && judgeMeasurement(config.search, measurement));
   if (measurement && (!failure || failure.reason === "constraint")) return;

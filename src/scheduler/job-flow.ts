@@ -124,7 +124,7 @@ export class JobFlow {
 
   private dispatch(): boolean {
     const job = this.nextToDispatch();
-    if (job) this.leases.dispatch(toJob(job.ordinal, this.parts.store.state, this.driver.standings));
+    if (job) this.leases.dispatch(toJob(job.ordinal, this.parts.config, this.parts.store.state, this.driver.standings));
     return job !== null;
   }
 

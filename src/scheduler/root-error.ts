@@ -1,5 +1,5 @@
 // Why the root could not be measured, which is the first error that most new users meet.
-import { type Config, type ConfigPlace, type Failure, UserError } from "../contract";
+import { type Config, type ConfigPlace, type Failure, SCREEN_FAILED, UserError } from "../contract";
 import { namePaths, shortHash } from "../present";
 import { type Measurement, metricOf } from "../search";
 
@@ -28,6 +28,10 @@ export function rootError(
   const problem = `${failed}: ${failure?.detail.replace(/\n[ \t]+at .*/g, "")}`;
   const misfit = measurement && findMisfit(config, measurement);
   if (misfit) return new UserError(problem, misfit.remedy, "evaluation-failed", { key: misfit.key });
+  if (failure?.detail.startsWith(SCREEN_FAILED)) {
+    const remedy = `Make the screen succeed and report every objective, or remove it. ${SEE_LOG}`;
+    return new UserError(problem, remedy, "evaluation-failed", { key: ["evaluator", "screen"] });
+  }
   if (failure?.reason === "missing-metric") {
     const index = config.search.objectives.findIndex(({ name }) => failure.detail.includes(`no metric "${name}"`));
     return new UserError(problem, CORRECT_NAME, "evaluation-failed", { key: ["objectives", index, "name"] });

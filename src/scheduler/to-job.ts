@@ -1,7 +1,8 @@
-import type { Job } from "../contract";
+import type { Config, Job } from "../contract";
 import { at, deriveSeed, editsAfter, type Plan, type Standings, thinned, traitsOf } from "../search";
 import { candidateOfJob, type State } from "../store";
 import { brief } from "./briefing";
+import { shortcutsFor } from "./shortcuts";
 
 /** Every so many jobs of gene values, the root is measured whatever the result, to follow the machine's drift. */
 const JOBS_PER_REFERENCE = 3;
@@ -10,7 +11,7 @@ const OUT_OF_REACH_DEVIATIONS = 2;
 const MAX_RIVALS = 32;
 
 /** A planned job with all that a worker must know of the experiment to run it. */
-export function toJob(ordinal: number, state: State, standings: Standings): Omit<Job, "token"> {
+export function toJob(ordinal: number, config: Config, state: State, standings: Standings): Omit<Job, "token"> {
   const { plan } = at(state.jobs, ordinal);
   const { edits, tuning } = standings.factOf(plan.base);
   const root = standings.of(standings.root.commit)?.measured;
@@ -24,6 +25,7 @@ export function toJob(ordinal: number, state: State, standings: Standings): Omit
     graft: plan.variation.kind === "graft" ? describeGraft(plan, plan.variation.tuning, state, standings) : null,
     rounds: 1,
     yardstick: root ? { metrics: root.metrics, units: root.units } : null,
+    shortcuts: shortcutsFor(ordinal, plan, config, state, standings),
     reference: standings.isNoisy ? chooseReference(ordinal, plan, standings) : null,
   };
 }

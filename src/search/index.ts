@@ -55,6 +55,8 @@ export type { OperatorCounts } from "./operators/choice";
 export { traitsOf } from "./operators/traits";
 export { dominates, type Scores } from "./pareto";
 export { deriveSeed, Random } from "./random";
+export { fitScreen } from "./screening/fit-screen";
+export { hasDrifted, losesScreen, predictFull, type ScreenRule, STEADY_RUNS } from "./screening/screen-rule";
 export { isAllowed } from "./serving/allowed";
 export { type ArmOutcome, type Belief, Beliefs, type ServedArm } from "./serving/beliefs";
 export {

@@ -50,7 +50,7 @@ export function toOutcome(standings: Standings, job: StoredJob): Outcome {
   }
   const metrics = measuredBy(standings, job)?.metrics ?? null;
   if (failure || !fact || !metrics || traitsOf(job.plan).role === "remeasure") {
-    return { valid: false, reason: failure?.reason ?? null, metrics };
+    return { valid: false, reason: failure?.reason ?? null, metrics: metrics ?? failure?.estimate ?? null };
   }
   return {
     valid: true,

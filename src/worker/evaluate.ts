@@ -62,7 +62,7 @@ export async function evaluate(
     measureJob(config, job, commit, {
       host: hostname(),
       now: Date.now,
-      measure: (yardstick) => checkout.measure(options, { yardstick }),
+      measure: (how) => checkout.measure(options, how),
       switchTo: async (reference) => (await prepareCommit(checkout, reference, options)).failure,
       log: step.log,
     });

@@ -1,5 +1,5 @@
-import { type Config, commandsHash, type Failure, identityOf, type Job } from "../contract";
-import type { Measured, Yardstick } from "../evaluation";
+import { type Config, commandsHash, identityOf, type Job } from "../contract";
+import type { MeasureOptions } from "../evaluation";
 import { shortHash } from "../present";
 import {
   combineMeasurements,
@@ -12,30 +12,34 @@ import {
   type SearchSettings,
   toScores,
 } from "../search";
+import type { JobMeasured, Measurer } from "./measurer";
+import { screenJob } from "./screen";
 
-/** What measuring needs of a checkout that holds the job's commit. */
-export interface Measurer {
-  readonly host: string;
-  now(): number;
-  measure(yardstick: Yardstick | undefined): Promise<Measured>;
-  /** Takes another commit through the pipeline. */
-  switchTo(commit: string): Promise<Failure | null>;
-  log(entry: string): void;
+/** One run may be a stall. */
+const FEWEST_LOSING_RUNS = 2;
+
+/** Screens a job's commit, then measures it and, under noise, its reference right after it. A failure leaves only screens. */
+export async function measureJob(config: Config, job: Job, commit: string, measurer: Measurer): Promise<JobMeasured> {
+  const screened = await screenJob(config, job, commit, measurer);
+  if (screened.failure) return screened;
+  const { measurements, failure } = await measureInFull(config, job, commit, measurer);
+  return { measurements: [...measurements, ...screened.measurements], failure };
 }
 
-/** Measures a job's commit and, under noise, its reference right after it. A failure leaves no measurement. */
-export async function measureJob(
-  config: Config,
-  job: Job,
-  commit: string,
-  measurer: Measurer,
-): Promise<{ readonly measurements: MeasurementFact[]; readonly failure: Failure | null }> {
+async function measureInFull(config: Config, job: Job, commit: string, measurer: Measurer): Promise<JobMeasured> {
   const { host, log } = measurer;
-  const taken: (Measurement & { readonly timeMs: number })[] = [];
+  const limitMs = job.shortcuts?.limitMs ?? undefined;
+  const isEnough = (runs: readonly Measurement[]): boolean =>
+    runs.length >= FEWEST_LOSING_RUNS && runs.every((run) => isBeatenRun(config.search, job, host, run));
+  const taken: (Measurement & Pick<MeasurementFact, "timeMs" | "longestRunMs">)[] = [];
+  let { repeats } = config.evaluator;
   for (let rounds = job.rounds; taken.length < rounds; ) {
-    const { measurement, failure } = await measurer.measure(job.yardstick ?? taken[0]);
-    if (failure) return { measurements: [], failure };
-    taken.push({ ...measurement, timeMs: measurer.now() });
+    const measured = await measurer.measure({ yardstick: job.yardstick ?? taken[0], limitMs, isEnough });
+    if (measured.failure) return { measurements: [], failure: measured.failure };
+    const { measurement, runs = repeats, longestRunMs } = measured;
+    if (runs < repeats) log(`It has clearly lost, so ${runs} of the ${repeats} repeats are enough.`);
+    repeats = runs;
+    taken.push({ ...measurement, timeMs: measurer.now(), ...(longestRunMs !== undefined && { longestRunMs }) });
     if (taken.length === 1 && compareWithRivals(config.search, job, host, measurement) === "ahead") {
       log("These values would enter the front and may be lucky, so they are measured once more.");
       rounds++;
@@ -43,7 +47,10 @@ export async function measureJob(
   }
 
   const isContender = compareWithRivals(config.search, job, host, combineMeasurements(taken)) !== "out";
-  const reference = job.reference && isContender ? await measureReference(job, job.reference.commit, measurer) : null;
+  const reference =
+    job.reference && isContender
+      ? await measureReference(job.reference.commit, measurer, { repeats, yardstick: job.yardstick ?? undefined })
+      : null;
   const shared = {
     commit,
     purpose: "search" as const,
@@ -54,6 +61,12 @@ export async function measureJob(
     reference,
   };
   return { measurements: taken.map((measurement) => ({ ...measurement, ...shared })), failure: null };
+}
+
+function isBeatenRun(search: SearchSettings, { shortcuts }: Job, host: string, run: Measurement): boolean {
+  const rivals = new Map(Object.entries(shortcuts?.beaten ?? {})).get(host) ?? [];
+  if (rivals.length === 0 || judgeMeasurement({ ...search, constraints: [] }, run)) return false;
+  return rivals.some((rival) => dominates(rival, toScores(search.objectives, run.metrics), 0));
 }
 
 function compareWithRivals(
@@ -74,12 +87,12 @@ function compareWithRivals(
 
 /** Null when it fails, which is no fault of the job's own commit. */
 async function measureReference(
-  { yardstick }: Job,
   commit: string,
   { switchTo, measure, log }: Measurer,
+  options: MeasureOptions,
 ): Promise<MeasurementFact["reference"]> {
   log(`Measuring the reference ${shortHash(commit)}`);
-  const { measurement } = (await switchTo(commit)) ? { measurement: null } : await measure(yardstick ?? undefined);
+  const { measurement } = (await switchTo(commit)) ? { measurement: null } : await measure(options);
   if (!measurement) log("The reference failed, so the values stand alone.");
   return measurement && { commit, metrics: measurement.metrics };
 }

@@ -59,6 +59,7 @@ export async function startFleet(createFleet, repo, config = {}, options = {}) {
       graft: null,
       rounds: 1,
       yardstick: null,
+      shortcuts: null,
       reference: null,
       ...rest,
     };

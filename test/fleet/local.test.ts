@@ -71,6 +71,7 @@ test.each([
     root,
     rounds: 1,
     yardstick: null,
+    shortcuts: null,
     plan: { base: root, variation: { kind: "commit", commit: root } },
   };
   const messages = [

@@ -3,6 +3,7 @@
 
 import { createHash } from "node:crypto";
 import { parseConfig } from "../../src/contract/config/parse";
+import { repeatRuns } from "../../src/evaluation/measure";
 import { Scheduler } from "../../src/scheduler/scheduler";
 import { NO_FACTS } from "../../src/search/standings/facts";
 import { Store } from "../../src/store/store";
@@ -82,7 +83,7 @@ export function simulatedClock() {
 /**
  * `work(job)` gives what a worker would find: `{content, metrics}` for a candidate, where equal contents are equal
  * trees, or `{failure}`, or `{setback}`; and optionally `genome`, `change`, `usage`, `durationMs`, and a graft's
- * `applied` and `clashes`. `metrics` may be a function, which is called for each measurement. The baseline is the job
+ * `applied` and `clashes`. `metrics` may be a function, which is told for each run whether it is a screen. The baseline is the job
  * with the ordinal -1. Jobs that measure a candidate again do not reach `work`.
  */
 export function simulatedFleet({ clock, processes, work, config, evaluators = new Map(), measurementMs = 0 }) {
@@ -97,6 +98,7 @@ export function simulatedFleet({ clock, processes, work, config, evaluators = ne
     evaluated: [],
     /** How often the evaluator ran. */
     measurements: 0,
+    screens: 0,
     /** Hands a report to the scheduler. A test may replace it, to lose, delay or double reports. */
     deliver: (report) => listener.report(report),
     /** Whether a job's heartbeats arrive. */
@@ -139,9 +141,11 @@ export function simulatedFleet({ clock, processes, work, config, evaluators = ne
 
     if (isNew && commit) fleet.evaluated.push(ordinal);
     const isMeasured = isNew && commit && !found.failure && evaluators.has(commit);
-    const { measurements } = isMeasured ? await measureJob(config, job, commit, measurerOf(commit)) : NO_FACTS;
+    const measured = isMeasured ? await measureJob(config, job, commit, measurerOf(commit)) : NO_FACTS;
+    const { measurements } = measured;
+    const inFull = measurements.filter(({ purpose }) => purpose === "search");
     if (isMeasured && measurementMs)
-      await wait(measurementMs * (measurements.length + Number(Boolean(measurements[0].reference))));
+      await wait(measurementMs * (inFull.length + Number(Boolean(inFull[0]?.reference))));
     const edits = candidate?.edits.includes(ordinal) ? [toEdit(job, candidate, null)] : [];
     const checks = (found.clashes ?? []).map((clash) => {
       return {
@@ -156,7 +160,7 @@ export function simulatedFleet({ clock, processes, work, config, evaluators = ne
       };
     });
     const facts = { candidates: candidate ? [candidate] : [], edits, measurements, checks };
-    const failure = (isNew && found.failure) || null;
+    const failure = (isNew && found.failure) || measured.failure || null;
     const result = { host: HOST, durationMs, commit, failure, summary: null, usage: found.usage ?? null, facts };
     return { ordinal, token, setback: found.setback ?? null, log: "", prompt: null, result };
   }
@@ -171,11 +175,14 @@ export function simulatedFleet({ clock, processes, work, config, evaluators = ne
         loaded = commit;
         return null;
       },
-      async measure() {
-        fleet.measurements++;
-        const evaluator = evaluators.get(loaded);
-        const metrics = typeof evaluator === "function" ? evaluator() : evaluator;
-        return { measurement: { metrics, nonFinite: [], directions: {}, units: {}, summary: null }, failure: null };
+      measure({ isScreen, repeats = config.evaluator.repeats, isEnough }) {
+        const runOnce = async () => {
+          fleet[isScreen ? "screens" : "measurements"]++;
+          const evaluator = evaluators.get(loaded);
+          const metrics = typeof evaluator === "function" ? evaluator(isScreen) : evaluator;
+          return { measurement: { metrics, nonFinite: [], directions: {}, units: {}, summary: null }, runMs: 0 };
+        };
+        return repeatRuns(runOnce, repeats, isEnough);
       },
     };
   }

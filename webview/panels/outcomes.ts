@@ -22,7 +22,7 @@ export function operatorsPanel(): Panel {
   const key = legend([
     ["improved", "Improved a front"],
     ["valid", "Valid"],
-    ["skipped", "Duplicate, unchanged or in conflict"],
+    ["skipped", "Skipped or screened out"],
     ["failed", "Failed"],
   ]);
 

@@ -30,6 +30,7 @@ export interface EvaluatorSection {
   readonly command?: string | undefined;
   readonly metrics?: Readonly<Record<string, MetricRule>> | undefined;
   readonly records?: RecordsConfig | undefined;
+  readonly screen?: string | undefined;
   readonly holdout?: string | undefined;
   readonly timeoutSeconds: number;
   readonly repeats: number;
@@ -106,6 +107,9 @@ export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
       .optional()
       .describe("Takes metrics, by name, from output that Loreley does not read by itself."),
     records: recordsSchema.optional().describe('In place of "command": scores genes by the records of a live system.'),
+    screen: text
+      .optional()
+      .describe('A cheap version of "command" that reports the same objectives. Clear losers stop here.'),
     holdout: text.optional().describe("Measures on other inputs. Only verify runs it."),
     sandbox: z
       .union([z.boolean(), sandbox])
@@ -129,6 +133,10 @@ export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
   .refine(({ command, records }) => command === undefined || records === undefined, {
     path: ["records"],
     message: 'takes the place of "command"; keep one of them',
+  })
+  .refine(({ screen, records }) => screen === undefined || records === undefined, {
+    path: ["screen"],
+    message: 'saves runs of "command", so it has no use beside "records"',
   })
   .refine(({ metrics, records }) => metrics === undefined || records === undefined, {
     path: ["metrics"],

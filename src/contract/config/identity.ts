@@ -30,6 +30,11 @@ export function commandsHash(identity: Terms, command?: string): string {
   return hashText(JSON.stringify(set.sort())).toString(16).padStart(8, "0");
 }
 
+/** The same for the screen, which may change at any time: only its own earlier runs are then left aside. */
+export function screenHash(config: Config): string {
+  return commandsHash(identityOf(config), config.evaluator.screen);
+}
+
 export function asJson(parts: Readonly<Record<string, unknown>>): Terms {
   return Object.fromEntries(Object.entries(parts).map(([key, value]) => [key, JSON.stringify(value ?? null)]));
 }

@@ -32,7 +32,8 @@ const edit: z.ZodType<EditFact> = z.strictObject({
 
 const measurement: z.ZodType<MeasurementFact> = z.strictObject({
   commit: hashSchema,
-  purpose: z.enum(["search", "verify", "shrink", "discarded"]),
+  purpose: z.enum(["search", "verify", "shrink", "screen", "discarded"]),
+  longestRunMs: number.optional(),
   job: number.nullable(),
   timeMs: number.nullable(),
   host: text,
@@ -93,7 +94,11 @@ export const factsSchema: z.ZodType<ExperimentFacts> = z.strictObject({
   checks: z.array(check),
 });
 
-export const failureSchema: z.ZodType<Failure> = z.strictObject({ reason: z.enum(FAILURE_REASONS), detail: text });
+export const failureSchema: z.ZodType<Failure> = z.strictObject({
+  reason: z.enum(FAILURE_REASONS),
+  detail: text,
+  estimate: metricsSchema.optional(),
+});
 
 export const usageSchema: z.ZodType<Usage> = z.strictObject({
   inputTokens: number,

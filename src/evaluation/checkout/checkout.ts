@@ -5,10 +5,10 @@ import { TreeGenes } from "../../gene-files";
 import { type GitObjects, readCommit, type TrackedFolder, WorkTree } from "../../git";
 import { createScratchDir, type ScratchDir, tidyEvaluatorLock, type Variables } from "../../host";
 import { measureFromRecords } from "../../records";
+import type { Measurement } from "../../search";
 import { Sandbox } from "../../shell";
 import { type CommandContext, runCheck, runSetup, type StepOptions } from "../commands";
-import { type Measured, runMeasurement } from "../measure";
-import type { Yardstick } from "../readers/conform";
+import { type Measured, type MeasureOptions, measureOnce, repeatRuns } from "../measure";
 import { secretMask, withheldVariables } from "../secrets";
 import { assertSameCopies, copyFromWorkspace, fingerprintCopies } from "./copy";
 import { OutwardLinks } from "./links";
@@ -37,6 +37,7 @@ export class Checkout {
   private tracked: TrackedFolder | null = null;
   /** The lockfiles for which the set-up is in place. */
   private setUpFor: string | null = null;
+  private setupMs = 0;
   private killSetupBackground: (() => Promise<void>) | null = null;
   private undoAgent: (() => void) | null = null;
   private readonly links: OutwardLinks;
@@ -111,9 +112,11 @@ export class Checkout {
       if (copied) assertSameCopies(copied.hashes, (await fingerprintCopies(this.experiment, copied.root)).hashes);
       step.log?.(`Files copied from the workspace: ${count}`);
     }
+    const startMs = performance.now();
     const failure = await runSetup(this.commandContext(), step, (kill) => {
       this.killSetupBackground = kill;
     });
+    this.setupMs = performance.now() - startMs;
     if (failure) return failure;
     this.workTree.adoptRepository();
     // What is evaluated is the commit, even where the set-up rewrote one of its files.
@@ -134,18 +137,19 @@ export class Checkout {
   }
 
   /** By default, the medians of `evaluator.repeats` runs of `evaluator.command`, or what the records say. */
-  async measure(
-    step: StepOptions = {},
-    instead: { command?: string | undefined; repeats?: number; yardstick?: Yardstick | undefined } = {},
-  ): Promise<Measured> {
+  async measure(step: StepOptions = {}, options: MeasureOptions = {}): Promise<Measured> {
     const { evaluator, search } = this.experiment.config;
-    const { command = evaluator.command, repeats = evaluator.repeats, yardstick = null } = instead;
+    const { command = evaluator.command, repeats = evaluator.repeats, yardstick = null } = options;
+    // A candidate's command may have to build again what the set-up built for the root.
+    const limitMs = options.limitMs && Math.ceil(options.limitMs + 2 * this.setupMs);
     if (command !== undefined) {
       const { objectives, constraints, measures } = search;
       const names = (named: readonly { name: string }[]): string[] => named.map(({ name }) => name);
-      const wanted = names([...objectives, ...constraints, ...(measures ?? [])]);
-      const call = { command, objectives: names(objectives), wanted, yardstick };
-      return runMeasurement(this.commandContext(), step, call, repeats);
+      const wanted = names(options.isScreen ? objectives : [...objectives, ...constraints, ...(measures ?? [])]);
+      const call = { command, objectives: names(objectives), wanted, yardstick, limitMs };
+      const runOnce = (first?: Measurement) =>
+        measureOnce(this.commandContext(), step, { ...call, yardstick: yardstick ?? first ?? null });
+      return repeatRuns(runOnce, repeats, options.isEnough);
     }
     const { tree } = await readCommit(this.objects, this.tracked?.repository?.commit ?? "");
     return measureFromRecords(this.experiment, await new TreeGenes(this.objects, this.experiment).read(tree));

@@ -77,7 +77,10 @@ export class QueueLink {
       host: hostname(),
       processes: this.isLeaving ? 0 : processes,
       jobs,
-      baseline: this.baseline?.result.facts?.measurements.map(({ metrics }) => metrics) ?? [],
+      baseline:
+        this.baseline?.result.facts?.measurements.flatMap(({ purpose, metrics }) =>
+          purpose === "search" ? [metrics] : [],
+        ) ?? [],
       problem,
       seenAt: await connection.now(),
     };

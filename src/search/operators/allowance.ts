@@ -39,7 +39,7 @@ export class Spending {
   }
 
   noteOutcome(plan: Plan, outcome: Outcome): void {
-    const hasMeasured = outcome.valid || outcome.reason === null || outcome.reason === "constraint";
+    const hasMeasured = outcome.valid || [null, "constraint", "screened-out"].includes(outcome.reason);
     if (!hasMeasured && !isGeneJob(plan)) this.measuring--;
   }
 

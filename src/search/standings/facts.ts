@@ -36,7 +36,9 @@ export interface EditFact {
 export interface MeasurementFact extends Measurement {
   readonly commit: string;
   /** Only the search's own count towards standings, so that a proof stays independent of what it proves. */
-  readonly purpose: "search" | "verify" | "shrink" | "discarded";
+  readonly purpose: "search" | "verify" | "shrink" | "screen" | "discarded";
+  /** How long the slowest of its repeats took. */
+  readonly longestRunMs?: number | undefined;
   readonly job: number | null;
   /** Milliseconds since 1970. Null where an earlier format did not store it. */
   readonly timeMs: number | null;

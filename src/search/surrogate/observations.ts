@@ -38,7 +38,9 @@ export function outputsOf(settings: SearchSettings, metrics: Metrics | null, rea
     ...(min === undefined ? [] : [value(name) - min]),
     ...(max === undefined ? [] : [max - value(name)]),
   ]);
-  if (reason === null || reason === "constraint") return [...scores, ...rooms, 1];
+  // A candidate that stopped at the screen comes with estimates of its objectives.
+  if (reason === null || reason === "constraint" || (reason === "screened-out" && metrics))
+    return [...scores, ...rooms, 1];
   return [...scores, ...rooms, UNINFORMATIVE_REASONS.has(reason) ? Number.NaN : -1];
 }
 

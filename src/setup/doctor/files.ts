@@ -29,8 +29,8 @@ export interface ChangeableFiles {
 
 export async function findChangeableFiles(experiment: Experiment, root: string): Promise<ChangeableFiles> {
   const { config, workspace } = experiment;
-  const { setup, check, command, holdout } = config.evaluator;
-  const commands = [setup, check, command, holdout].filter((line) => line !== undefined);
+  const { setup, check, screen, command, holdout } = config.evaluator;
+  const commands = [setup, check, screen, command, holdout].filter((line) => line !== undefined);
   const files = (await listFiles(workspace.top, root)).map((entry) => ({
     ...entry,
     path: posix.relative(`/${workspace.prefix}`, `/${fromRaw(entry.rawPath)}`),

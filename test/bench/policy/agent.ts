@@ -11,7 +11,7 @@ export interface World<Program> {
   /** Null for a conflict, or when nothing changes. */
   merge(onto: Program, from: Program, to: Program): Program | null;
   passesCheck(program: Program): boolean;
-  measure(program: Program): Record<string, number>;
+  measure(program: Program, isScreen?: boolean): Record<string, number>;
   diffOf(program: Program): string;
 }
 
@@ -41,7 +41,7 @@ export async function runSimulatedAgent<Program>(world: World<Program>, config, 
     if (!world.passesCheck(program)) return { content: program, failure, ...found };
     const place = { embedding: null, stateDir: "", env: {} };
     const change = program === world.root ? null : await describeChange(world.diffOf(program), place);
-    return { content: program, metrics: () => world.measure(program), change, ...found };
+    return { content: program, metrics: (isScreen) => world.measure(program, isScreen), change, ...found };
   };
 
   const agents = [{ type: "command", command: "simulated" }];
