@@ -1,7 +1,15 @@
 // Is it better yet, by how much, and what should be done next?
 import { greatest, rollups } from "d3";
 import type { CommitAction, Comparison, Leader, PageMessage, VerifyVerdict } from "../src/contract";
-import { formatDifference, formatMagnitude, intervalText, shortHash, VERDICTS, verdictTitle } from "../src/present";
+import {
+  formatDifference,
+  formatMagnitude,
+  intervalText,
+  shortHash,
+  slowerCasesText,
+  VERDICTS,
+  verdictTitle,
+} from "../src/present";
 import {
   allScored,
   asScore,
@@ -26,6 +34,8 @@ export interface Answer {
   readonly tone: "good" | "hopeful" | "neutral" | "bad";
   readonly title: string;
   readonly advice: string;
+  /** What the title's mean hides. */
+  readonly caution?: string;
   /** The first is the one to take. */
   readonly steps: readonly Step[];
 }
@@ -48,7 +58,7 @@ export function stepsForShrunk(commit: string, actions: readonly CommitAction[])
 }
 
 export function answer(model: Model): Answer {
-  const result = ofLeader(model);
+  const result = { ...ofLeader(model), caution: slowerCasesText(model.leader?.verification?.cases) };
   const shrunk = model.status.shrunk.find(({ original }) => original === model.status.best?.commit);
   if (!shrunk || result.tone === "bad" || (shrunk.verdict && !VERDICTS[shrunk.verdict].isGain)) return result;
   // Once the best has been shrunk, the small patch is the one to prove and to take.
@@ -57,6 +67,7 @@ export function answer(model: Model): Answer {
     ? {
         ...result,
         advice: `${made}, which is a ${VERDICTS[shrunk.verdict].label}. The buttons take that patch.`,
+        caution: slowerCasesText(shrunk.cases),
         steps: stepsForShrunk(shrunk.commit, ["branch", "apply", "diff"]),
       }
     : {

@@ -25,6 +25,8 @@ export interface Verification {
   readonly verdict: VerifyVerdict;
   /** Empty when the verdict is "failed". */
   readonly objectives: Readonly<Record<string, Comparison>>;
+  /** The cases of `bench_ms`, in milliseconds. Absent from a verdict that an earlier version stored. */
+  readonly cases?: Readonly<Record<string, Comparison>> | undefined;
   /** The pairs of root and candidate that were measured. */
   readonly rounds: number;
   /** "exact" when no value varied; null when the verdict is "failed". */

@@ -3,7 +3,7 @@ import type { GeneValue, IslandProgress, Metrics, Objective } from "../search";
 import type { Budget } from "./config/config";
 import type { Activity, RunState } from "./experiment";
 import type { FailureReason, Usage } from "./job";
-import type { VerifyVerdict } from "./verification";
+import type { Verification, VerifyVerdict } from "./verification";
 
 export interface Estimate {
   /** Under noise these come from all measurements together, at the level of `Status.baseline`. */
@@ -41,6 +41,8 @@ export interface ShrunkView extends Estimate {
   /** The root, as it was measured beside the commit. */
   readonly baseline: Metrics;
   readonly verdict: VerifyVerdict | null;
+  /** As `verify` found them. */
+  readonly cases?: Verification["cases"];
 }
 
 /** A change with its 95% interval, as shares of the root's value; plain differences where that is 0. */

@@ -1,5 +1,6 @@
 // Words and numbers for people. All of it is pure, so the command line, the editor and the dashboard share it.
 
+export { caseRows, slowerCasesText } from "./cases";
 export { diagnosisText, shareText } from "./diagnosis";
 export {
   clip,

@@ -1,4 +1,5 @@
 import type { Comparison, Verification } from "../contract";
+import { caseRows, slowerCasesText } from "./cases";
 import { countOf, formatDifference, formatValue, shortHash } from "./format";
 import { VERDICTS } from "./verdicts";
 
@@ -7,18 +8,24 @@ export function verificationsText(verifications: readonly Verification[]): strin
     const { commit, verdict, objectives, detail } = verification;
     const heading = `${shortHash(commit)}  ${VERDICTS[verdict].label}`;
     if (verdict === "failed") return `${heading}\n${(detail ?? "").replace(/^/gm, "  ")}`;
-    const lines = Object.entries(objectives).map(([name, comparison]) => {
+    const line = (name: string, comparison: Comparison): string => {
       const { baseline, value } = comparison;
       const change = `${formatDifference(comparison.change, baseline)} (${intervalText(comparison, verification.method)})`;
       return `  ${name}: ${formatValue(baseline)} -> ${formatValue(value)}, ${change}`;
-    });
-    const checks = (verification.checks ?? []).map(
-      ({ name, result, detail }) => `  ${name}: ${result.replace("-", " ")}. ${detail}`,
-    );
-    return [`${heading} (${roundsText(verification)})`, ...lines, ...checks].join("\n");
+    };
+    return [
+      [`${heading} (${roundsText(verification)})`, slowerCasesText(verification.cases)].filter(Boolean).join(". "),
+      ...Object.entries(objectives).map(([name, comparison]) => line(name, comparison)),
+      ...caseRows(verification.cases).map((row) => line(`  case ${row.name}`, row)),
+      ...(verification.checks ?? []).map(
+        ({ name, result, detail }) => `  ${name}: ${result.replace("-", " ")}. ${detail}`,
+      ),
+    ].join("\n");
   });
   const hasIntervals = verifications.some(({ method }) => method === "signed-rank");
-  return [...blocks, ...(hasIntervals ? ["All intervals hold together with 95% confidence."] : [])].join("\n\n");
+  return [...blocks, ...(hasIntervals ? ["The objectives' intervals hold together with 95% confidence."] : [])].join(
+    "\n\n",
+  );
 }
 
 /** Such as "throughput +4.2% (+3.1% to +5.3%), size -2.0%". */

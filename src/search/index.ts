@@ -104,6 +104,7 @@ export {
   planLooks,
 } from "./statistics/comparison";
 export { minimize } from "./statistics/delta-debugging";
+export { estimateChange } from "./statistics/paired-change";
 export { type Pair, valuesOf } from "./statistics/pairs";
 export { deviationOf, isConstant } from "./statistics/spread";
 export { isClear, isWithin, type Loss, Tolerance } from "./statistics/tolerance";

@@ -78,6 +78,7 @@ export function shrunkViews({ facts }: State, standings: ExperimentStandings): S
             baseline: measured?.reference?.metrics ?? {},
           }),
       verdict: verification?.verdict ?? null,
+      ...(verification?.cases && { cases: verification.cases }),
     };
   });
 }

@@ -112,3 +112,11 @@ test("once the best is refuted, a confirmed candidate takes its place", () => {
   expect(result.title).toBe("Verified gain: speed is 8.0% higher than the baseline");
   expect(result.next).toMatchObject({ ordinal: 0 });
 });
+
+test("a case that is clearly slower is named beside the verdict", () => {
+  const slower = { baseline: 1, value: 3, change: 2, low: 1.9, high: 2.1 };
+  const unsure = { baseline: 1, value: 1.2, change: 0.2, low: -0.1, high: 0.4 };
+  const verifications = [{ ...verification(1, "improved", 12, 9, 15), cases: { unsure, slower } }];
+  const { caution } = answer(follow(syntheticResults({ jobs: faster, verifications })).model());
+  expect(caution).toBe("1 of 2 cases is clearly slower: slower +200%.");
+});

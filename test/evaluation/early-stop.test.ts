@@ -31,6 +31,7 @@ test("a screen that lacks the objective is refused at the start, by its key", as
   const { code, stderr } = await repo.loreley("run");
   expect(code).not.toBe(0);
   expect(stderr).toMatch(/"evaluator.screen".*"ms"/);
+  expect((await repo.loreley("doctor")).stdout).toMatch(/error +In "evaluator.screen".*"ms"/);
 });
 
 test("a timed command is ended long before its timeout when it takes many times the root's time", async () => {

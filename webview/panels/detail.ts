@@ -1,9 +1,11 @@
 import type { Detail, JobView } from "../../src/contract";
 import {
+  caseRows,
   clip,
   formatDifference,
   formatGain,
   formatUsd,
+  intervalText,
   jobSubject,
   marginOf,
   shortHash,
@@ -48,6 +50,7 @@ export function detailPanel(): Panel {
       ),
       ...part("As this job measured it", job && measuredPair(model, job)),
       ...part("Measured again", verification(detail)),
+      ...part("Case by case", cases(detail)),
       ...part("Edits", job && editsOf(model, job)),
       ...part("Summary", prose(job?.summary)),
       ...part("Evaluator", prose(job?.evaluatorSummary)),
@@ -169,6 +172,16 @@ function verification(detail: Detail): HTMLElement | null {
     `${formatDifference(low, baseline)} to ${formatDifference(high, baseline)}`,
   ]);
   return rows.length > 0 ? table("Verification", ["Objective", "Change", "Interval"], rows) : null;
+}
+
+function cases({ verification }: Detail): HTMLElement | null {
+  const tones = { slower: "worse", faster: "better", "no difference": "muted" };
+  const rows = caseRows(verification?.cases).map((row) => [
+    row.name,
+    el("span", { class: tones[row.finding], title: row.finding }, formatDifference(row.change, row.baseline)),
+    intervalText(row, verification?.method),
+  ]);
+  return rows.length > 0 ? table("Cases", ["Case", "Time", "Interval"], rows) : null;
 }
 
 function genes(values: Genes, parent: Genes | null): HTMLElement | null {

@@ -32,11 +32,12 @@ export function headlinePanel(): Panel {
   const controls = el("div", { class: "buttons" });
   const goal = el("p", { class: "goal" });
   const title = el("h1");
+  const caution = el("p", { class: "warning" });
   const advice = el("p", { class: "advice" });
   const steps = el("div", { class: "buttons" });
   const figures = el("dl", { class: "figures" });
   const notes = el("ul", { class: "notes", "aria-label": "Warnings" });
-  const card = el("div", {}, el("div", { class: "verdict" }, title, advice, steps), figures);
+  const card = el("div", {}, el("div", { class: "verdict" }, title, caution, advice, steps), figures);
   const element = el(
     "section",
     { id: "headline", "aria-label": "Result" },
@@ -63,6 +64,8 @@ export function headlinePanel(): Panel {
     goal.title = status.goal ?? "";
     card.className = `answer ${result.tone}`;
     setText(title, result.title);
+    setText(caution, result.caution ?? "");
+    caution.hidden = !result.caution;
     setText(advice, result.advice);
     fill(steps, ...stepButtons(result.steps, true));
     fill(figures, ...model.objectives.map((objective) => figure(model, objective)));

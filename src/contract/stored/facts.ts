@@ -51,13 +51,16 @@ const measurement: z.ZodType<MeasurementFact> = z.strictObject({
 
 const checkResult = z.enum(["passed", "warning", "failed", "not-run"]);
 
+const comparisons = z.record(
+  text,
+  z.strictObject({ baseline: number, value: number, change: number, low: number, high: number }),
+);
+
 export const verificationSchema: z.ZodType<Verification> = z.strictObject({
   commit: hashSchema,
   verdict: z.enum(["improved", "trade-off", "no-difference", "worse", "failed"]),
-  objectives: z.record(
-    text,
-    z.strictObject({ baseline: number, value: number, change: number, low: number, high: number }),
-  ),
+  objectives: comparisons,
+  cases: comparisons.optional(),
   rounds: number,
   method: z.enum(["exact", "signed-rank"]).nullable(),
   holdout: z.boolean(),

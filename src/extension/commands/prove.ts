@@ -8,6 +8,7 @@ import {
   countOf,
   diagnosisText,
   shrunkText,
+  slowerCasesText,
   unfinishedText,
   VERDICTS,
   verificationsText,
@@ -101,7 +102,7 @@ function announceVerdict(results: Results, verifications: readonly Verification[
   const { commit, verdict, detail } = shown;
   const ordinal = ordinalOf(results, commit);
   const count = verifications.length > 1 ? `${gains.length} of ${verifications.length} candidates gain. ` : "";
-  const evidence = detail?.slice(0, 300) ?? `${changesText(shown)}.`;
+  const evidence = detail?.slice(0, 300) ?? `${changesText(shown)}. ${slowerCasesText(shown.cases)}`.trim();
   const second: Record<string, string> =
     ordinal === null ? { "Write Report": "loreley.report" } : { Shrink: "loreley.shrink" };
   const target = { experiment: results.session.configPath, commit };

@@ -15,6 +15,7 @@ import {
   formatValue,
   refutationText,
   shortHash,
+  slowerCasesText,
   VERDICTS,
   verdictTitle,
 } from "../../present";
@@ -245,7 +246,8 @@ export function candidateTooltip({ status, watch }: SidebarSource, ordinal: numb
 
 function verdictText(verification: Verification | null): string {
   if (!verification) return "Not verified yet.";
-  const evidence = verification.detail ?? changesText(verification);
+  const evidence =
+    verification.detail ?? [changesText(verification), slowerCasesText(verification.cases)].filter(Boolean).join(". ");
   return `**${verdictTitle(verification.verdict)}:** ${markdownText(evidence)}`;
 }
 

@@ -1,6 +1,7 @@
 import type { CheckResult, Experiment, Verification } from "../../contract";
 import type { CommitFailed } from "../../evaluation";
 import { at } from "../../search";
+import { compareCases } from "./checks/cases";
 import type { Evidence } from "./checks/check";
 import { checksAfter, runChecks } from "./checks/checks";
 
@@ -15,6 +16,7 @@ export async function concludeFrom(evidence: Evidence): Promise<Verification> {
     commit: candidate.commit,
     verdict,
     objectives: Object.fromEntries(search.objectives.map(({ name }, index) => [name, at(intervals, index)])),
+    cases: compareCases(evidence.rounds, search.archive.epsilon),
     rounds,
     method: isExact ? "exact" : "signed-rank",
     holdout: evaluator.holdout !== undefined,
@@ -30,5 +32,5 @@ export function concludeFromFailure(experiment: Experiment, error: CommitFailed,
 function failed({ config }: Experiment, commit: string, rounds: number, checks: readonly CheckResult[]): Verification {
   const detail = checks.flatMap((check) => (check.result === "failed" ? [check.detail] : [])).join("\n");
   const holdout = config.evaluator.holdout !== undefined;
-  return { commit, verdict: "failed", objectives: {}, rounds, method: null, holdout, detail, checks };
+  return { commit, verdict: "failed", objectives: {}, cases: {}, rounds, method: null, holdout, detail, checks };
 }

@@ -1,5 +1,5 @@
 import { type ProofOptions, termsOf, toVerdictCheck, VERDICT, type Verification } from "../../contract";
-import { CommitFailed, type TrialCheckout, withTrialCheckout } from "../../evaluation";
+import { CommitFailed, type TrialCheckout, withTrialCheckout, type Yardstick } from "../../evaluation";
 import { countOf, shortHash } from "../../present";
 import { at, type ComparisonRules, type Design, type Measurement, Random, sum } from "../../search";
 import type { ExperimentStandings } from "../../store";
@@ -28,6 +28,7 @@ export class Verifier {
   private readonly pace: Pace;
   private readonly rules: ComparisonRules;
   private measured = 0;
+  private yardstick: Yardstick | undefined;
 
   constructor(
     private readonly source: ReadExperiment,
@@ -57,6 +58,10 @@ export class Verifier {
     try {
       await withTrialCheckout(this.source.experiment, this.options, 0, async (checkout) => {
         const root = { commit, checkout, stages: await checkout.prepare(commit) };
+        // The search has never run the holdout, so its units and cases take a run of their own.
+        const { holdout } = this.source.experiment.config.evaluator;
+        const known = this.standings.of(commit)?.measured;
+        this.yardstick = holdout === undefined && known ? known : await checkout.measure(holdout);
         for (let start = 0; start < commits.length; start += CANDIDATES_AT_ONCE) {
           await this.prepareThenMeasure(root, commits.slice(start, start + CANDIDATES_AT_ONCE), []);
         }
@@ -125,7 +130,7 @@ export class Verifier {
   }
 
   private async measure(checkout: TrialCheckout): Promise<Measurement> {
-    const measurement = await checkout.measure(this.source.experiment.config.evaluator.holdout);
+    const measurement = await checkout.measure(this.source.experiment.config.evaluator.holdout, this.yardstick);
     this.measured++;
     this.pace.tick();
     return measurement;

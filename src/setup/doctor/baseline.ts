@@ -1,5 +1,13 @@
 // What repeated measurements of the root say: whether it is valid, how noisy it is, and how long a run will take.
-import { type Config, type Finding, type Noise, type RunEstimate, warning } from "../../contract";
+import {
+  type Config,
+  type Finding,
+  type Noise,
+  type RunEstimate,
+  SCREEN_FAILED,
+  UserError,
+  warning,
+} from "../../contract";
 import { CommitFailed, type TrialCheckout } from "../../evaluation";
 import { formatDuration, shareText } from "../../present";
 import {
@@ -18,6 +26,8 @@ import {
 
 /** Noise that hides a gain of this share of the root's value earns a warning. */
 const LOUD_SHARE = 0.05;
+/** So does a screen that takes more than this time, and more than this share of the full measurement's. */
+const DEAR_SCREEN = { ms: 500, share: 0.5 };
 
 export interface Baseline {
   readonly metrics: Metrics;
@@ -65,6 +75,22 @@ export async function measureBaseline(
     checkMs,
     measureMs: median(durationsMs),
   };
+}
+
+/** The checkout holds the root. */
+export async function checkScreen(
+  { evaluator }: Config,
+  checkout: TrialCheckout,
+  { measureMs }: Baseline,
+): Promise<Finding[]> {
+  const screenMs = await timed(() => checkout.measure(evaluator.screen)).catch((error: unknown) => {
+    if (!(error instanceof CommitFailed)) throw error;
+    const remedy = "Make the screen succeed and report every objective, or remove it.";
+    throw new UserError(`${SCREEN_FAILED} ${error.failure.detail}`, remedy, "evaluation-failed");
+  });
+  if (screenMs <= Math.max(DEAR_SCREEN.share * measureMs, DEAR_SCREEN.ms)) return [];
+  const problem = `The screen takes ${formatDuration(screenMs)} and "command" ${formatDuration(measureMs)}, so it saves little or no time.`;
+  return [warning("time", problem, 'Shorten "evaluator.screen" to about a tenth of "command", or remove it.')];
 }
 
 export function estimateRun(config: Config, baseline: Baseline, processes: number, jobsDone: number): RunEstimate {

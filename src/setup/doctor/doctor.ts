@@ -14,7 +14,7 @@ import { checkRecords } from "../../scheduler";
 import { assertResumable } from "../../store";
 import { readExperiment } from "../../views";
 import { type Check, quickChecks } from "../preflight";
-import { checkTime, estimateRun, measureBaseline } from "./baseline";
+import { checkScreen, checkTime, estimateRun, measureBaseline } from "./baseline";
 import { type ChangeableFiles, checkEditable, checkJudges, findChangeableFiles, nameFiles } from "./files";
 import { checkBreakageIsNoticed, type Sabotage } from "./sabotage";
 
@@ -82,6 +82,10 @@ async function examine(experiment: Experiment, options: DoctorOptions, notes: No
     notes.noise = baseline.noise;
     notes.estimate = estimateRun(config, baseline, processes, state.jobs.filter(({ ingestion }) => ingestion).length);
     notes.findings.push(...baseline.findings, ...checkTime(config, notes.estimate));
+    if (config.evaluator.screen !== undefined) {
+      const run = (): Promise<Finding[]> => checkScreen(config, checkout, baseline);
+      await note(notes, { topic: "evaluator", passed: "The screen reports every objective.", run });
+    }
     say("Breaking the code in a scratch checkout, to see whether the evaluator notices");
     for (const check of breakageChecks({ experiment, root, checkout, noise: baseline.noise }, files))
       await note(notes, check);

@@ -2,17 +2,22 @@
 
 import type { Estimate, Verification } from "../../contract";
 import {
+  caseRows,
   formatDifference,
   formatGain,
   formatValue,
   intervalText,
   marginOf,
   roundsText,
+  slowerCasesText,
   VERDICTS,
   verdictTitle,
 } from "../../present";
 import { effectOf, type Metrics, metricOf, type Objective } from "../../search";
 import { codeBlock, table, text } from "./markdown";
+
+/** GitHub takes 65,536 characters for a pull request's description. */
+const MAX_CASES_LISTED = 100;
 
 export function verifiedResults(
   objectives: readonly Objective[],
@@ -41,11 +46,29 @@ export function verifiedResults(
   const losses = results
     .filter(({ effect }) => effect < 0)
     .map(({ objective, comparison }) => lossText(objective, comparison.baseline, comparison.value, comparison.change));
+  const slower = slowerCasesText(verification.cases);
+  if (slower) losses.push(`- ${text(slower)}`);
   return [
-    headline,
+    [headline, slower && `**${text(slower)}**`].filter(Boolean).join(" "),
     table(["Objective", "Root", "This change", "Change", "95% interval", "Finding"], rows),
     `Root and change were measured in fresh checkouts, in ${roundsText(verification)}, each a pair in random order. ${how}`,
+    ...caseResults(verification),
     ...tradeOffs(losses, "None was found among the objectives."),
+  ];
+}
+
+function caseResults({ cases, method }: Verification): string[] {
+  const all = caseRows(cases);
+  const rows = all.slice(0, MAX_CASES_LISTED).map((row) => {
+    const { name, baseline, value, change, finding } = row;
+    const values = [formatValue(baseline), formatValue(value), formatDifference(change, baseline)];
+    return [text(name), ...values, intervalText(row, method), finding];
+  });
+  if (rows.length === 0) return [];
+  const more = all.length - rows.length;
+  return [
+    table(["Case", "Root, ms", "This change, ms", "Change", "95% interval", "Finding"], rows),
+    more > 0 ? `The other ${more} did better than these. \`loreley verify\` lists all.` : "",
   ];
 }
 

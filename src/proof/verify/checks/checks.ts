@@ -1,10 +1,11 @@
 import type { CheckResult } from "../../../contract";
 import { CommitFailed } from "../../../evaluation";
+import { casesCheck } from "./cases";
 import type { Evidence, ProofCheck } from "./check";
 import { constraintsCheck } from "./constraints";
 import { testsCheck } from "./tests";
 
-const CHECKS: readonly ProofCheck[] = [testsCheck, constraintsCheck];
+const CHECKS: readonly ProofCheck[] = [testsCheck, constraintsCheck, casesCheck];
 
 export async function runChecks(evidence: Evidence): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
