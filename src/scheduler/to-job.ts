@@ -2,7 +2,7 @@ import type { Config, Job } from "../contract";
 import { at, deriveSeed, editsAfter, type Plan, type Standings, thinned, traitsOf } from "../search";
 import { candidateOfJob, type State } from "../store";
 import { brief } from "./briefing";
-import { shortcutsFor } from "./shortcuts";
+import { shortcutsFor } from "./shortcuts/shortcuts";
 
 /** Every so many jobs of gene values, the root is measured whatever the result, to follow the machine's drift. */
 const JOBS_PER_REFERENCE = 3;

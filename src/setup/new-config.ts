@@ -54,6 +54,7 @@ export function renderConfig(answers: Answers): string {
     ...(rules.length > 0
       ? [given("metrics", Object.fromEntries(rules), {}, "Where the metrics stand in its output.")]
       : []),
+    given("screen", undefined, "node bench.js --quick", "A cheap version of the command. Clear losers stop here."),
     given(
       "holdout",
       undefined,

@@ -20,7 +20,7 @@ test("only the candidates that pass the screen get the full benchmark", async ()
     [20, 10, 90],
   );
   const { best, jobs } = await repo.json("run", "--processes", "1");
-  expect(best.metrics.ms).toBe(1000);
+  expect(best.objectives.ms).toBe(1000);
   expect(jobs).toMatchObject({ succeeded: 1, skipped: 1 });
   expect(repo.read("../ran")).toContain("1 90\n");
   expect(repo.read("../ran")).not.toContain("100 90\n");

@@ -50,7 +50,7 @@ export function describeFleet(name, createFleet) {
     });
 
     test("the baseline keeps each of its rounds", async () => {
-      const command = 'echo >> "$HOME/runs"; n=$(wc -l < "$HOME/runs"); echo "METRIC gain=$((n * n))"';
+      const command = 'echo >> "$HOME/runs"; n=$(wc -l < "$HOME/runs"); echo "METRIC gain=$((n * n)) cost=1"';
       const { root, commit } = await start({ evaluator: { command } });
       const { candidate, measurements } = await commit(root, { ordinal: -1, rounds: 3 });
       expect(candidate).toMatchObject({ commit: root, genome: [50, 9], files: [], change: null });

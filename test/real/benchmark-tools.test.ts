@@ -119,5 +119,5 @@ test("instructions are counted over all processes, and follow the work", async (
   );
   const { baseline, best } = await repo.json("run", "--processes", "1");
   expect(baseline.instructions).toBeGreaterThan(200_000 * 10);
-  expect(best.metrics.instructions).toBeLessThan(baseline.instructions / 2);
+  expect(best.objectives.instructions).toBeLessThan(baseline.instructions / 2);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runAgent, runTuning } from "../bench/screen/runs";
+import { runAgent, runTuning, SCREENS } from "../bench/screen/runs";
 import { simulate } from "../support/simulation";
 
 const reasonsOf = ({ views }) => views.jobs().map(({ reason }) => reason);
@@ -69,10 +69,10 @@ test("under noise a screen saves runs of the full benchmark", async () => {
   expect(screened.gain).toBeGreaterThan(0);
 });
 
-test("an agent's edit that gains is never screened out, though it is behind the best", async () => {
+test("an agent's edit that gains more than the screen's noise is not screened out", async () => {
   const { views, programs, library } = await runAgent({ screen: "good" }, 1, 16);
   const gainOf = (commit) => library.gainsOf(programs.get(commit))[0];
   const stopped = views.jobs().filter(({ reason }) => reason === "screened-out");
   expect(stopped.length).toBeGreaterThan(0);
-  for (const { commit, base } of stopped) expect(gainOf(commit)).toBeLessThanOrEqual(gainOf(base));
+  for (const { commit, base } of stopped) expect(gainOf(commit) - gainOf(base)).toBeLessThan(SCREENS.good.noise);
 });

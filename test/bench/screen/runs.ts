@@ -3,7 +3,7 @@
 import { sum } from "../../../src/search/arrays";
 import { hypervolume } from "../../../src/search/hypervolume";
 import { Random } from "../../../src/search/random";
-import { simulate } from "../../support/simulation";
+import { simulate, simulatedConfig } from "../../support/simulation";
 import { Library } from "../noise/library";
 import { DRIFTS, objectivesOf } from "../noise/machine";
 import { runSimulatedAgent } from "../policy/agent";
@@ -49,7 +49,8 @@ function timeOf({ measurements, screens }): number {
 /** The gain is the volume that the final front adds to the root's. */
 export async function runTuning(name: string, setting: Setting, seed: number, jobs: number) {
   const problem = tuningProblem(name, seed);
-  const keys = Object.keys(problem.genes);
+  const genes = { "p.json": problem.genes };
+  const keys = simulatedConfig({ objectives: objectivesOf(1), genes }).search.genes.map(({ key }) => key);
   const truthOf = (genome) => problem.objectives(Object.fromEntries(keys.map((key, slot) => [key, genome[slot]])));
   const root = keys.map((key) => problem.root[key]);
   const ofRoot = truthOf(root);
@@ -60,7 +61,7 @@ export async function runTuning(name: string, setting: Setting, seed: number, jo
       seed,
       objectives: objectivesOf(ofRoot.length),
       evaluator: sectionOf(setting),
-      genes: { "p.json": problem.genes },
+      genes,
       budget: { jobs },
     },
     work({ ordinal, plan }) {

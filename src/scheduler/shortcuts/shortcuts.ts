@@ -1,28 +1,15 @@
 // Most candidates lose. This says by which signs a worker may stop measuring one early.
 
-import { BENCH_MS, type Config, CPU_MS, type Job, screenHash, WALL_MS } from "../contract";
-import {
-  at,
-  byScores,
-  type Candidate,
-  Front,
-  fitScreen,
-  metricOf,
-  type Plan,
-  type Standings,
-  thinned,
-  traitsOf,
-} from "../search";
-import type { State } from "../store";
+import { type Config, type Job, screenHash } from "../../contract";
+import { byScores, type Candidate, Front, fitScreen, type Plan, type Standings, thinned, traitsOf } from "../../search";
+import type { State } from "../../store";
+import { timeLimitOf } from "./time-limit";
 
 const MAX_RIVALS = 32;
 /** Every so many jobs are measured in full whatever their screen says, which shows up a screen that misleads. */
 const JOBS_PER_AUDIT = 10;
 /** Every so many jobs of gene values that lose their screen, the root's is run again to follow the machine's drift. */
 const JOBS_PER_ROOT_SCREEN = 3;
-const TOO_SLOW_FACTOR = 10;
-/** A short command can stall for longer than it runs. A benchmark tool may also have to compile what the root did not. */
-const SHORTEST_LIMIT_MS = { timed: 3000, tool: 60_000 };
 
 /** Only a variation may stop early: other jobs are there to be measured. */
 export function shortcutsFor(
@@ -89,21 +76,4 @@ function beatenBelow(plan: Plan, { evaluator }: Config, standings: Standings): R
       ? standings.model().expectedOn(host, commit, deviations)
       : [...(standings.estimate(commit)?.scores ?? [])];
   return Object.fromEntries([...hosts].map((host) => [host, rivals.map((commit) => scoresOn(host, commit))]));
-}
-
-/** Null where a slow candidate could be wanted: for another objective, for a measure, or to mend a constraint. */
-function timeLimitOf(standings: Standings): number | null {
-  const { objectives, measures } = standings.settings;
-  const { name, direction } = at(objectives, 0);
-  const root = standings.of(standings.root.commit);
-  if (!root?.measured || root.rejection || measures || objectives.length > 1 || direction !== "min") return null;
-  const longestMs = Math.max(...root.measurements.map(({ longestRunMs = 0 }) => longestRunMs));
-  if (longestMs === 0) return null;
-
-  const { metrics, units } = root.measured;
-  const isInMs = units[name] === "ms" || /(^|_)ms$/.test(name);
-  // A time that the command reports says how long the command takes only if it makes up most of that.
-  const isTimed = name === WALL_MS || (isInMs && name !== CPU_MS && (metricOf(metrics, name) ?? 0) >= longestMs / 2);
-  if (!isTimed && name !== BENCH_MS) return null;
-  return Math.max(TOO_SLOW_FACTOR * longestMs, SHORTEST_LIMIT_MS[isTimed ? "timed" : "tool"]);
 }
