@@ -1,6 +1,7 @@
 import "./styles/page.css";
 import "./styles/charts.css";
 import "./styles/tables.css";
+import "./styles/importance.css";
 import type { HostMessage, IslandMap, Parts, Row } from "../src/contract";
 import { button } from "./controls";
 import { el, fill } from "./dom";
@@ -13,6 +14,7 @@ import { editsPanel } from "./panels/edits";
 import { generationsPanel } from "./panels/generations";
 import { headlinePanel } from "./panels/headline";
 import { historyPanel } from "./panels/history";
+import { importancePanel } from "./panels/importance";
 import { mapsPanel } from "./panels/maps";
 import { failuresPanel, operatorsPanel } from "./panels/outcomes";
 import { parallelPanel } from "./panels/parallel";
@@ -22,7 +24,15 @@ import { shrunkPanel } from "./panels/shrunk";
 
 const headline = headlinePanel();
 const detail = detailPanel();
-const overview = [shrunkPanel(), editsPanel(), historyPanel(), scatterPanel(), parallelPanel(), mapsPanel()];
+const overview = [
+  shrunkPanel(),
+  editsPanel(),
+  historyPanel(),
+  scatterPanel(),
+  importancePanel(),
+  parallelPanel(),
+  mapsPanel(),
+];
 const more = [generationsPanel(), armsPanel(), progressPanel(), operatorsPanel(), failuresPanel(), candidatesPanel()];
 const panels = [headline, ...overview, detail, ...more];
 
@@ -42,6 +52,7 @@ const NO_PARTS: Omit<Parts, "status"> = {
   leader: null,
   detail: null,
   edits: [],
+  importance: [],
   progress: [],
   generations: [],
   arms: [],

@@ -15,12 +15,13 @@ import {
 } from "../api";
 import { COMMAND_LINE_TYPES, UserError } from "../contract";
 import { formatValue, namePaths } from "../present";
+import { askGenes } from "./ask-genes";
 import { printable, table } from "./output";
 
 const NONE = "none";
 const MAX_METRICS_LISTED = 30;
 
-interface Dialogue {
+export interface Dialogue {
   readonly tell: (text: string) => void;
   /** Gives the first suggestion for a blank answer, and "" for "none". */
   readonly ask: (question: string, suggestions?: readonly string[]) => Promise<string>;
@@ -67,6 +68,7 @@ async function askAll(dir: string, suggestions: Suggestions, dialogue: Dialogue)
   const sandbox = agent ? await askSandbox(dialogue) : undefined;
   const proposed = (await proposeProtected(dir, [check, command])).join(", ");
   const paths = agent ? await ask("What the agent may not change", [proposed || NONE]) : proposed;
+  const genes = agent ? [] : await askGenes(dir, dialogue);
   const limit = await askUntil(dialogue, agent ? "Most agent calls" : "Most jobs", [agent ? "48" : "200"], (answer) =>
     /^[1-9]\d{0,8}$/.test(answer),
   );
@@ -79,6 +81,7 @@ async function askAll(dir: string, suggestions: Suggestions, dialogue: Dialogue)
     sandbox,
     keep: suggestions.keep,
     agents: agent ? [{ type: agent }] : [],
+    genes,
     // A comma between braces belongs to its glob.
     protected: paths
       .split(/,(?![^{]*\})/)

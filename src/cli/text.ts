@@ -1,23 +1,36 @@
 // The views as people read them.
 
-import { type Metrics, metricOf } from "../api";
-import type { EditView, EliteView, Estimate, FrontMember, JobView, ShrunkView, Status } from "../contract";
+import { type Metrics, MIN_EVALUATED, metricOf } from "../api";
+import type {
+  EditView,
+  EliteView,
+  Estimate,
+  FrontMember,
+  ImportanceView,
+  JobView,
+  ShrunkView,
+  Status,
+} from "../contract";
 import {
   countOf,
   effectText,
   estimateOf,
   estimateText,
+  extremesOf,
   formatDuration,
   formatUsd,
   formatValue,
   jobSubject,
+  leadingParts,
   passedOverText,
+  percentText,
   shortHash,
   VERDICTS,
 } from "../present";
 import { table } from "./output";
 
 const MAX_SHRUNK_LISTED = 5;
+const BAR_WIDTH = 16;
 const MARGIN_NOTE =
   "The benchmark is noisy: values are estimates from all measurements, and ± gives their 95% interval.";
 
@@ -127,6 +140,25 @@ export function editsText({ objectives, baseline, noisy }: Status, edits: readon
   return `${table([titles, ...rows])}\n\n${held} An effect is what the edit adds to the code that it was made on.${how}`;
 }
 
+export function importanceText({ objectives, baseline }: Status, genes: readonly ImportanceView[]): string {
+  if (genes.length === 0) {
+    return `Nothing to rank yet. It takes genes, and ${MIN_EVALUATED} evaluations of them on the same code whose results differ.`;
+  }
+  const sections = objectives.map(({ name, direction }) => {
+    const { parts, note } = leadingParts(genes, name, Infinity);
+    if (parts.length === 0) return `No gene has changed ${name}.`;
+    const rows = parts.map((part) => [
+      part.name,
+      percentText(part.share).padStart(4),
+      "█".repeat(Math.ceil(part.share * BAR_WIDTH)),
+      ...extremesOf(part, direction, metricOf(baseline, name) ?? 0),
+    ]);
+    const titles = ["gene", "share", "", "root", "best value", "worst value"];
+    return `${name} (${direction})\n${table([titles, ...rows])}\n${note}`;
+  });
+  return sections.join("\n\n");
+}
+
 export function elitesText(status: Status, elites: readonly EliteView[]): string {
   if (elites.length === 0) return "No elites yet: an island gets its first when its warm-up ends.";
   const rows = elites.map((elite) => [elite.island, String(elite.cell), ...memberCells(status, elite)]);
@@ -155,11 +187,11 @@ function memberTitles({ objectives }: Status): string[] {
 }
 
 function memberCells(status: Status, member: FrontMember): string[] {
-  const { commit, subject, verdict } = member;
+  const { commit, change, verdict } = member;
   return [
     shortHash(commit),
     ...objectiveCells(status, member),
-    verdict ? `[${VERDICTS[verdict].label}] ${subject}` : subject,
+    verdict ? `[${VERDICTS[verdict].label}] ${change}` : change,
   ];
 }
 

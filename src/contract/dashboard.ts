@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Metrics } from "../search";
 import type { FailureReason } from "./job";
 import type { Verification, VerifyVerdict } from "./verification";
-import type { ArmView, Axis, EditView, JobView, Status } from "./views";
+import type { ArmView, Axis, EditView, ImportanceView, JobView, Status } from "./views";
 
 const runAction = z.enum(["start", "pause", "resume", "stop", "extend-budget"]);
 const commitAction = z.enum(["diff", "verify", "shrink", "branch", "apply", "copy-hash"]);
@@ -113,6 +113,7 @@ export interface Parts {
   readonly leader: Leader | null;
   readonly detail: Detail | null;
   readonly edits: readonly EditView[];
+  readonly importance: readonly ImportanceView[];
   readonly progress: readonly ProgressPoint[];
   readonly generations: Status["generations"];
   readonly arms: readonly (ArmView & { readonly ordinal: number | null })[];

@@ -5,6 +5,7 @@ export { type Budget, CONFIG_FILE_NAME, type Config, type EvaluatorConfig, isCon
 export { evaluatorSchema, type MetricRule, type SandboxSettings, sandboxOf } from "./config/evaluator";
 export { identifier } from "./config/fields";
 export type { Start } from "./config/gene-rules";
+export { genesSchema } from "./config/genes";
 export { asJson, commandsHash, identityOf, screenHash, termsOf } from "./config/identity";
 export { BENCH_MS, CPU_MS, caseOf, INSTRUCTIONS, PEAK_RSS_MB, WALL_MS } from "./config/metric-names";
 export { checkConfig, locateInConfig, MAX_CONFIG_BYTES, parseConfig } from "./config/parse";
@@ -132,9 +133,11 @@ export type {
   EliteView,
   Estimate,
   FrontMember,
+  ImportanceView,
   Intervals,
   IslandView,
   JobView,
+  PartImportance,
   PassedOverView,
   ShrunkView,
   Spend,

@@ -16,7 +16,10 @@ export interface FrontMember extends Estimate {
   readonly commit: string;
   /** Null for the root. */
   readonly ordinal: number | null;
+  /** Of its commit, which says how it differs from its base. */
   readonly subject: string;
+  /** How it differs from the root, in a line. */
+  readonly change: string;
   readonly verdict: VerifyVerdict | null;
 }
 
@@ -60,6 +63,34 @@ export interface EditView {
   readonly inBest: boolean;
   /** By objective. */
   readonly effects: Readonly<Record<string, Effect>>;
+}
+
+/** What `importance --json` lists: one gene's weight for one objective. */
+export interface ImportanceView {
+  readonly objective: string;
+  readonly file: string;
+  readonly key: string;
+  /** Of the variance that the genes cause. An objective's shares add up to 1. */
+  readonly share: number;
+  /** One for each key of a map or option of flags, and else just one. */
+  readonly parts: readonly PartImportance[];
+  /** How many evaluations there were to learn from, and the share of the objective's variance that the model predicts. */
+  readonly evaluations: number;
+  readonly explained: number;
+}
+
+export interface PartImportance {
+  readonly name: string;
+  readonly share: number;
+  /** The mean change of the objective at each value, beside the root's value; in the terms of an `Effect`. */
+  readonly effect: readonly {
+    readonly value: GeneValue;
+    readonly label: string;
+    readonly isRoot: boolean;
+    /** For a number, its place in the range and on the gene's scale, from 0 to 1. */
+    readonly position: number | null;
+    readonly change: number;
+  }[];
 }
 
 export interface EliteView extends FrontMember {

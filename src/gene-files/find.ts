@@ -2,11 +2,30 @@
 import type { Scalar } from "../search";
 import { descendants, parseKey, printKey } from "./keys";
 import type { ValueNode } from "./nodes";
-import { locate, parseFile } from "./parsed-file";
+import { candidates, locate, parseFile } from "./parsed-file";
+import { untypedReadings } from "./spelling";
+import { isKnownUnit, parseQuantity } from "./units";
 
 export interface FoundGene {
   readonly key: string;
   readonly value: Scalar | readonly Scalar[];
+  /** Of a number that is written with one. */
+  readonly unit?: string;
+}
+
+/** Every value that a key can name alone, in the file's order. Throws if the file cannot be parsed. */
+export function findGenes(file: string, text: string): FoundGene[] {
+  const parsed = parseFile(file, text);
+  const found = [...descendants(parsed.root)]
+    .sort(([, a], [, b]) => a.start - b.start)
+    .flatMap(([parts, node]) => {
+      const value = tunableValue(node);
+      const isAlone = value !== undefined && candidates(parsed, parseKey(keyOf(parts))).length === 1;
+      return isAlone ? [foundGene(parts, value)] : [];
+    });
+  // A list is offered whole, without its items.
+  const lists = new Set(found.filter(({ value }) => Array.isArray(value)).map(({ key }) => key));
+  return found.filter(({ key }) => !/[./]\d+$/.test(key) || !lists.has(key.replace(/[./]\d+$/, "")));
 }
 
 /**
@@ -27,9 +46,21 @@ export function findGeneAt(file: string, text: string, offset: number): FoundGen
   const value = nearest && tunableValue(nearest[1]);
   if (!nearest || value === undefined) return null;
   const [parts] = nearest;
-  const key = parts.length === 1 && !parts[0]?.startsWith("/") ? parts.join() : printKey(parts);
-  locate(parsed, parseKey(key));
-  return { key, value };
+  locate(parsed, parseKey(keyOf(parts)));
+  return foundGene(parts, value);
+}
+
+function keyOf(parts: readonly string[]): string {
+  return parts.length === 1 && !parts[0]?.startsWith("/") ? parts.join() : printKey(parts);
+}
+
+/** A number with a unit or between quotes counts as a number. */
+function foundGene(parts: readonly string[], value: FoundGene["value"]): FoundGene {
+  const key = keyOf(parts);
+  if (typeof value !== "string") return { key, value };
+  const quantity = parseQuantity(value);
+  if (quantity && isKnownUnit(quantity.unit)) return { key, value: quantity.number, unit: quantity.unit };
+  return { key, value: untypedReadings(value)[0] ?? value };
 }
 
 function tunableValue(node: ValueNode): FoundGene["value"] | undefined {

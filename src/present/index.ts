@@ -15,6 +15,15 @@ export {
   shortHash,
   withThousands,
 } from "./format";
+export {
+  changesSubject,
+  extremesOf,
+  geneValueText,
+  leadingParts,
+  partName,
+  percentText,
+  roundedValueText,
+} from "./genes";
 export { againstOriginalText, shrunkText, unfinishedText } from "./shrunk";
 export {
   effectText,

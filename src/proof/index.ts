@@ -2,6 +2,5 @@
 
 export { checkOnHead } from "./check-on-head";
 export { shrunkFrom } from "./shrink/message";
-export { changedGenes } from "./shrink/parts";
 export { DEFAULT_MAX_EVALUATIONS, shrinkCommit } from "./shrink/shrink";
 export { MAX_ROUNDS, VerifyStopped, verifyCommits } from "./verify/verify";

@@ -6,7 +6,7 @@ export { groupByCell } from "./archive/grid";
 export type { ArchiveChange, Elite, IslandState, StoredIsland } from "./archive/island-state";
 export { locate } from "./archive/locate";
 export { rebuildIslands } from "./archive/rebuild";
-export { at, clamp, mean, median, sum, thinned } from "./arrays";
+export { at, clamp, highest, mean, median, sum, thinned } from "./arrays";
 export { createStrategy } from "./create-strategy";
 export { editsAfter, hasRun } from "./edits/combinations";
 export { compose } from "./edits/compose";
@@ -15,14 +15,17 @@ export { Front } from "./front";
 export { readPopulation } from "./generational/population";
 export { type IslandProgress, readProgress } from "./generational/progress";
 export type { GenerationReport, Population } from "./generational/saved";
+export { type ValueChange, valueChanges } from "./genes/changes";
 export { genomeKey } from "./genes/encode";
 export { ConditionFault, compileCondition } from "./genes/expression";
 export { fromLeaves, type Leaf, type LeafGene, toLeaves } from "./genes/leaves";
 export { findExcluded, placeIn } from "./genes/limits";
+export { toUnit } from "./genes/numbers";
 export { mutateValue, randomValue } from "./genes/operators";
 export { GeneRules } from "./genes/rules";
 export { carriedGenome, type NamedValues, namedGenome } from "./genes/starts";
 export type {
+  ChoiceGene,
   FlagsGene,
   Gene,
   GeneSlot,
@@ -110,4 +113,5 @@ export { deviationOf, isConstant } from "./statistics/spread";
 export { isClear, isWithin, type Loss, Tolerance } from "./statistics/tolerance";
 export type { Answer, Question, SearchHistory, Strategy } from "./strategy";
 export { dot, factorise, rowStart, solveLower } from "./surrogate/cholesky";
+export { type Evaluated, type LeafEffect, MIN_EVALUATED, weighLeaves } from "./surrogate/importance";
 export { type Candidate, type Outcome, type Plan, ROOT_ORDINAL, type Variation } from "./trial";

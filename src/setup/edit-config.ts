@@ -2,7 +2,7 @@ import { applyEdits, createScanner, findNodeAtLocation, type Node, type ParseErr
 import type { Config } from "../contract";
 import { type ConfigFile, UserError } from "../contract";
 import type { Gene } from "../search";
-import { successorName } from "./gene-faults";
+import { successorName } from "./genes/faults";
 import { inlineJson } from "./inline-json";
 
 /** Adds a gene, or replaces the one of that key. `file` is relative to the config's folder. */

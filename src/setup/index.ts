@@ -2,9 +2,12 @@
 
 export { newConfigPath } from "./config-path";
 export { DEFAULT_DOCTOR_ROUNDS, runDoctor } from "./doctor/doctor";
-export { addGene, setBudget, turnOffSandbox } from "./edit-config";
+export { addGene, setBudget, succeedExperiment, turnOffSandbox } from "./edit-config";
 export { createExample, isVacant, listExamples } from "./examples";
-export { findRootGeneFaults } from "./gene-faults";
+export { findRootGeneFaults, pinnedRootLacksGene } from "./genes/faults";
+export { suggestGeneFiles } from "./genes/files";
+export { type GeneProposal, proposeGene, proposeGenesIn } from "./genes/propose";
+export { type ValuesQuestion, valuesQuestion } from "./genes/question";
 export { migrateEnvFile } from "./migrate";
 export {
   type Answers,
@@ -16,7 +19,6 @@ export {
 } from "./new-config";
 export { preflight } from "./preflight";
 export { findUncommittedPrograms } from "./programs";
-export { proposeGene } from "./propose-gene";
 export { proposeProtected } from "./protected-paths";
 export { guessObjective, type Suggestions, suggestSetup } from "./suggestions";
 export { createTemplate, listTemplates } from "./templates";

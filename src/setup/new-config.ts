@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { BENCH_MS, type ConfigFile, codeOf, type MetricRule, UserError, WALL_MS } from "../contract";
-import type { Objective } from "../search";
+import type { GeneSlot, Objective } from "../search";
 import { inlineJson } from "./inline-json";
 
 /** With the rule that `evaluator.metrics` needs for it, if any. */
@@ -19,6 +19,7 @@ export interface Answers {
   readonly sandbox?: false | undefined;
   /** As the config spells them, such as `{ type: "codex" }`. */
   readonly agents: readonly object[];
+  readonly genes?: readonly GeneSlot[] | undefined;
   readonly protected: readonly string[];
   readonly budget: ConfigFile["budget"];
   /** Further top-level keys, written without comments. */
@@ -81,12 +82,12 @@ export function renderConfig(answers: Answers): string {
       [{ type: "codex" }],
       "Who edits the code: codex, claude, gemini, opencode, openai, vscode or command.",
     ),
-    given(
-      "genes",
-      undefined,
-      { "src/tune.h": { BLOCK_SIZE: { type: "int", min: 8, max: 512 } } },
-      "Values to tune, with or without an agent: file, then key, then range.",
-    ),
+    {
+      key: "genes",
+      comment: "Values to tune, with or without an agent: file, then key, then range.",
+      value: answers.genes?.length ? renderGenes(answers.genes) : null,
+      example: { "src/tune.h": { BLOCK_SIZE: { type: "int", min: 8, max: 512 } } },
+    },
     given("protected", answers.protected, ["test/**"], "What agents may not change: all that judges their work."),
     ...Object.entries(answers.more ?? {})
       .filter(([, value]) => !isBlank(value))
@@ -98,6 +99,16 @@ export function renderConfig(answers: Answers): string {
     },
   ];
   return `${renderObject(settings, "")}\n`;
+}
+
+/** One gene on each line. Of two for the same key, the later counts. */
+function renderGenes(slots: readonly GeneSlot[]): string {
+  const files = [...new Set(slots.map(({ file }) => file))].map((file) => {
+    const genes = new Map(slots.filter((slot) => slot.file === file).map(({ key, gene }) => [key, gene]));
+    const settings = [...genes].map(([key, gene]) => ({ key, value: inlineJson(gene) }));
+    return { key: file, value: renderObject(settings, "    ") };
+  });
+  return renderObject(files, "  ");
 }
 
 function isBlank(value: unknown): boolean {
@@ -112,7 +123,7 @@ function isBlank(value: unknown): boolean {
 function renderObject(settings: readonly Setting[], indent: string): string {
   const lines = settings.flatMap(({ key, comment, value, example }) => [
     ...(comment ? [`// ${comment}`] : []),
-    value === null ? `// "${key}": ${inlineJson(example)},` : `"${key}": ${value},`,
+    value === null ? `// "${key}": ${inlineJson(example)},` : `${JSON.stringify(key)}: ${value},`,
   ]);
   return `{\n${lines
     .map((line) => `${indent}  ${line}`)
@@ -126,7 +137,7 @@ export function leftToFillIn(answers: Answers): string[] {
   return [
     isBlank(answers.command) && '"evaluator.command": the command that measures a candidate.',
     answers.objectives.length === 0 && '"objectives": the metrics to improve.',
-    !hasAgents && '"agents" or "genes": a coding agent, or the values to tune.',
+    !hasAgents && !answers.genes?.length && '"agents" or "genes": a coding agent, or the values to tune.',
     hasAgents && isBlank(answers.goal) && '"goal": what the agent should achieve.',
     hasAgents && isBlank(answers.check) && '"evaluator.check": the tests, without which broken code can win.',
     hasAgents &&

@@ -14,7 +14,7 @@ import {
 import { checkRepository, findCommit, listLocalEdits } from "../git";
 import { namePaths, shortHash } from "../present";
 import { findSandboxProblem } from "../shell";
-import { findRootGeneFaults } from "./gene-faults";
+import { findRootGeneFaults } from "./genes/faults";
 
 const LOW_DISK_BYTES = 500 * 1024 * 1024;
 

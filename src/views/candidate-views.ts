@@ -11,7 +11,18 @@ import {
   type Verification,
   type VerifyVerdict,
 } from "../contract";
-import { type Candidate, hasRun, type Metrics, metricOf, ROOT_ORDINAL, type Standings, significant } from "../search";
+import { changesSubject, countOf } from "../present";
+import {
+  type Candidate,
+  type CandidateFact,
+  hasRun,
+  type Metrics,
+  metricOf,
+  ROOT_ORDINAL,
+  type Standings,
+  significant,
+  valueChanges,
+} from "../search";
 import type { ExperimentStandings, State } from "../store";
 
 /** A cache: the editor reads a front of thousands twice a second. A changed standing makes a new `Candidate` key. */
@@ -26,10 +37,21 @@ export function toMember(standings: ExperimentStandings, candidate: Candidate): 
     intervals: standings.isNoisy && !isRoot ? intervalsOf(standings, candidate) : null,
     ordinal: isRoot ? null : ordinal,
     subject: isRoot ? "the root, unchanged" : standings.factOf(commit).subject,
+    change: isRoot ? "the root, unchanged" : changeFromRoot(standings, standings.factOf(commit)),
     verdict: verdictOn(standings, commit),
   };
   members.set(candidate, member);
   return member;
+}
+
+function changeFromRoot(standings: Standings, { edits, tuning, genome, subject }: CandidateFact): string {
+  const title = standings.edits.find(({ job }) => job === edits.at(-1))?.title;
+  const values = tuning === null ? [] : valueChanges(standings.settings.genes, standings.root.genome, genome);
+  const parts = [
+    title && (edits.length > 1 ? `${title}, and ${countOf(edits.length - 1, "more edit")}` : title),
+    values.length > 0 && changesSubject(values),
+  ];
+  return parts.filter(Boolean).join("; ") || subject;
 }
 
 export function objectivesOf({ settings }: Standings, { metrics }: Candidate): Metrics {

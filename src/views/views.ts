@@ -4,6 +4,7 @@ import {
   type EditView,
   type EliteView,
   type FrontMember,
+  type ImportanceView,
   type IslandView,
   isSkip,
   type JobView,
@@ -17,6 +18,7 @@ import { byScores, type Candidate, type Elite, readProgress } from "../search";
 import { type ExperimentStandings, evolutionBudget, readStandings, type State, spendOf } from "../store";
 import { editViews, passedOverViews, shrunkViews, toMember, verificationOf } from "./candidate-views";
 import { CellVisits } from "./cell-visits";
+import { importanceViews } from "./importance";
 import { toJobView } from "./job-view";
 
 export interface ViewSource {
@@ -136,6 +138,13 @@ export class Views {
   edits(): EditView[] {
     const standings = this.standings();
     return standings ? editViews(standings) : [];
+  }
+
+  /** For one objective, or else for each in turn. Each takes up to some tenths of a second. */
+  importance(only?: string): ImportanceView[] {
+    const standings = this.standings();
+    const objectives = standings?.settings.objectives.filter(({ name }) => name === (only ?? name)) ?? [];
+    return standings ? objectives.flatMap((objective) => importanceViews(standings, objective)) : [];
   }
 
   /** The latest verdict that was reached under the present objectives and commands. */

@@ -67,3 +67,31 @@ test("a commit can be added before the first run", async () => {
   expect((await repo.json("add", "HEAD")).job).toMatchObject({ commit, metrics: { gain: 120 } });
   expect(await repo.json("run")).toMatchObject({ best: { commit }, jobs: { total: 3 } });
 });
+
+test("importance, the front and the report speak of single flags and keys, beside the root's", async () => {
+  const files = {
+    Makefile: "CFLAGS = -g -O2\n",
+    "w.json": '{"w": {"a": 1, "b": 1}}\n',
+    "score.sh": `echo "METRIC gain=$((100 + 20 * $(grep -c flto Makefile) + $(sed 's/.*"a": //; s/,.*//' w.json)))"\n`,
+  };
+  const genes = {
+    Makefile: { CFLAGS: { type: "flags", options: ["-flto", "-fno-plt"] } },
+    "w.json": { w: { type: "map", keys: ["a", "b"], of: { type: "int", min: 1, max: 9 } } },
+  };
+  const startFrom = [{ Makefile: { CFLAGS: ["-flto"] }, "w.json": { w: { a: 9, b: 1 } } }];
+  const repo = tuningRepository({ ...SMALL, genes, startFrom, budget: { jobs: 20 } }, files);
+  expect(await repo.json("importance")).toEqual([]);
+  await repo.json("run");
+
+  const [flags, weights] = await repo.json("importance");
+  expect(flags).toMatchObject({ objective: "gain", file: "Makefile", key: "CFLAGS" });
+  expect(flags.share + weights.share).toBeCloseTo(1, 9);
+  expect(flags.parts[0].effect.map(({ change }) => change)).toEqual([0, expect.closeTo(20 / 101, 2)]);
+  expect((await repo.loreley("importance")).stdout).toMatch(/CFLAGS -flto +\d+% +█+ +off +on \(\+\d+\.\d%\)\nw\.a /);
+
+  for (const { change } of await repo.json("front")) expect(change).toMatch(/^Set -flto on, .*w\.a=9/);
+  const { markdown } = await repo.json("report");
+  expect(markdown).toContain("| Makefile | CFLAGS -flto | off | on |\n");
+  expect(markdown).toContain("| w.json | w.a | 1 | 9 |\n");
+  expect(markdown).toMatch(/## Which genes matter\n.*\| CFLAGS -flto \| █/s);
+});

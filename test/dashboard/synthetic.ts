@@ -118,5 +118,6 @@ export function syntheticResults(given = {}) {
     islands: () => data.islands,
     arms: () => data.arms,
     edits: () => data.edits,
+    importance: () => [],
   };
 }

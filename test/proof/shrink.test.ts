@@ -91,5 +91,5 @@ test("genes that share a line are parts of their own, and the same parts give th
   expect(shrunk).toMatchObject({ hunksBefore: 3, parts: [{ path: "app/p.json", description: "b: 1 -> 7" }] });
   expect(repo.git("show", `${shrunk.commit}:app/p.json`)).toBe('{"a":1,"b":7,"c":1}');
   expect((await inApp("shrink", commit)).commit).toBe(shrunk.commit);
-  expect((await inApp("report", shrunk.commit)).markdown).toMatch(/^# Tune b\n.*- `b: 1 -> 7` in `app\/p.json`/s);
+  expect((await inApp("report", shrunk.commit)).markdown).toMatch(/^# Tune b\n.*\| app\/p.json \| b \| 1 \| 7 \|/s);
 });

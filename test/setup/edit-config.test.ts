@@ -3,7 +3,7 @@ import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { genesSchema } from "../../src/contract/config/genes";
 import { addGene, setBudget } from "../../src/setup/edit-config";
-import { proposeGene } from "../../src/setup/propose-gene";
+import { proposeGene } from "../../src/setup/genes/propose";
 
 test("a gene is added without moving a comment or a line end", () => {
   const before = '{\r\n\t"seed": 1 // mine\r\n}\r\n';
@@ -48,7 +48,7 @@ test("a proposed gene is valid and holds the present value", () => {
   );
   fc.assert(
     fc.property(fc.oneof(number, fc.boolean(), fc.string(), fc.array(fc.nat(3), { minLength: 1 })), (value) => {
-      const gene = proposeGene(value);
+      const gene = proposeGene({ key: "key", value }).gene;
       expect(genesSchema.safeParse({ file: { key: gene } }).error).toBeUndefined();
       return typeof value !== "number" || (gene.min <= value && value <= gene.max && gene.min < gene.max);
     }),

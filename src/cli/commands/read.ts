@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { chooseIsland, jobLog, jobsToCsv, ROOT_ORDINAL, readJobLog } from "../../api";
 import { type CommonOptions, chosenWatch, experimentCommand, wholeNumber } from "../command";
 import { print, printJson, printResult } from "../output";
-import { editsText, elitesText, frontText, jobsText, statusText, withNotes } from "../text";
+import { editsText, elitesText, frontText, importanceText, jobsText, statusText, withNotes } from "../text";
 
 export function addReadCommands(program: Command): void {
   experimentCommand(program, "status", "show the run's state, the budget and the best so far").action(
@@ -38,6 +38,14 @@ export function addReadCommands(program: Command): void {
     async (options: CommonOptions) => {
       const watch = await chosenWatch(options);
       printResult(options, watch.edits(), (edits) => editsText(watch.status(), edits));
+    },
+  );
+
+  experimentCommand(program, "importance", "show which genes matter, and what their values do").action(
+    async (options: CommonOptions) => {
+      const watch = await chosenWatch(options);
+      const genes = watch.importance().sort((a, b) => b.share - a.share);
+      printResult(options, genes, () => importanceText(watch.status(), genes));
     },
   );
 

@@ -7,6 +7,7 @@ import {
   type FoundMetric,
   findSandboxProblem,
   findUncommittedPrograms,
+  type GeneSlot,
   leftToFillIn,
   newConfigPath,
   type Objective,
@@ -22,21 +23,18 @@ import { commandButtons, notify, output, withProgress } from "../messages";
 import { plainLine } from "../plain-text";
 import { answered, askNumber, askText, type Choice, choose, chooseMany, chooseOrType } from "../questions";
 import { askAgent } from "./ask-agent";
+import { askGenes } from "./ask-genes";
 import type { Call } from "./call";
 
 export async function setUp(call: Call): Promise<void> {
   await setUpFolder(call, await askFolder());
 }
 
-/** Asks the questions and writes the config. `addGenes` puts genes into its text, which then needs no agent. */
-export async function setUpFolder(
-  { experiments }: Call,
-  dir: string,
-  addGenes?: (text: string) => string,
-): Promise<void> {
+/** Asks the questions and writes the config. With `chosen` genes, it needs no agent. */
+export async function setUpFolder({ experiments }: Call, dir: string, chosen?: readonly GeneSlot[]): Promise<void> {
   const configPath = await askConfigPath(dir);
   const suggestions = await suggestSetup(dir, process.env);
-  const goal = addGenes ? undefined : await askGoal();
+  const goal = chosen ? undefined : await askGoal();
   const offer = (commands: readonly string[]): Choice<string>[] =>
     commands.map((value) => ({ value, label: value, icon: "terminal" }));
   const check = await chooseOrType(titleOf("Check"), "Pick or type the command that must pass, such as the tests", [
@@ -46,10 +44,12 @@ export async function setUpFolder(
   const { command, metrics } = await askBenchmark(dir, offer(suggestions.command));
   await askToCommit(dir, [check, command]);
   const objectives = await askObjectives(metrics);
-  const agents = addGenes ? [] : await askAgent(titleOf("Agent"), suggestions.agents);
+  const agents = chosen ? [] : await askAgent(titleOf("Agent"), suggestions.agents);
+  const genes = chosen ?? (agents.length > 0 ? [] : await askGenes(titleOf("Values"), dir));
   const answers: Answers = {
     goal,
     objectives,
+    genes,
     setup: suggestions.setup[0],
     keep: suggestions.keep,
     check,
@@ -59,16 +59,15 @@ export async function setUpFolder(
     protected: agents.length > 0 ? await askProtected(dir, [check, command]) : [],
     budget: await askBudget(agents.length > 0),
   };
-  const text = renderConfig(answers);
-  await writeNewConfig(configPath, addGenes?.(text) ?? text);
+  await writeNewConfig(configPath, renderConfig(answers));
   await experiments.scan();
   await experiments.show(configPath);
   await vscode.window.showTextDocument(vscode.Uri.file(configPath));
 
-  if (agents.length === 0 && !addGenes) {
+  if (agents.length === 0 && genes.length === 0) {
     notify("info", 'One step is left: put the cursor on a value in your code and run "Loreley: Tune This Constant".');
   } else {
-    const advice = addGenes ? [] : leftToFillIn(answers).map((item) => ` Consider setting ${item}`);
+    const advice = leftToFillIn(answers).map((item) => ` Consider setting ${item}`);
     const buttons = commandButtons({ "Start Experiment": "loreley.start" }, { experiment: configPath });
     notify("info", `The experiment is ready.${advice.join("")}`, buttons);
   }

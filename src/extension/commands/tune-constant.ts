@@ -1,9 +1,10 @@
 import { basename, dirname, isAbsolute, relative, sep } from "node:path";
 import * as vscode from "vscode";
-import { addGene, findGeneAt, type Gene, proposeGene } from "../../api";
+import { addGene, findGeneAt, loadExperiment, pinnedRootLacksGene, proposeGene, succeedExperiment } from "../../api";
 import { isConfigFileName, UserError } from "../../contract";
 import { editConfig } from "../config/edit";
-import { askText } from "../questions";
+import { notify } from "../messages";
+import { askValues } from "./ask-genes";
 import type { Call } from "./call";
 import { setUpFolder } from "./set-up";
 
@@ -17,15 +18,29 @@ export async function tuneConstant(call: Call): Promise<void> {
   const file = relative(dir, document.fileName).replaceAll(sep, "/");
   const found = findGeneAt(file, document.getText(), document.offsetAt(selection.active));
   if (!found) throw noConstant();
-  const gene = await askValues(`Tune ${found.key}, now ${JSON.stringify(found.value)}`, proposeGene(found.value));
-  const withGene = (text: string): string => addGene(text, file, found.key, gene);
-  if (!configPath) return setUpFolder(call, dir, withGene);
-  const changed = await editConfig(configPath, withGene);
+  const { key } = found;
+  const gene = await askValues(proposeGene(found));
+  if (!configPath) return setUpFolder(call, dir, [{ file, key, gene }]);
+  const changed = await editConfig(configPath, (text) => addGene(text, file, key, gene));
   await vscode.window.showTextDocument(vscode.Uri.file(configPath), {
     viewColumn: vscode.ViewColumn.Beside,
     preserveFocus: true,
     selection: changed,
   });
+  await offerSuccessor(configPath, file, key);
+}
+
+/** An experiment stays on its root, so a constant that came later can be tuned only by a new one. */
+async function offerSuccessor(configPath: string, file: string, key: string): Promise<void> {
+  const experiment = await loadExperiment(configPath);
+  if (!(await pinnedRootLacksGene(experiment, file, key))) return;
+  notify(
+    "warning",
+    `This experiment's root commit does not have ${key}. A new experiment can start on HEAD, from this one's best values; commit ${file} before you start it. The old results are kept.`,
+    {
+      "Continue as New Experiment": () => editConfig(configPath, (text) => succeedExperiment(text, experiment.config)),
+    },
+  );
 }
 
 function noConstant(): UserError {
@@ -44,38 +59,4 @@ function configAbove({ experiments }: Call, file: string): string | undefined {
   });
   const nearestFirst = reaching.toSorted((a, b) => dirname(b).length - dirname(a).length);
   return reaching.find((path) => path === experiments.current?.configPath) ?? nearestFirst[0];
-}
-
-async function askValues(title: string, gene: Gene): Promise<Gene> {
-  if (gene.type === "choice") {
-    const split = (text: string): string[] =>
-      [...new Set(text.split(",").map((value) => value.trim()))].filter(Boolean);
-    const value = `${gene.values.join(", ")}, `;
-    const text = await askText({
-      title,
-      prompt: "The values to choose from, with commas between them.",
-      value,
-      valueSelection: [value.length, value.length],
-      validateInput: (typed) => (split(typed).length < 2 ? "Name at least two values." : null),
-    });
-    return { type: "choice", values: split(text) };
-  }
-  if (gene.type !== "int" && gene.type !== "float") return gene;
-  const text = await askText({
-    title,
-    prompt: "The range to search. A decimal point allows fractions.",
-    value: `${gene.min} to ${gene.max}`,
-    validateInput: (typed) => (readRange(typed) ? null : 'Enter the lowest and the highest value, as in "8 to 512".'),
-  });
-  const { min, max } = readRange(text) ?? gene;
-  const isWhole = gene.type === "int" && !text.includes(".") && [min, max].every(Number.isSafeInteger);
-  return { type: isWhole ? "int" : "float", min, max, ...(gene.log && min > 0 && { log: true }) };
-}
-
-function readRange(text: string): { min: number; max: number } | null {
-  const [min = Number.NaN, max = Number.NaN, ...more] = text
-    .trim()
-    .split(/\s+to\s+|\s+/)
-    .map(Number);
-  return more.length === 0 && min < max && Number.isFinite(max - min) ? { min, max } : null;
 }

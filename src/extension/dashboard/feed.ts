@@ -1,6 +1,7 @@
 import { Progress, ROOT_ORDINAL } from "../../api";
 import type { HostMessage, JobView, Parts, Status } from "../../contract";
 import { detailOf, leaderOf, mapOf, rowOf } from "./digest";
+import { ImportanceSteps } from "./importance";
 import type { Change, DashboardSession, Results } from "./session";
 
 /** Few enough that reading and sending them takes some milliseconds. */
@@ -30,6 +31,7 @@ export class Feed {
   private progress: Progress | null = null;
   /** Jobs that `progress` has yet to see. */
   private uncounted: JobView[] = [];
+  private importance = new ImportanceSteps();
 
   constructor(
     private readonly source: Pick<DashboardSession, "name" | "watch" | "problem">,
@@ -62,7 +64,7 @@ export class Feed {
     if (this.rereadAll || status.root !== this.root) this.begin(status);
     if (this.due.length > 0) this.sendRows(watch, status);
     else if (this.stale) this.sendParts(watch, status);
-    else return this.isPageDrawn && this.sendProgress();
+    else return this.isPageDrawn && (this.sendProgress() || this.sendImportance(watch, status));
     return true;
   }
 
@@ -80,6 +82,7 @@ export class Feed {
     this.root = root;
     this.due = Array.from({ length: jobs.total }, (_, ordinal) => ordinal);
     this.uncounted = [];
+    this.importance = new ImportanceSteps();
     this.ordinals.clear();
     if (root !== null) this.ordinals.set(root, ROOT_ORDINAL);
     this.progress = root === null ? null : new Progress(objectives, baseline);
@@ -122,7 +125,7 @@ export class Feed {
     const { selection } = this;
     const selected = selection ? ("commit" in selection ? ordinalOf(selection.commit) : selection.ordinal) : undefined;
     const { generations, ...rest } = status;
-    const all: Omit<Parts, "progress"> = {
+    const all: Omit<Parts, "progress" | "importance"> = {
       status: rest,
       front: front.map(({ ordinal }) => ordinal ?? ROOT_ORDINAL),
       leader,
@@ -145,6 +148,15 @@ export class Feed {
     const progress = this.progress ? this.progress.advance() : [];
     if (progress && this.isNews("progress", progress)) this.post({ type: "update", parts: { progress }, maps: [] });
     return progress === null;
+  }
+
+  private sendImportance(results: Results, status: Status): boolean {
+    const importance = this.importance.step(results, status);
+    if (importance === "working") return true;
+    const isWorthSending = importance && (importance.length > 0 || this.sent.has("importance"));
+    if (isWorthSending && this.isNews("importance", importance))
+      this.post({ type: "update", parts: { importance }, maps: [] });
+    return false;
   }
 
   private isNews(key: string, value: unknown): boolean {

@@ -4,7 +4,10 @@ import type { CommitAction, RunAction } from "../../contract";
 
 export type DashboardAction = RunAction | CommitAction | "diff-parent";
 
-export type Results = Pick<ExperimentWatch, "status" | "job" | "islands" | "front" | "edits" | "verification" | "arms">;
+export type Results = Pick<
+  ExperimentWatch,
+  "status" | "job" | "islands" | "front" | "edits" | "importance" | "verification" | "arms"
+>;
 
 export interface Change {
   readonly reset: boolean;

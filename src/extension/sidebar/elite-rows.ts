@@ -208,7 +208,7 @@ function cellRow(shown: SidebarSource, island: IslandView, cell: number, elites:
 
 function memberRow(shown: SidebarSource, parentId: string, member: FrontMember): Row {
   const { experiment, status, watch } = shown;
-  const { commit, ordinal, subject, verdict } = member;
+  const { commit, ordinal, change, verdict } = member;
   const id = `${parentId}/${commit}`;
   if (ordinal === null) return { ...baselineRow(shown), id, description: "the root, unchanged" };
 
@@ -220,7 +220,7 @@ function memberRow(shown: SidebarSource, parentId: string, member: FrontMember):
   return {
     id,
     label: describeChanges(status, member),
-    description: [verdict && VERDICTS[verdict].label, `#${ordinal} ${subject}`].filter(Boolean).join(" · "),
+    description: [verdict && VERDICTS[verdict].label, `#${ordinal} ${change}`].filter(Boolean).join(" · "),
     icon: verdict ? VERDICT_ICONS[verdict] : isFlagged ? ["warning", "list.warningForeground"] : plainIcon,
     kinds: ["candidate", "job"],
     command: "loreley.diff",

@@ -8,11 +8,24 @@ import type { GeneSpace, Genome, ListGene, Scalar, ScalarGene } from "./types";
 export type LeafGene = ScalarGene | ListGene;
 export type Leaf = Scalar | readonly Scalar[];
 
-export function leafGenes(space: GeneSpace): LeafGene[] {
-  return space.flatMap(({ gene }): LeafGene[] => {
+/** Where a leaf lies in the space. */
+export interface LeafPlace {
+  readonly slot: number;
+  /** Null for a whole gene. */
+  readonly part: string | null;
+  readonly gene: LeafGene;
+}
+
+export function leafPlaces(space: GeneSpace): LeafPlace[] {
+  return space.flatMap(({ gene }, slot): LeafPlace[] => {
     if (gene.type === "graph") return [];
-    return isCompound(gene) ? partsOf(gene).map((part) => part.gene) : [gene];
+    if (!isCompound(gene)) return [{ slot, part: null, gene }];
+    return partsOf(gene).map((part) => ({ slot, part: part.name, gene: part.gene }));
   });
+}
+
+export function leafGenes(space: GeneSpace): LeafGene[] {
+  return leafPlaces(space).map(({ gene }) => gene);
 }
 
 /** The genome's leaves, each brought into its range. */

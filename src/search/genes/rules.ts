@@ -35,6 +35,10 @@ export class GeneRules {
     return this.conditions.find((condition) => condition.slot === slot)?.when.slots ?? [];
   }
 
+  counts(slot: number, genome: Genome): boolean {
+    return this.conditions.find((condition) => condition.slot === slot)?.when.holds(genome) ?? true;
+  }
+
   /** Gives each gene that does not count the root's value, so that it neither fills a patch nor makes a genome new. */
   normalised(genome: Genome): Genome {
     const idle = this.conditions.find(({ slot, when }) => genome[slot] !== this.root[slot] && !when.holds(genome));

@@ -85,13 +85,15 @@ export class PointSpace {
       rest -= weight;
       if (rest >= 0) continue;
       const value = randomValue(at(this.genes, index), random) as Leaf;
-      return (from) => {
-        const point = copyOf(from);
-        this.set(point, index, value);
-        return point;
-      };
+      return (from) => this.withLeaf(from, index, value);
     }
     return null;
+  }
+
+  withLeaf(from: Point, index: number, leaf: Leaf): Point {
+    const point = copyOf(from);
+    this.set(point, index, leaf);
+    return point;
   }
 
   /** Takes each leaf from one parent or the other. */

@@ -8,6 +8,7 @@ import { ROOT_ORDINAL, type Terms } from "../../search";
 import type { State } from "../../store";
 import { intervalsOf } from "../candidate-views";
 import type { ExperimentWatch } from "../watch";
+import { changedValues, importance } from "./genes";
 import { code, codeBlock, text } from "./markdown";
 import { withoutPrivatePaths } from "./private-paths";
 import { unverifiedResults, verifiedResults } from "./results";
@@ -68,10 +69,12 @@ export async function writeReport(watch: ExperimentWatch, chosen: string | null)
       : unverifiedResults(status.objectives, { baseline: status.baseline, estimate, isShrunk: original !== null })),
     "## What changed and why",
     ...(await changes(watch, root, commit)),
+    ...(await changedValues(watch, root, commit)),
     original
       ? `This is ${code(shortHash(original))} shrunk to the parts that matter, so some of its steps may be gone.`
       : "",
     ...reasons(watch, standings, kept ?? searched?.fact, lineage),
+    ...importance(watch),
     "## Cost",
     cost(status),
     "## How to reproduce",

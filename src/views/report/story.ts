@@ -1,13 +1,11 @@
 // The report's sections on what changed, why, and at what cost.
 
 import type { Status } from "../../contract";
-import { unlessGeneFault, withGenomeReader } from "../../gene-files";
 import { diffStat } from "../../git";
 import { countOf, effectText, formatDuration, formatUsd } from "../../present";
-import { changedGenes } from "../../proof";
 import { at, type CandidateFact, metricOf, type Standings, traitsOf } from "../../search";
 import type { ExperimentWatch } from "../watch";
-import { code, codeBlock, table, text } from "./markdown";
+import { codeBlock, table, text } from "./markdown";
 
 const MAX_LISTED = 30;
 const MAX_EDITS_LISTED = 100;
@@ -21,14 +19,10 @@ export function lineageOf(standings: Standings, candidate: CandidateFact | undef
 }
 
 export async function changes({ experiment }: ExperimentWatch, root: string, commit: string): Promise<string[]> {
-  const genes = await unlessGeneFault(
-    withGenomeReader(experiment, async (read) => changedGenes(experiment, await read(root), await read(commit))),
-  );
   const files = (await diffStat(experiment.workspace.top, root, commit)).split("\n");
   // The last line holds the totals.
   const stat = files.length > MAX_LISTED + 1 ? [...files.slice(0, MAX_LISTED), " …", ...files.slice(-1)] : files;
-  const values = (genes ?? []).map(({ path, description }) => `${code(description)} in ${code(path)}`);
-  return [codeBlock("text", stat.join("\n")), list(values)];
+  return [codeBlock("text", stat.join("\n"))];
 }
 
 /** What each of a candidate's edits buys, and what its author said of it. */

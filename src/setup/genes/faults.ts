@@ -1,11 +1,11 @@
 // Says why the root cannot hold the config's genes, and how to get to a root that can.
 
 import { posix } from "node:path";
-import { type Experiment, UserError } from "../contract";
-import { findGeneFaults } from "../gene-files";
-import { findCommit, listLocalEdits } from "../git";
-import { shortHash } from "../present";
-import { readExperiment } from "../views";
+import { type Experiment, UserError } from "../../contract";
+import { findGeneFaults } from "../../gene-files";
+import { findCommit, listLocalEdits } from "../../git";
+import { shortHash } from "../../present";
+import { readExperiment } from "../../views";
 
 /** One error for each gene or file at fault. */
 export async function findRootGeneFaults(experiment: Experiment, root: string): Promise<UserError[]> {
@@ -33,6 +33,13 @@ export async function findRootGeneFaults(experiment: Experiment, root: string): 
     const needsCommit = isMended || /commit/i.test(first);
     return new UserError(problem, needsCommit ? `${first} ${moveOn}`.trimEnd() : first, code, place);
   });
+}
+
+/** Whether the experiment has started on a commit in which this gene cannot be read. */
+export async function pinnedRootLacksGene(experiment: Experiment, file: string, key: string): Promise<boolean> {
+  const root = (await readExperiment(experiment)).state.header.experiment?.root;
+  const faults = root === undefined ? [] : await findGeneFaults(experiment, root);
+  return faults.some(({ place }) => place?.key[1] === file && (place.key[2] ?? key) === key);
 }
 
 /** "tuning" gives "tuning-2", and that "tuning-3". */
