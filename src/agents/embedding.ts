@@ -4,6 +4,7 @@ import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { type EmbeddingConfig, messageOf, UserError } from "../contract";
+import { withTimeLimit } from "../host";
 import { at } from "../search";
 import { postJson } from "./endpoint";
 import { FaultError } from "./fault";
@@ -43,10 +44,13 @@ export async function embedCached(
   return vector;
 }
 
-async function embed(input: string, { embedding, env }: EmbeddingSource): Promise<number[]> {
+function embed(input: string, source: EmbeddingSource): Promise<number[]> {
+  return withTimeLimit(TIMEOUT_MS, (signal) => askEndpoint(input, source, signal));
+}
+
+async function askEndpoint(input: string, { embedding, env }: EmbeddingSource, signal: AbortSignal): Promise<number[]> {
   const endpoint = { who: '"behavior.embedding"', ...embedding, env };
   const request = { path: "embeddings", body: { model: embedding.model, input }, answer: answerSchema };
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
   try {
     return at((await postJson(endpoint, request, signal)).data, 0).embedding;
   } catch (error) {

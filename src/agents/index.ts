@@ -7,5 +7,5 @@ export type { Fault } from "./fault";
 export { assertCostIsKnown, checkAgents, findInstalledAgents } from "./installed";
 export { agentKeyNames, maskOf, spellingsOf } from "./keys";
 export { editPrompt, planPrompt, repairPrompt, type Situation } from "./prompt";
-export { createScope, pathMatcher } from "./scope";
+export { createScope, pathMatcher, type Scope } from "./scope";
 export { cleanSummary, headlineOf } from "./summary";

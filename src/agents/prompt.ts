@@ -41,6 +41,8 @@ export interface Inspiration extends BriefedCommit {
 
 export interface Situation {
   readonly config: Config;
+  /** The evaluator's own files and folders. */
+  readonly judges?: readonly string[];
   readonly briefing: Briefing;
   /** From the root to the base. */
   readonly changeSoFar: string;
@@ -80,7 +82,7 @@ function withTask(situation: Situation, task: readonly string[]): string {
     ["Goal", [clip(config.goal?.trim() || "Improve the objectives below.", LIMITS.goal)]],
     ["Hints from the user", [bullets(briefing.hints.toReversed(), LIMITS.hints)]],
     ["How a change is measured", [clip(measuring(config), LIMITS.measuring)]],
-    ["Rules", rules(config)],
+    ["Rules", rules(config, situation.judges ?? [])],
     ["Where you start", start(situation)],
     ["Other candidates to learn from", inspirations(situation)],
     [
@@ -116,12 +118,12 @@ function measuring({ search, evaluator }: Config): string {
   ].join("\n");
 }
 
-function rules(config: Config): string[] {
+function rules(config: Config, judges: readonly string[]): string[] {
   const paths = (globs: readonly string[]): string => clip(globs.join(", "), LIMITS.paths);
   const genes = config.search.genes.map(({ file, key }) => `${key} in ${file}`);
   const lines = [
     `You may change only: ${paths(config.editable)}`,
-    `You may never change: ${paths(["loreley.json", ".gitattributes", ".gitmodules", ...config.protected])}`,
+    `You may never change: ${paths(["loreley.json", ".gitattributes", ".gitmodules", ...config.protected, ...judges])}`,
     "A change to any other path is thrown away whole. Files that git ignores are not kept.",
     ...(genes.length > 0 ? [`These values are tuned separately, so keep each a plain literal: ${paths(genes)}`] : []),
     "Make the code really better. Do not special-case the benchmark's inputs, or tamper with checks or measuring.",

@@ -49,7 +49,7 @@ export async function startWorker(experiment: Experiment, options: WorkerOptions
       }
       keeper ??= await Keeper.open(experiment, root, `worker-${process.pid}`);
       inform("Measuring the root on this host…");
-      const report = await run({ ...baselineJob(config, root), token: "set-up" });
+      const report = await run({ ...baselineJob(config, root), hasSiblings: processes > 1, token: "set-up" });
       if (report?.setback?.kind === "fatal") throw new ReportedError(report.setback);
       if (report) assertRootMeasured({ config, root }, report.result);
       return report;

@@ -8,6 +8,7 @@ import {
   type Status,
   UserError,
 } from "../contract";
+import { assertSameCopies, fingerprintCopies } from "../evaluation";
 import { createLocalFleet, type Fleet, type RemoteListener } from "../fleet";
 import { GitObjects, Keeper, resolveRoot } from "../git";
 import { defaultProcesses } from "../host";
@@ -89,6 +90,7 @@ async function conduct(
     onlyAdditions,
   });
 
+  const pinned = await pinCopies(experiment, store, root);
   const records = await prepareRecords(experiment, store, { root, env, maxJobs: options.maxJobs });
   warnings.push(...records.warnings);
   if (!onlyAdditions) await queueStarts(experiment, store, root);
@@ -108,7 +110,7 @@ async function conduct(
       root,
       uncommitted,
       store,
-      fleet: await createFleet(experiment, root, { ...options, processes }),
+      fleet: await createFleet(pinned, root, { ...options, processes }),
       clock: systemClock,
       inbox: openInbox(workspace.stateDir),
       runId: lock.id,
@@ -138,6 +140,16 @@ async function conduct(
   } finally {
     await keeper.close();
   }
+}
+
+/** Every checkout of every run must get the same files from `evaluator.copy`. */
+async function pinCopies(experiment: Experiment, store: Store, root: string): Promise<Experiment> {
+  if (experiment.config.evaluator.copy.length === 0) return experiment;
+  const copied = await fingerprintCopies(experiment, root);
+  const { header } = store.state;
+  if (header.experiment && header.copies) assertSameCopies(header.copies, copied.hashes);
+  else store.commit({ kind: "header", header: { copies: copied.hashes } });
+  return { ...experiment, copied };
 }
 
 async function createFleet(

@@ -33,6 +33,7 @@ const EXIT_CODES = {
   "records-unavailable": 1,
   "no-sandbox": 1,
   "evaluation-failed": 1,
+  "wrong-code": 1,
   "worker-failed": 1,
   "queue-failed": 1,
   interrupted: 1,

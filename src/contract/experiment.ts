@@ -11,6 +11,8 @@ export interface Header {
   readonly run: StoredRun | null;
   /** Null unless the evaluator reads records. */
   readonly evolution: Evolution | null;
+  /** By glob, a hash of what `evaluator.copy` brought over when the root was measured. */
+  readonly copies?: Readonly<Record<string, string>>;
   readonly hints: readonly string[];
   readonly additions: readonly (Addition | Suggestion)[];
   /** The inbox file that was ingested last, so that a crash before its removal cannot make it count twice. */

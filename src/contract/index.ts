@@ -63,6 +63,7 @@ export type {
 export {
   type Failure,
   type FailureReason,
+  isBaseline,
   isRepeat,
   isSkip,
   type JobResult,

@@ -100,6 +100,8 @@ const job = z.object({
     .nullable(),
   /** Measure this many times, each with the evaluator's own repeats. Above 1 only for the baseline. */
   rounds: z.int().min(1),
+  /** Only for the baseline: other workers will run on the host at the same time. */
+  hasSiblings: z.boolean().optional(),
   /** The root's units and cases, which the job's must match. Null for the baseline. */
   yardstick: yardstick.nullable(),
   shortcuts: shortcuts.nullable(),

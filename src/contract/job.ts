@@ -1,6 +1,6 @@
 import type { Metrics } from "../search";
 import type { ErrorReport } from "./errors";
-import type { JobReport } from "./job-messages";
+import type { Job, JobReport } from "./job-messages";
 import type { ExperimentFacts } from "./verification";
 
 export const FAILURE_REASONS = [
@@ -94,3 +94,8 @@ export const STAGES = [
 
 /** What a job is doing. */
 export type Stage = (typeof STAGES)[number];
+
+/** The root's first measurement on a host. When the root is tried again later, one round is enough. */
+export function isBaseline({ ordinal, rounds }: Job): boolean {
+  return ordinal < 0 && rounds > 1;
+}

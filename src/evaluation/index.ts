@@ -1,9 +1,14 @@
 // The one way to judge a commit: a scratch checkout, then the stages in order, with readers for the metrics.
 
 export { Checkout } from "./checkout/checkout";
+export { assertSameCopies, fingerprintCopies, withSameCopies } from "./checkout/copy";
+export { checkOutwardLinks } from "./checkout/links";
 export { isLockfile } from "./checkout/lockfiles";
 export type { StepOptions } from "./commands";
 export { type Measured, type MeasureOptions, measureOnce } from "./measure";
+export { JUDGING_FOLDER, programsOf, RUNNER_SETTINGS, TEST_FILES, wordsOf } from "./own-code/judges";
+export { nameFiles, outlineJudges, type RootFile, type RootFiles, sortRootFiles } from "./own-code/root-files";
+export { breakFiles, ignoredError, noiseOf, rewardedError, type Sabotage } from "./own-code/sabotage";
 export { prepareCommit, type StageResult } from "./pipeline";
 export { findFixedTimeTool, TOTALS } from "./readers/advice";
 export type { Yardstick } from "./readers/conform";
@@ -12,4 +17,4 @@ export type { Reading } from "./readers/metrics";
 export { startsBenchmarkTool } from "./readers/tools";
 export { findCommittedSecret, secretMask } from "./secrets";
 export { Transcript } from "./transcript";
-export { CommitFailed, type TrialCheckout, withTrialCheckout } from "./trial-checkout";
+export { CommitFailed, type TrialCheckout, toTrialCheckout, withTrialCheckout } from "./trial-checkout";

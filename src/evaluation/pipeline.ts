@@ -4,6 +4,10 @@ import type { EvaluatorConfig, Failure } from "../contract";
 import type { Checkout } from "./checkout/checkout";
 import type { StepOptions } from "./commands";
 
+/** How often a failing check runs: at first, and once it has been seen to fail by chance. */
+const CHECK_ATTEMPTS = { steady: 2, flaky: 5 };
+const withFlakyCheck = new WeakSet<Checkout>();
+
 /** One step of the pipeline. The first that fails ends it. */
 export interface PipelineStage {
   /** Names the check that is stored of it. */
@@ -31,6 +35,8 @@ export interface StageResult {
   readonly name: string;
   readonly command: string | null;
   readonly failure: Failure | null;
+  /** It passed, but not at its first attempt. */
+  readonly isFlaky: boolean;
   readonly durationMs: number;
 }
 
@@ -46,10 +52,22 @@ export async function prepareCommit(checkout: Checkout, commit: string, step: St
   const stages: StageResult[] = [];
   for (const stage of STAGES) {
     const startedMs = performance.now();
-    const failure = await stage.run(checkout, commit, step);
+    const first = await stage.run(checkout, commit, step);
+    const isFlaky = first?.reason === "check-failed" && (await passesLater(checkout, commit, step));
+    const failure = isFlaky ? null : first;
     const command = stage.command(checkout.experiment.config.evaluator) ?? null;
-    stages.push({ name: stage.name, command, failure, durationMs: performance.now() - startedMs });
+    stages.push({ name: stage.name, command, failure, isFlaky, durationMs: performance.now() - startedMs });
     if (failure) return { stages, failure };
   }
   return { stages, failure: null };
+}
+
+async function passesLater(checkout: Checkout, commit: string, step: StepOptions): Promise<boolean> {
+  for (let attempt = 1; attempt < CHECK_ATTEMPTS[withFlakyCheck.has(checkout) ? "flaky" : "steady"]; attempt++) {
+    step.log?.("The check may have failed by chance, so it runs again in a clean checkout.");
+    if ((await checkout.moveTo(commit, step)) ?? (await checkout.check(step))) continue;
+    withFlakyCheck.add(checkout);
+    return true;
+  }
+  return false;
 }

@@ -2,6 +2,9 @@ import { type Experiment, type Failure, type ProofOptions, UserError } from "../
 import { shortHash } from "../present";
 import { judgeMeasurement, type Measurement } from "../search";
 import { Checkout } from "./checkout/checkout";
+import type { StepOptions } from "./commands";
+import { assertNoLinkBack } from "./own-code/back-links";
+import type { RootFile } from "./own-code/root-files";
 import { prepareCommit, type StageResult } from "./pipeline";
 import type { Yardstick } from "./readers/conform";
 
@@ -25,6 +28,10 @@ export class CommitFailed extends UserError {
 export interface TrialCheckout {
   /** Takes the commit through the pipeline, so that it can be measured. */
   prepare(commit: string): Promise<readonly StageResult[]>;
+  /** Runs `evaluator.check` once, where `prepare` gives a failed one another chance. */
+  passesCheck(commit: string): Promise<boolean>;
+  /** Throws if the set-up's links lead to these files in the user's own checkout. */
+  assertNoLinkBack(files: readonly RootFile[]): void;
   /** The measurement has every objective. Constraints are left to the caller, as one noisy value should not decide. */
   measure(command?: string, yardstick?: Yardstick): Promise<Measurement>;
 }
@@ -36,35 +43,47 @@ export async function withTrialCheckout<T>(
   place: number,
   use: (checkout: TrialCheckout) => Promise<T>,
 ): Promise<T> {
-  const { evaluator, search } = experiment.config;
+  const { evaluator } = experiment.config;
   // Two checkouts that are compared should see the same LORELEY_WORKER. They take turns, so they need different
   // numbers only where a set-up may leave something running, such as a server on a port.
   const checkout = await Checkout.open(experiment, { env, worker: evaluator.setup ? place : 0 });
-  let [loaded, hasWaited] = ["", false];
+  let hasWaited = false;
   const onStage = (stage: string): void => {
     if (stage !== "waiting" || hasWaited) return;
     hasWaited = true;
     onProgress?.("Taking turns with another evaluation on this machine");
   };
-  const step = { signal, onStage };
-
   try {
-    return await use({
-      async prepare(commit) {
-        loaded = commit;
-        const { stages, failure } = await prepareCommit(checkout, commit, step);
-        if (failure) throw new CommitFailed(commit, failure, stages.at(-1)?.name);
-        return stages;
-      },
-      async measure(command, yardstick) {
-        const { measurement, failure } = await checkout.measure(step, { command, yardstick });
-        if (failure) throw new CommitFailed(loaded, failure);
-        const incomplete = judgeMeasurement({ ...search, constraints: [], measures: null }, measurement);
-        if (incomplete) throw new CommitFailed(loaded, incomplete);
-        return measurement;
-      },
-    });
+    return await use(toTrialCheckout(checkout, { signal, onStage }));
   } finally {
     await checkout.close();
   }
+}
+
+export function toTrialCheckout(checkout: Checkout, step: StepOptions): TrialCheckout {
+  const {
+    config: { search },
+    workspace,
+  } = checkout.experiment;
+  let loaded = "";
+  return {
+    assertNoLinkBack: (files) => assertNoLinkBack(workspace, checkout, files),
+    async passesCheck(commit) {
+      loaded = commit;
+      return ((await checkout.moveTo(commit, step)) ?? (await checkout.check(step))) === null;
+    },
+    async prepare(commit) {
+      loaded = commit;
+      const { stages, failure } = await prepareCommit(checkout, commit, step);
+      if (failure) throw new CommitFailed(commit, failure, stages.at(-1)?.name);
+      return stages;
+    },
+    async measure(command, yardstick) {
+      const { measurement, failure } = await checkout.measure(step, { command, yardstick });
+      if (failure) throw new CommitFailed(loaded, failure);
+      const incomplete = judgeMeasurement({ ...search, constraints: [], measures: null }, measurement);
+      if (incomplete) throw new CommitFailed(loaded, incomplete);
+      return measurement;
+    },
+  };
 }

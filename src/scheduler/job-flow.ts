@@ -1,6 +1,7 @@
 import type { Budget, Ingestion, StoredJob } from "../contract";
 import { at, traitsOf } from "../search";
 import { spendOf } from "../store";
+import type { MachineHealth } from "./health/machine-health";
 import type { Leases } from "./leases";
 import type { SchedulerParts } from "./parts";
 import type { RunLog } from "./run-log";
@@ -19,6 +20,7 @@ export class JobFlow {
     private readonly driver: SearchDriver,
     private readonly leases: Leases,
     private readonly log: RunLog,
+    private readonly machine: MachineHealth,
     private readonly onIngested: (job: StoredJob, ingestion: Ingestion) => void,
     private budget: Budget,
   ) {}
@@ -137,6 +139,7 @@ export class JobFlow {
       isFirst = false;
       // The user's own commit is a new input, so it waits for no other job.
       if (!job.result || !(hasItsTurn || traitsOf(job.plan).role === "addition")) continue;
+      if (this.machine.doubts(ordinal)) continue;
       this.refusal = null;
       this.onIngested(job, this.driver.ingest(job, job.result));
       return true;

@@ -9,6 +9,7 @@ const MAX_REQUEUES = 3;
 const SURELY_QUEUED_MS = 3000;
 
 export interface LeaseEvents {
+  dispatched(ordinal: number): void;
   /** Must end the lease in the store before it returns. */
   reported(ordinal: number, result: JobResult): void;
   setBack(setback: Setback, result: JobResult): void;
@@ -49,6 +50,7 @@ export class Leases {
     store.commit({ kind: "leased", lease: { ordinal: job.ordinal, token, activity: null } });
     this.silentMs.set(job.ordinal, 0);
     this.queuedMs.delete(job.ordinal);
+    this.events.dispatched(job.ordinal);
     fleet.dispatch({ ...job, token });
   }
 

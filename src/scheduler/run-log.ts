@@ -35,6 +35,11 @@ export class RunLog {
     this.parts.store.commit({ kind: "header", header: { run } });
   }
 
+  /** Counts what was paid for a job that is queued again. */
+  addSetback(usd: number | null | undefined): void {
+    if (usd) this.update({ setbackUsd: this.stored.setbackUsd + usd });
+  }
+
   countTime(elapsedMs: number): void {
     this.unsavedMs += elapsedMs;
     if (this.unsavedMs >= SAVE_INTERVAL_MS) this.update({});

@@ -14,9 +14,11 @@ import {
 import type { RemoteListener } from "../fleet";
 import { clamp, ROOT_ORDINAL, traitsOf } from "../search";
 import { assertResumable, drainInbox, isStored, type Steering, toChange } from "../store";
-import { AgentHealth } from "./agent-health";
 import { assertRootMeasured, baselineJob } from "./baseline";
-import { findDisagreement } from "./host-baselines";
+import { AgentHealth } from "./health/agent-health";
+import { findEvaluatorWarnings } from "./health/evaluator-warnings";
+import { findDisagreement } from "./health/host-baselines";
+import { MachineHealth } from "./health/machine-health";
 import { JobFlow } from "./job-flow";
 import { Leases } from "./leases";
 import type { SchedulerParts } from "./parts";
@@ -34,7 +36,8 @@ export class Scheduler {
   private readonly log: RunLog;
   private readonly leases: Leases;
   private readonly agents = new AgentHealth();
-  private search: { readonly driver: SearchDriver; readonly flow: JobFlow } | null = null;
+  private search: { readonly driver: SearchDriver; readonly flow: JobFlow; readonly machine: MachineHealth } | null =
+    null;
   private budget: Budget;
   private stop: "after-running-jobs" | "now" | null = null;
   private isPausedByUser = false;
@@ -49,6 +52,7 @@ export class Scheduler {
     this.budget = parts.config.budget;
     this.log = new RunLog(parts);
     this.leases = new Leases(parts, {
+      dispatched: (ordinal) => this.search?.machine.noteDispatch(ordinal),
       reported: (ordinal, result) => this.storeResult(ordinal, result),
       setBack: (setback, result) => this.setBack(setback, result),
     });
@@ -110,15 +114,41 @@ export class Scheduler {
   private step(): boolean {
     const { config, root, fleet } = this.parts;
     const mayStart = !this.failure && !this.stop && !this.isPaused();
-    if (this.search) return this.search.flow.step(mayStart);
+    if (this.search) {
+      const { flow, machine } = this.search;
+      return (
+        (machine.doubtsPaidJob && this.tryRoot()) || flow.step(mayStart && !machine.holdsJobsBack) || this.tryRoot()
+      );
+    }
     if (!mayStart || this.leases.count > 0 || fleet.freeSlots() === 0) return false;
-    this.leases.dispatch(baselineJob(config, root));
+    this.leases.dispatch({ ...baselineJob(config, root), hasSiblings: fleet.freeSlots() > 1 });
+    return true;
+  }
+
+  /** Measures the root again, if that would tell a fault of the machine from a candidate's. */
+  private tryRoot(): boolean {
+    const { config, root, fleet } = this.parts;
+    if (!this.search || this.isPaused() || this.leases.isReceiving || this.leases.holds(ROOT_ORDINAL)) return false;
+    const { flow, machine } = this.search;
+    if (fleet.isRemote && (this.stop || flow.isOver())) {
+      // The queue may have no worker left, and the run must end.
+      const { hasDoubts } = machine;
+      machine.trustAll();
+      return hasDoubts;
+    }
+    const wantsTrial = machine.wantsTrial({
+      hasWorkLeft: !this.hasEnded(),
+      isFinished: !this.stop && this.leases.count === 0 && this.hasEnded(),
+      isRunning: (ordinal) => this.leases.holds(ordinal),
+    });
+    if (!wantsTrial || fleet.freeSlots() === 0) return false;
+    this.leases.dispatch({ ...baselineJob(config, root), rounds: 1 });
     return true;
   }
 
   private hasEnded(): boolean {
     if (this.stop) return true;
-    if (!this.search) return false;
+    if (!this.search || this.search.machine.hasDoubts) return false;
     const { flow } = this.search;
     return this.parts.onlyAdditions ? !flow.hasJobToStart() : flow.ending() !== null;
   }
@@ -131,23 +161,31 @@ export class Scheduler {
     const { store, config, root } = this.parts;
     const driver = new SearchDriver(store, config, root, baseline);
     const onIngested = (job: StoredJob, ingestion: Ingestion): void => this.afterIngestion(job, ingestion);
-    this.search = { driver, flow: new JobFlow(this.parts, driver, this.leases, this.log, onIngested, this.budget) };
+    const machine = new MachineHealth(this.parts, driver.standings, baseline === undefined);
+    const flow = new JobFlow(this.parts, driver, this.leases, this.log, machine, onIngested, this.budget);
+    this.search = { driver, flow, machine };
   }
 
   private storeResult(ordinal: number, result: JobResult): void {
     const { store } = this.parts;
     if (ordinal === ROOT_ORDINAL) {
       this.leases.release(ordinal, { expired: false });
-      assertRootMeasured(this.parts, result);
-      this.startSearch(result.facts);
+      if (this.search) this.search.machine.noteTrial(result);
+      else {
+        assertRootMeasured(this.parts, result);
+        this.startSearch(result.facts);
+      }
     } else {
       store.commit({ kind: "reported", ordinal, result });
+      this.search?.machine.noteResult(ordinal, result);
     }
   }
 
   private afterIngestion({ ordinal, plan, result }: StoredJob, { failure, suspicion }: Ingestion): void {
     this.parts.notify({ kind: "ingested", ordinal });
     if (suspicion) this.log.warn(`Job ${ordinal} looks too good: ${suspicion}`);
+    const warnings = result && this.search ? findEvaluatorWarnings(this.search.driver.standings, result) : [];
+    for (const warning of warnings) this.log.warn(warning);
     const { agent } = traitsOf(plan);
     if (agent === null) return;
     if (failure?.reason !== "agent-failed" && (result?.usage?.usd ?? null) === null) {
@@ -171,7 +209,7 @@ export class Scheduler {
   }
 
   private setBack(setback: Setback, { usage }: JobResult): void {
-    if (usage?.usd) this.log.update({ setbackUsd: this.log.stored.setbackUsd + usage.usd });
+    this.log.addSetback(usage?.usd);
     if (setback.kind === "fatal") throw new ReportedError(setback);
     const waitMs = this.agents.backOff(setback.message, setback.retryAfterMs);
     const note = `The agent met a rate limit; trying again in ${Math.round(waitMs / 1000)} s. ${setback.message}`;
@@ -224,8 +262,9 @@ export class Scheduler {
   }
 
   private recordEnd(before: StoredRun): void {
-    const wasCutShort = this.leases.count > 0 || this.stop === "now";
+    const wasCutShort = this.leases.count > 0 || this.stop === "now" || this.search?.machine.hasDoubts;
     this.leases.withdraw("all");
+    if (this.failure) this.log.addSetback(this.search?.machine.giveBack());
     const ending = wasCutShort ? null : this.search?.flow.ending();
     if (this.failure) this.log.update({ state: "failed", note: messageOf(this.failure.error) });
     else if (this.parts.onlyAdditions && before.state === "finished") this.log.update({ ...before });

@@ -1,21 +1,8 @@
 // The files that an evaluator's commands run.
 import { posix } from "node:path";
+import { programsOf } from "../evaluation";
 import { findCheckout, listLocalEdits } from "../git";
 import { openProject, packageScripts } from "./suggestions";
-
-const INTERPRETER =
-  /(?:^|\/)(?:node|tsx|ts-node|deno|bun|python[\d.]*|uv|ruby|perl|php|lua|julia|Rscript|(?:ba|z|da)?sh|pwsh|source|\.)$/;
-
-/** The programs that a shell line starts, and the scripts that it hands to an interpreter. */
-export function programsOf(line: string): string[] {
-  return line.split(/[;&|()`\n]+/).flatMap((simple) => {
-    const words = (simple.match(/"[^"]*"|'[^']*'|\S+/g) ?? [])
-      .map((word) => word.replace(/["']/g, "").replaceAll("\\", "/"))
-      .filter((word) => !/^(?:-|\w+=|run$)/.test(word));
-    const programs = words.filter((_, index) => index === 0 || INTERPRETER.test(words[index - 1] ?? ""));
-    return programs.map((program) => posix.normalize(program));
-  });
-}
 
 /**
  * The programs of these commands, and of the package scripts that they name, that are new or edited in `dir`. They

@@ -1,15 +1,6 @@
+import { JUDGING_FOLDER, RUNNER_SETTINGS, TEST_FILES, wordsOf } from "../evaluation";
 import { MANIFESTS, openProject, packageScripts } from "./suggestions";
 
-const JUDGING_FOLDER = /^(?:tests?|__tests__|specs?|bench|benches|benchmarks?|testdata|fixtures|__snapshots__)$/i;
-const TEST_FILES: readonly (readonly [RegExp, string])[] = [
-  [/\.test\.[^/]+$/, "**/*.test.*"],
-  [/\.spec\.[^/]+$/, "**/*.spec.*"],
-  [/\.bench\.[^/]+$/, "**/*.bench.*"],
-  [/_test\.[^/]+$/, "**/*_test.*"],
-  [/(?:^|\/)test_[^/]*\.py$/, "**/test_*.py"],
-  [/(?:^|\/)conftest\.py$/, "**/conftest.py"],
-];
-const RUNNER_SETTINGS = /^(?:(?:vitest|jest)\.config\.\w+|\.mocharc\.\w+|pytest\.ini|tox\.ini)$/;
 const JUDGING_FILE = /test|spec|bench|perf|eval|check|score|measure/i;
 
 /**
@@ -30,13 +21,9 @@ export async function proposeProtected(dir: string, commands: readonly string[])
     else if (glob) testGlobs.add(glob);
     else others.push(file);
   }
-  const wordsOf = (line: unknown): string[] =>
-    String(line)
-      .split(/[\s"'=;&|<>()]+/)
-      .map((word) => word.replace(/^\.\//, ""));
   const words = commands.flatMap(wordsOf);
   const scripts = Object.entries(packageScripts(project)).filter(([name]) => words.includes(name));
-  const named = new Set([...words, ...scripts.flatMap(([, script]) => wordsOf(script))]);
+  const named = new Set([...words, ...scripts.flatMap(([, script]) => wordsOf(String(script)))]);
   // A command may also name the program to improve, so the file's own name must say that it judges.
   const judges = others.filter(
     (file) => MANIFESTS.includes(file) || RUNNER_SETTINGS.test(file) || (named.has(file) && JUDGING_FILE.test(file)),

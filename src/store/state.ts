@@ -24,7 +24,7 @@ export const changeSchema = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("header"), header: headerChangeSchema }),
   z.strictObject({ kind: z.literal("planned"), ordinal: z.number(), plan: planSchema }),
   z.strictObject({ kind: z.literal("leased"), lease: leaseSchema }),
-  // Queues the job again, without its lease.
+  // Queues the job again, without its lease, and without a result that was not ingested.
   z.strictObject({ kind: z.literal("released"), ordinal: z.number(), expired: z.boolean() }),
   z.strictObject({ kind: z.literal("reported"), ordinal: z.number(), result: resultSchema }),
   // Appends the facts that the job's result has held since it was reported.
@@ -101,7 +101,7 @@ export function applyChange(state: State, change: Change): void {
       state.leases.delete(change.ordinal);
       // The baseline has a lease, but is no job.
       const job = state.jobs[change.ordinal];
-      if (job) update(job.ordinal, { expiries: job.expiries + Number(change.expired) });
+      if (job) update(job.ordinal, { expiries: job.expiries + Number(change.expired), result: null });
       break;
     }
     case "reported":

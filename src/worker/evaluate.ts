@@ -73,13 +73,13 @@ export async function evaluate(
 }
 
 /** The job's failure holds the detail. */
-function toCheck({ name, command, failure }: StageResult, commit: string, job: number | null): CheckFact[] {
+function toCheck({ name, command, failure, isFlaky }: StageResult, commit: string, job: number | null): CheckFact[] {
   if (command === null) return [];
   return [
     {
       commit,
       name,
-      result: failure ? "failed" : "passed",
+      result: failure ? "failed" : isFlaky ? "warning" : "passed",
       detail: failure?.reason ?? null,
       ran: command,
       job,

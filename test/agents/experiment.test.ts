@@ -176,7 +176,7 @@ describe("the search", () => {
           { name: "up", direction: "max" },
           { name: "down", direction: "min" },
         ],
-        evaluator: { command: 'n=$((LORELEY_JOB + 1)); echo "METRIC up=$n"; echo "METRIC down=$n"' },
+        evaluator: { command: 'n=$((LORELEY_JOB + 1)); echo "METRIC up=$n"; echo "METRIC down=$n"', selfCheck: false },
         archive: { warmupJobs: 12 },
         budget: { jobs: 12 },
       },

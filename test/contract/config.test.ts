@@ -30,7 +30,7 @@ test("the defaults are the documented ones", () => {
         dimensions: 2,
         cellsPerDimension: 8,
         frontMaxSize: 8,
-        epsilon: 1e-9,
+        epsilon: 0,
         warmupJobs: 16,
         refitIntervalJobs: 50,
         exploit: 0.8,

@@ -30,13 +30,13 @@ test("a sound set-up passes before any run, and nothing is left behind", async (
   expect([repo.git("status", "--short"), repo.git("for-each-ref", "refs/loreley")]).toEqual(["?? loreley.json", ""]);
 });
 
-test("an evaluator that measures the main checkout is an error, even if it is editable and its check is sound", async () => {
+test("an evaluator that measures the main checkout is an error, even if it is named as editable and its check is sound", async () => {
   const files = { ...benchReading('"$LORELEY_WORKSPACE/src/main.sh"'), "README.md": "Hello\n" };
-  expect(await diagnose(speedRepository({ files, config: { editable: ["**"] } }))).toMatchObject({
+  expect(await diagnose(speedRepository({ files, config: { editable: ["**", "bench.sh"] } }))).toMatchObject({
     code: 1,
     ok: false,
     findings: [
-      finding("warning", "own files are editable: bench.sh, check.sh."),
+      finding("warning", "own files are editable: bench.sh."),
       finding("error", "ignores its worktree: with src/main.sh broken"),
     ],
   });

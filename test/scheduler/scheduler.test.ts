@@ -43,7 +43,7 @@ describe("budgets", () => {
     for (const [budget, calls, note] of [
       [{ agentCalls: 5 }, 5, "5 agent calls"],
       [{ usd: 2 }, 4, "$2"],
-      [{ minutes: 1.9 }, 3, "1.9 minutes"],
+      [{ minutes: 2.4 }, 3, "2.4 minutes"],
     ]) {
       const options = { config: { ...agents, budget }, work, processes: 1, disk: memoryDisk() };
       const first = await prepareSimulation(options);
@@ -131,7 +131,7 @@ describe("twins", () => {
     simulation.fleet.dispatch = (job) =>
       job.ordinal === delayed ? simulation.clock.after(500, () => dispatch(job)) : dispatch(job);
     await simulation.run();
-    expect(simulation.fleet.evaluated).toEqual(evaluated);
+    expect(simulation.fleet.evaluated).toEqual([...evaluated, -1]);
     expect(reasons(simulation)).toEqual([null, "duplicate"]);
     expect(simulation.views.jobs().map(({ metrics }) => metrics)).toEqual([{ score: expect.any(Number) }, null]);
   });
@@ -160,8 +160,8 @@ describe("leases", () => {
       simulation.clock.offsetMs += 8 * 3_600_000;
     });
     const { fleet, store, views } = await simulation.run();
-    expect([fleet.evaluated, store.state.jobs[0].expiries]).toEqual([[-1, 0], 0]);
-    expect(views.status().spend.minutes).toBeCloseTo(4, 0);
+    expect([fleet.evaluated, store.state.jobs[0].expiries]).toEqual([[-1, 0, -1], 0]);
+    expect(views.status().spend.minutes).toBeCloseTo(6, 0);
   });
 });
 

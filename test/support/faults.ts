@@ -151,7 +151,14 @@ function disturbFleet(fleet, clock, random, strikes, acknowledge) {
 export async function disturbedRun(seed, firstFailure = null) {
   const { config, find } = scenario(seed);
   const random = new Random(seed, "faults", firstFailure?.failAt ?? 0);
-  const work = (job) => ({ ...find(job), durationMs: random.chance(0.03) ? 1.5 * LEASE_MS : random.int(1, 600) });
+  /** The machine fails every check from some job on, until a run has said so and the user has mended it. */
+  const hasOutage = !firstFailure && random.chance(0.4);
+  let soundJobs = hasOutage ? random.int(0, 30) : Infinity;
+  const work = (job) => ({
+    ...find(job),
+    ...(soundJobs-- <= 0 && { failure: { reason: "check-failed", detail: "No space left on device" } }),
+    durationMs: random.chance(0.03) ? 1.5 * LEASE_MS : random.int(1, 600),
+  });
   const acknowledged = new Set();
   const strikes = new Map();
   let files = new Map();
@@ -165,7 +172,8 @@ export async function disturbedRun(seed, firstFailure = null) {
     try {
       const simulation = await prepareSimulation({ config, clock, fleet, disk, storeOptions: STORE_OPTIONS });
       const { state } = simulation.store;
-      const isMeasured = (ordinal) => Boolean(state.jobs[ordinal]?.result);
+      // After an outage, failures are given back.
+      const isMeasured = (ordinal) => state.jobs[ordinal]?.result && !(hasOutage && state.jobs[ordinal].result.failure);
       for (const ordinal of acknowledged)
         assert.ok(isMeasured(ordinal), `The reported result of job ${ordinal} was lost`);
       if (!firstFailure) {
@@ -189,7 +197,9 @@ export async function disturbedRun(seed, firstFailure = null) {
         return essence(simulation);
       }
     } catch (error) {
-      if (!disk.hasFailed || !/Cannot write/.test(error.message)) throw error;
+      const isOutage = /root .*No space left/s.test(error.message);
+      if (!isOutage && (!disk.hasFailed || !/Cannot write/.test(error.message))) throw error;
+      if (isOutage && !disk.hasFailed) soundJobs = Infinity;
     }
     files = disk.survivors();
   }
@@ -212,6 +222,8 @@ function interfere({ clock, scheduler }, random) {
   sometime(0.5, () => {
     clock.offsetMs += random.pick([-1, 1]) * random.int(1, 8 * 3_600_000);
   });
+  // A freeze: no timer fires and no job goes on for longer than any lease.
+  sometime(0.3, () => clock.freeze(random.int(LEASE_MS, 100 * LEASE_MS)));
   sometime(0.2, () => scheduler.request({ kind: "stop", now: random.chance(0.5) }));
   sometime(0.2, () => {
     scheduler.request({ kind: "pause" });

@@ -56,6 +56,9 @@ export function simulatedClock() {
     offsetMs: 0,
     now: () => elapsedMs + clock.offsetMs,
     yieldToEvents: async () => {},
+    freeze(durationMs) {
+      for (const timer of timers) timer.dueMs += durationMs;
+    },
     after: (delayMs, callback) => schedule({ dueMs: elapsedMs + delayMs, callback }),
     every: (intervalMs, callback) => schedule({ dueMs: elapsedMs + intervalMs, intervalMs, callback }),
     /** Fires the timers in order until `promise` settles. */

@@ -35,6 +35,7 @@ export interface EvaluatorSection {
   readonly timeoutSeconds: number;
   readonly repeats: number;
   readonly exclusive?: boolean | undefined;
+  readonly selfCheck?: boolean | undefined;
   readonly sandbox?: boolean | SandboxSettings | undefined;
 }
 
@@ -119,6 +120,12 @@ export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
       ),
     timeoutSeconds: seconds.default(900).describe("The longest that each of these commands may take."),
     repeats: z.number().int().min(1).max(100).default(1).describe('Run "command" this often and take the medians.'),
+    selfCheck: z
+      .boolean()
+      .optional()
+      .describe(
+        "Before the first job, breaks the code on purpose and stops unless the evaluator notices. Default: true.",
+      ),
     exclusive: z
       .boolean()
       .optional()

@@ -42,6 +42,7 @@ export const headerChangeSchema: z.ZodType<Partial<Header>> = z
         ranges: z.record(text, z.tuple([number, number])).optional(),
       })
       .nullable(),
+    copies: z.record(text, text),
     hints: z.array(text),
     additions: z.array(
       z.union([

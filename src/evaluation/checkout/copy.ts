@@ -71,6 +71,12 @@ export async function fingerprintCopies({ config, workspace }: Experiment, root:
   return { root, hashes: Object.fromEntries(hashes) };
 }
 
+/** The experiment, for checkouts that must all get the files that `evaluator.copy` brings over now. */
+export async function withSameCopies(experiment: Experiment, root: string): Promise<Experiment> {
+  if (experiment.config.evaluator.copy.length === 0) return experiment;
+  return { ...experiment, copied: await fingerprintCopies(experiment, root) };
+}
+
 export function assertSameCopies(before: Copied["hashes"], now: Copied["hashes"]): void {
   const changed = Object.entries(before).find(([glob, hash]) => now[glob] !== hash);
   if (!changed) return;

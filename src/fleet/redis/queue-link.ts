@@ -4,6 +4,7 @@ import { Queue, UnrecoverableError, Worker } from "bullmq";
 import {
   type ClaimQuestion,
   type Experiment,
+  isBaseline,
   type Job,
   type JobReport,
   type Lease,
@@ -12,7 +13,7 @@ import {
   readMessage,
 } from "../../contract";
 import { unbundle } from "../../git";
-import { NO_FACTS, ROOT_ORDINAL } from "../../search";
+import { NO_FACTS } from "../../search";
 import { type Connection, within } from "./connection";
 import { digestOf } from "./digests";
 import type { JobRunner } from "./job-runner";
@@ -132,9 +133,7 @@ export class QueueLink {
     try {
       if (await this.parts.connection.redis.sismember(this.layout.cancelled, job.token)) return;
       const report =
-        job.ordinal === ROOT_ORDINAL && this.baseline
-          ? { ...this.baseline, token: job.token }
-          : await this.run(job, bundle);
+        isBaseline(job) && this.baseline ? { ...this.baseline, token: job.token } : await this.run(job, bundle);
       if (report) await this.send(job, report);
     } catch (error) {
       this.parts.fail(error);

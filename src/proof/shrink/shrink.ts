@@ -1,5 +1,5 @@
 import { type ProofOptions, ProofStopped, type Shrunk, UserError } from "../../contract";
-import { withTrialCheckout } from "../../evaluation";
+import { withSameCopies, withTrialCheckout } from "../../evaluation";
 import { GitObjects } from "../../git";
 import { countOf, shortHash } from "../../present";
 import type { ExperimentStandings } from "../../store";
@@ -91,8 +91,9 @@ async function reduce(
   };
   report(0);
 
-  return withTrialCheckout(experiment, options, 0, (first) =>
-    withTrialCheckout(experiment, options, 1, async (second) => {
+  const pinned = await withSameCopies(experiment, root);
+  return withTrialCheckout(pinned, options, 0, (first) =>
+    withTrialCheckout(pinned, options, 1, async (second) => {
       const trials: Trials = new Trials({
         search,
         isNoisy,

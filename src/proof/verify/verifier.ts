@@ -1,5 +1,12 @@
-import { type ProofOptions, termsOf, toVerdictCheck, VERDICT, type Verification } from "../../contract";
-import { CommitFailed, type TrialCheckout, withTrialCheckout, type Yardstick } from "../../evaluation";
+import {
+  type Experiment,
+  type ProofOptions,
+  termsOf,
+  toVerdictCheck,
+  VERDICT,
+  type Verification,
+} from "../../contract";
+import { CommitFailed, type TrialCheckout, withSameCopies, withTrialCheckout, type Yardstick } from "../../evaluation";
 import { countOf, shortHash } from "../../present";
 import { at, type ComparisonRules, type Design, type Measurement, Random, sum } from "../../search";
 import type { ExperimentStandings } from "../../store";
@@ -7,6 +14,7 @@ import type { ReadExperiment } from "../comparable";
 import { KnownNoise } from "../known-noise";
 import { Notebook } from "../notebook";
 import { Pace } from "../pace";
+import { assertApart } from "./apart";
 import type { PreparedSide } from "./checks/check";
 import { type Contender, measureInRounds, type Round } from "./rounds";
 import { concludeFrom, concludeFromFailure } from "./verdict";
@@ -29,6 +37,8 @@ export class Verifier {
   private readonly rules: ComparisonRules;
   private measured = 0;
   private yardstick: Yardstick | undefined;
+  /** For the checkouts, which must all get the same copied files. */
+  private pinned: Experiment;
 
   constructor(
     private readonly source: ReadExperiment,
@@ -38,6 +48,7 @@ export class Verifier {
     private readonly options: ProofOptions,
   ) {
     const { search, evaluator } = source.experiment.config;
+    this.pinned = source.experiment;
     this.notebook = new Notebook(source.experiment, "verify", evaluator.holdout);
     this.noise = new KnownNoise(search, source.state.facts.measurements);
     this.pace = new Pace(standings);
@@ -55,8 +66,9 @@ export class Verifier {
     const { commit } = this.standings.root;
     const commits = [...this.rounds.keys()];
     this.say(`Preparing the root ${shortHash(commit)}`);
+    this.pinned = await withSameCopies(this.source.experiment, commit);
     try {
-      await withTrialCheckout(this.source.experiment, this.options, 0, async (checkout) => {
+      await withTrialCheckout(this.pinned, this.options, 0, async (checkout) => {
         const root = { commit, checkout, stages: await checkout.prepare(commit) };
         // The search has never run the holdout, so its units and cases take a run of their own.
         const { holdout } = this.source.experiment.config.evaluator;
@@ -85,10 +97,13 @@ export class Verifier {
 
   private async prepareThenMeasure(root: PreparedSide, waiting: readonly string[], ready: Entry[]): Promise<void> {
     const [commit, ...rest] = waiting;
-    if (commit === undefined) return this.measureAll(root, ready);
     const { experiment } = this.source;
+    if (commit === undefined) {
+      await assertApart(experiment, this.standings, root, ready.at(-1));
+      return this.measureAll(root, ready);
+    }
     this.say(`Setting up and checking ${shortHash(commit)}`);
-    await withTrialCheckout(experiment, this.options, ready.length + 1, async (checkout) => {
+    await withTrialCheckout(this.pinned, this.options, ready.length + 1, async (checkout) => {
       try {
         const stages = await checkout.prepare(commit);
         const rounds = this.rounds.get(commit) ?? [];
@@ -123,7 +138,16 @@ export class Verifier {
         await this.store(
           outcome instanceof CommitFailed
             ? concludeFromFailure(experiment, outcome, rounds.length)
-            : await concludeFrom({ experiment, standings, options, root, candidate, rounds, compared: outcome }),
+            : await concludeFrom({
+                experiment,
+                standings,
+                storedChecks: source.state.facts.checks,
+                options,
+                root,
+                candidate,
+                rounds,
+                compared: outcome,
+              }),
         );
       },
     });

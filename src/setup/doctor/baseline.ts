@@ -28,6 +28,7 @@ import {
 const LOUD_SHARE = 0.05;
 /** So does a screen that takes more than this time, and more than this share of the full measurement's. */
 const DEAR_SCREEN = { ms: 500, share: 0.5 };
+const CHECK_RUNS = 3;
 
 export interface Baseline {
   readonly metrics: Metrics;
@@ -39,12 +40,13 @@ export interface Baseline {
 }
 
 export async function measureBaseline(
-  { search }: Config,
+  { search, evaluator }: Config,
   checkout: TrialCheckout,
   { root, rounds, say }: { root: string; rounds: number; say: (message: string) => void },
 ): Promise<Baseline> {
   say("Setting up and checking the root");
-  const [setupMs = 0, ...othersMs] = (await checkout.prepare(root)).map(({ durationMs }) => durationMs);
+  const stages = await checkout.prepare(root);
+  const [setupMs = 0, ...othersMs] = stages.map(({ durationMs }) => durationMs);
   const checkMs = sum(othersMs);
   const taken: Measurement[] = [];
   const durationsMs: number[] = [];
@@ -63,6 +65,15 @@ export async function measureBaseline(
     return [name, { median: median(values), deviation, detectableGain: detectableGain(deviation, design) }];
   });
   const findings = noise.flatMap(([name, ofObjective]) => checkNoise(name, ofObjective));
+  let isFlaky = stages.some((stage) => stage.isFlaky);
+  for (let run = 1; run < CHECK_RUNS && evaluator.check !== undefined && !isFlaky; run++) {
+    say(`Checking the root, run ${run + 1} of ${CHECK_RUNS}`);
+    isFlaky = !(await checkout.passesCheck(root));
+  }
+  if (isFlaky) {
+    const remedy = "Mend or skip the flaky tests. Until then a failed check is run again, which takes time.";
+    findings.push(warning("evaluator", "The check of the unchanged root fails now and then.", remedy));
+  }
   if (failure) {
     const remedy = 'Only candidates that mend this will count. If that is not your aim, loosen "constraints".';
     findings.push(warning("evaluator", `The root breaks a constraint: ${failure.detail}`, remedy));

@@ -7,16 +7,25 @@ import {
   UserError,
   warning,
 } from "../../contract";
-import { type TrialCheckout, withTrialCheckout } from "../../evaluation";
+import {
+  assertSameCopies,
+  checkOutwardLinks,
+  fingerprintCopies,
+  outlineJudges,
+  type Sabotage,
+  sortRootFiles,
+  type TrialCheckout,
+  withTrialCheckout,
+} from "../../evaluation";
 import { resolveRoot } from "../../git";
 import { defaultProcesses } from "../../host";
+import { namePaths } from "../../present";
 import { checkRecords } from "../../scheduler";
 import { assertResumable } from "../../store";
 import { readExperiment } from "../../views";
 import { type Check, quickChecks } from "../preflight";
 import { checkScreen, checkTime, estimateRun, measureBaseline } from "./baseline";
-import { type ChangeableFiles, checkEditable, checkJudges, findChangeableFiles, nameFiles } from "./files";
-import { checkBreakageIsNoticed, type Sabotage } from "./sabotage";
+import { breakageChecks, checkScope } from "./own-code";
 
 export const DEFAULT_DOCTOR_ROUNDS = 5;
 
@@ -62,15 +71,24 @@ async function examine(experiment: Experiment, options: DoctorOptions, notes: No
   })) {
     await note(notes, check);
   }
-  if (notes.findings.some(({ topic, level }) => ["git", "genes"].includes(topic) && level === "error")) return;
+  const needed = config.evaluator.records ? ["git", "genes"] : ["git"];
+  if (notes.findings.some(({ topic, level }) => needed.includes(topic) && level === "error")) return;
 
   if (config.evaluator.records)
     return noteErrors(notes, "evaluator", () => examineRecords(experiment, root, options, notes));
 
-  const files = await findChangeableFiles(experiment, root);
-  const passed = config.agents.length > 0 ? "No test, benchmark or evaluator script was found to be editable." : null;
-  await note(notes, { topic: "evaluator", passed, run: async () => checkJudges(files) });
-  if (config.agents.length > 0) notes.findings.push(...checkEditable(files));
+  notes.findings.push(...(await checkOutwardLinks(experiment.workspace, root)));
+  const { experiment: stored, copies } = state.header;
+  if (stored && copies) {
+    const { hashes } = await fingerprintCopies(experiment, root);
+    await noteErrors(notes, "evaluator", async () => assertSameCopies(copies, hashes));
+  }
+  const files = await sortRootFiles(experiment, root);
+  if (config.agents.length > 0) {
+    const kept = files.judges.length > 0 ? `: ${namePaths(outlineJudges(files))}` : "";
+    const passed = `Agents cannot change the evaluator's own files${kept}.`;
+    await note(notes, { topic: "evaluator", passed, run: async () => checkScope(files) });
+  }
   const evaluate = async (checkout: TrialCheckout): Promise<void> => {
     const baseline = await measureBaseline(config, checkout, {
       root,
@@ -87,7 +105,8 @@ async function examine(experiment: Experiment, options: DoctorOptions, notes: No
       await note(notes, { topic: "evaluator", passed: "The screen reports every objective.", run });
     }
     say("Breaking the code in a scratch checkout, to see whether the evaluator notices");
-    for (const check of breakageChecks({ experiment, root, checkout, noise: baseline.noise }, files))
+    const withSecond: Sabotage["withSecond"] = (use) => withTrialCheckout(experiment, options, 1, use);
+    for (const check of breakageChecks({ experiment, root, checkout, noise: baseline.noise, withSecond }, files))
       await note(notes, check);
   };
   await noteErrors(notes, "evaluator", () => withTrialCheckout(experiment, options, 0, evaluate));
@@ -105,17 +124,6 @@ async function examineRecords(
   const remedy = 'If that is not expected, check the sources and columns in "evaluator.records".';
   notes.findings.push(...warnings.map((problem) => warning("evaluator", problem, remedy)));
   await withTrialCheckout(experiment, options, 0, (checkout) => checkout.prepare(root));
-}
-
-/** Genes and code are broken apart, as an evaluator may read the one from its worktree and not the other. */
-function breakageChecks(sabotage: Sabotage, { genes, code, scripts }: ChangeableFiles): Check[] {
-  // A broken script always fails, so it proves something only when it is all that there is to improve.
-  const targets = [genes, code.length > 0 ? code : scripts].filter((files) => files.length > 0);
-  return targets.map((files) => ({
-    topic: "evaluator",
-    passed: `The evaluator notices broken files in its worktree: ${nameFiles(files)}.`,
-    run: () => checkBreakageIsNoticed(sabotage, files),
-  }));
 }
 
 function note(notes: Notes, { topic, passed, run }: Check): Promise<void> {

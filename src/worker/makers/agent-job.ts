@@ -2,7 +2,6 @@ import {
   addUsage,
   cleanSummary,
   createAgent,
-  createScope,
   describeChange,
   editPrompt,
   type Fault,
@@ -27,8 +26,7 @@ import {
   type Usage,
   UserError,
 } from "../../contract";
-import type { Checkout } from "../../evaluation";
-import { findCommittedSecret } from "../../evaluation";
+import { type Checkout, findCommittedSecret, outlineJudges, type RootFiles } from "../../evaluation";
 import { briefPatch, type Capture, changesBetween, watchWorktree } from "../../git";
 import { createScratchDir } from "../../host";
 import type { Variation } from "../../search";
@@ -40,6 +38,7 @@ export interface AgentJobContext {
   readonly experiment: Experiment;
   readonly job: Job;
   readonly checkout: Checkout;
+  readonly files: RootFiles;
   readonly signal: AbortSignal;
   readonly askModel: AskModel;
   stage(stage: Stage): void;
@@ -183,7 +182,8 @@ export class AgentJob {
       })),
     );
     const changeSoFar = await this.patch(job.root, plan.base);
-    return { config: experiment.config, briefing, changeSoFar, inspirations, idea: this.idea };
+    const judges = outlineJudges(this.context.files);
+    return { config: experiment.config, judges, briefing, changeSoFar, inspirations, idea: this.idea };
   }
 
   /** An endpoint that was never going to work should say so before an agent has been paid. */
@@ -194,9 +194,9 @@ export class AgentJob {
   }
 
   private workplace(): Workplace {
-    const { experiment, checkout } = this.context;
+    const { files, checkout } = this.context;
     const { top, dir } = checkout;
-    return { top, dir, scope: createScope(experiment), isSetupPath: (path) => checkout.owns(path) };
+    return { top, dir, scope: files.scope, isSetupPath: (path) => checkout.owns(path) };
   }
 
   private watch(): Promise<() => Promise<Capture>> {

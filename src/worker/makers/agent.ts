@@ -7,7 +7,8 @@ import { AgentJob, type AgentOutcome } from "./agent-job";
 export async function runAgent(run: JobRun, variation: Extract<Variation, { kind: "agent" }>): Promise<Ending> {
   const { bench, job, link, step } = run;
   const { signal, askModel, onStage } = link;
-  const agent = new AgentJob({ ...bench, job, signal, askModel, stage: onStage, log: step.log }, variation);
+  const files = await bench.rootFiles(job.root);
+  const agent = new AgentJob({ ...bench, files, job, signal, askModel, stage: onStage, log: step.log }, variation);
   run.account = () => agent.account();
 
   const ending = await editAndRepair(run, agent);

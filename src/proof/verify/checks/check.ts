@@ -1,4 +1,4 @@
-import type { CheckResult, Experiment, ProofOptions } from "../../../contract";
+import type { CheckFact, CheckResult, Experiment, ProofOptions } from "../../../contract";
 import type { StageResult, TrialCheckout } from "../../../evaluation";
 import type { Compared } from "../../../search";
 import type { ExperimentStandings } from "../../../store";
@@ -15,6 +15,7 @@ export interface PreparedSide {
 export interface Evidence {
   readonly experiment: Experiment;
   readonly standings: ExperimentStandings;
+  readonly storedChecks: readonly CheckFact[];
   readonly options: ProofOptions;
   readonly root: PreparedSide;
   readonly candidate: PreparedSide;

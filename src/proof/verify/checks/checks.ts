@@ -3,9 +3,10 @@ import { CommitFailed } from "../../../evaluation";
 import { casesCheck } from "./cases";
 import type { Evidence, ProofCheck } from "./check";
 import { constraintsCheck } from "./constraints";
+import { ownFilesCheck } from "./own-files";
 import { testsCheck } from "./tests";
 
-const CHECKS: readonly ProofCheck[] = [testsCheck, constraintsCheck, casesCheck];
+const CHECKS: readonly ProofCheck[] = [testsCheck, constraintsCheck, ownFilesCheck, casesCheck];
 
 export async function runChecks(evidence: Evidence): Promise<CheckResult[]> {
   const results: CheckResult[] = [];

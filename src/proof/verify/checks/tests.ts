@@ -1,11 +1,31 @@
-import type { ProofCheck } from "./check";
+import type { PreparedSide, ProofCheck } from "./check";
 
-/** The pipeline has run them before the first round. */
+const FLAKY_RUNS = 10;
+/** If both sides were as flaky, four failures would all fall on the candidate's in 4% of cases. */
+const TELLING_FAILURES = 4;
+
+/** The pipeline has run them before the first round. Tests that needed a second attempt may have met a new race. */
 export const testsCheck: ProofCheck = {
   name: "tests",
-  async run({ experiment }) {
-    return experiment.config.evaluator.check === undefined
-      ? { result: "not-run", detail: 'No "evaluator.check" is set.' }
-      : { result: "passed", detail: "They pass in a fresh checkout." };
+  async run({ experiment, storedChecks, root, candidate }) {
+    if (experiment.config.evaluator.check === undefined)
+      return { result: "not-run", detail: 'No "evaluator.check" is set.' };
+    const wasFlaky = storedChecks.some(
+      ({ commit, name, result }) => commit === candidate.commit && name === "tests" && result === "warning",
+    );
+    if (!wasFlaky && !candidate.stages.some(({ isFlaky }) => isFlaky))
+      return { result: "passed", detail: "They pass in a fresh checkout." };
+
+    const [own, roots] = [await countFailures(candidate), await countFailures(root)];
+    return {
+      result: own >= TELLING_FAILURES && roots === 0 ? "failed" : "warning",
+      detail: `They pass only now and then: of ${FLAKY_RUNS} more runs, ${own} failed for the candidate and ${roots} for the root.`,
+    };
   },
 };
+
+async function countFailures({ commit, checkout }: PreparedSide): Promise<number> {
+  let failures = 0;
+  for (let run = 0; run < FLAKY_RUNS; run++) if (!(await checkout.passesCheck(commit))) failures++;
+  return failures;
+}

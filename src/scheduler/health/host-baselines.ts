@@ -1,5 +1,5 @@
-import { formatValue } from "../present";
-import { type Metrics, median, metricOf, type Standings, varies } from "../search";
+import { formatValue } from "../../present";
+import { type Metrics, median, metricOf, type Standings, varies } from "../../search";
 
 /** With three rounds, four times their spread is about seven standard deviations of the noise. */
 const SPREADS = 4;

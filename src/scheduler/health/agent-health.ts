@@ -1,4 +1,4 @@
-import { type Failure, UserError } from "../contract";
+import { type Failure, UserError } from "../../contract";
 
 const MAX_FAILURES_IN_A_ROW = 8;
 const FIRST_BACKOFF_MS = 5000;
