@@ -89,6 +89,6 @@ describe("a command agent", () => {
     expect(notes(repo, "seen")).toEqual(["[]"]);
     const refused = await attempt('echo "Invalid API key $MY_KEY" >&2; exit 1');
     expect(JSON.stringify([report, refused])).not.toContain("secret");
-    expect((await attempt("echo $MY_KEY > src/a.txt")).failure.detail).toContain("wrote a key");
+    expect((await attempt("echo $MY_KEY > src/a.txt")).failure.detail).toContain("wrote the value of MY_KEY");
   });
 });

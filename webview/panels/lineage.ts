@@ -1,8 +1,8 @@
 import type { Ancestor, Influence } from "../../src/contract";
-import { formatDifference } from "../../src/present";
+import { formatGain } from "../../src/present";
 import { el, link } from "../dom";
 import { select } from "../host";
-import { type Model, ROOT, scoredAt, valueFor } from "../model";
+import { type Model, marginFor, ROOT, scoredAt, valueFor } from "../model";
 import { judge, nameOf } from "../wording";
 
 /** A trunk from the candidate down to the root, with a side edge for each thing that a step drew on. */
@@ -39,6 +39,6 @@ function gain(model: Model, ordinal: number): HTMLElement | null {
   return el(
     "span",
     { class: judge(change, first), title: `${first.name} against the baseline` },
-    formatDifference(change, first.baseline),
+    formatGain(valueFor(scored, first), first.baseline, marginFor(scored, first)),
   );
 }

@@ -33,7 +33,7 @@ function editRow({ experiment, status }: SidebarSource, { job, commit, title, in
   return {
     id: `edits/${job}`,
     label: changes.join(" · "),
-    description: `${inBest ? "" : "left out · "}#${job} ${title}`,
+    description: `#${job} ${title}${inBest ? "" : " · left out"}`,
     icon: inBest ? ["check", "testing.iconPassed"] : ["dash", "descriptionForeground"],
     kinds: ["commit", "job"],
     command: "loreley.diffParent",

@@ -1,7 +1,5 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from "vitest";
-import { submitRequest } from "../../../src/store/inbox/submit";
-import { loadExperiment } from "../../../src/views/load";
 import { makeRepository, TUNING, tuningRepository, until } from "../../support/repository";
 import { type Editor, startEditor } from "./editor";
 
@@ -208,12 +206,12 @@ test("an agent's and an evaluator's words stay text, and a flagged jump and a ve
       "words.txt": HOSTILE,
       "agent.sh": 'echo 500 > speed; echo > "<img src=x>.txt"; cat words.txt\n',
       "score.js": `const read = (file) => require("fs").readFileSync(file, "utf8");
-        console.log(JSON.stringify({ summary: read("words.txt"), metrics: [{ name: "${name}", value: Number(read("speed")), unit: "<i>" }] }));`,
+        console.log(JSON.stringify({ summary: read("words.txt"), metrics: [{ name: "${name}", value: Number(process.argv[2] ?? read("speed")), unit: "<i>" }] }));`,
     },
     {
       goal: HOSTILE,
       objectives: [{ name, direction: "max" }],
-      evaluator: { command: "node score.js" },
+      evaluator: { command: "node score.js", holdout: "node score.js 10" },
       agents: [{ type: "command", command: "sh agent.sh" }],
       budget: { jobs: 1 },
     },
@@ -230,14 +228,12 @@ test("an agent's and an evaluator's words stay text, and a flagged jump and a ve
   await eventually(() => text("#tooltip")).toContain(`${name} 500 <i>`);
   expect(await page.locator("body").locator("img, b, i, a").count()).toBe(0);
 
-  const objectives = { [name]: { baseline: 10, value: 11, change: 1, low: -1, high: 3 } };
-  const verification = { commit: best.commit, verdict: "no-difference", objectives };
-  await submitRequest(await loadExperiment(repo.path("loreley.json")), { kind: "verification", verification });
+  await repo.json("verify", best.commit);
   await eventually(() => text("#headline h1")).toBe(`No gain in ${name} has held up`);
   expect(await text("#headline .notes")).toContain("Passed over, since it was refuted: Job 0 (no difference).");
   await page.locator("#job-0").click();
   await eventually(() => text("#detail h2")).toBe("Job 0");
-  expect(await text('#detail [aria-label="Verification"]')).toContain("+10.0% -10.0% to +30.0%");
+  expect(await text('#detail [aria-label="Verification"]')).toContain("±0%");
   expect(await text("#job-0")).toContain("no difference");
   expect(complaints).toEqual([]);
 });

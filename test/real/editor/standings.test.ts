@@ -26,7 +26,9 @@ test("under noise the editor shows margins, each edit's effect, who was passed o
   const shrunk = await repo.json("shrink", "best");
   await eventually(() => window.statusBar()).toMatch(/^Loreley 5\/5 agent calls · time_ms -[\d.]+% ± [\d.]+%$/);
   await window.row("Elites", "in the best").click();
-  await eventually(() => window.tree("Elites")).toMatch(/time_ms \+[\d.]+% ± [\d.]+% \| left out · #3 Log every/);
+  await eventually(() => window.tree("Elites")).toMatch(
+    /time_ms \+[\d.]+% ± [\d.]+% \| #3 Log every comparison · left out/,
+  );
   expect(await window.tree("Elites")).toContain(`Passed over | 1 refuted\n  #${refuted.ordinal} failed verification`);
 
   await window.command("Loreley: Open Dashboard");

@@ -82,9 +82,18 @@ export class Workbench {
   }
 
   async contextMenu(target: Locator, label: string): Promise<void> {
-    await target.click({ button: "right" });
-    // A menu ignores the mouse in its first moments, but not the keyboard.
-    await this.page.getByRole("menuitem", { name: label }).hover();
+    // An editor that is still opening takes the focus, which closes the menu.
+    for (let attempt = 1; ; attempt++) {
+      await target.click({ button: "right" });
+      try {
+        // A menu ignores the mouse in its first moments, but not the keyboard.
+        await this.page.getByRole("menuitem", { name: label }).hover({ timeout: 5000 });
+        break;
+      } catch (error) {
+        if (attempt === 10) throw error;
+        await this.page.keyboard.press("Escape");
+      }
+    }
     await this.page.keyboard.press("Enter");
   }
 
