@@ -40,7 +40,7 @@ test.for(fixtures)("%s opens whole and resumes", async (fixture) => {
 test("a commit that was shrunk under format 1 keeps its verdict and can be taken", async () => {
   const { repo, read } = openFixture("test/fixtures/format-1/shrunk");
   const { commit } = read("shrunk.json").shrink;
-  expect((await repo.cli(["report", commit])).stdout).toMatch(/improved/i);
+  expect((await repo.loreley("report", commit)).stdout).toMatch(/improved/i);
   await repo.json("branch", commit, "kept");
   expect(repo.git("diff", "--name-only", "main", "kept")).toBe("parts/job-0\nparts/job-1\nparts/job-4");
 });

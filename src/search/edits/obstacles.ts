@@ -30,6 +30,7 @@ export class Obstacles {
   private readonly rules: readonly Rule[];
   /** For each failure, its suspects with the chance that each is the cause. */
   private readonly suspects: readonly (readonly (Rule & { readonly chance: number })[])[];
+  private readonly suspectedNeeds = new Map<number, Set<number>>();
 
   constructor({ clashes, worked, failed, ancestorsOf }: CombiningHistory) {
     // One bit for each combination that worked and held the edit.
@@ -60,6 +61,9 @@ export class Obstacles {
       const total = sum(list.map(weightOf));
       return list.map((rule) => ({ ...rule, chance: weightOf(rule) / total }));
     });
+    for (const { edit, other, isNeed } of this.suspects.flat().sort((a, b) => b.chance - a.chance)) {
+      if (isNeed) this.suspectedNeeds.set(edit, (this.suspectedNeeds.get(edit) ?? new Set<number>()).add(other));
+    }
   }
 
   /** The chance that these edits repeat none of the failures so far. */
@@ -94,7 +98,6 @@ export class Obstacles {
 
   /** The edits that an edit is suspected of needing, the likeliest first. */
   suspectedNeedsOf(edit: number): number[] {
-    const needs = this.suspects.flat().filter((rule) => rule.isNeed && rule.edit === edit);
-    return [...new Set(needs.sort((a, b) => b.chance - a.chance).map(({ other }) => other))];
+    return [...(this.suspectedNeeds.get(edit) ?? [])];
   }
 }

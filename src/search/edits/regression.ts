@@ -5,6 +5,8 @@ import { at, mean, sum } from "../arrays";
 import { factorise, invert, rowStart, solveLower, solveUpper } from "../surrogate/cholesky";
 
 const NOISE_FREEDOM = 5;
+/** A measurement with Student's noise tells as much as a normal one whose variance is its squared scale over this. */
+const NOISE_INFORMATION = (NOISE_FREEDOM + 1) / (NOISE_FREEDOM + 3);
 const EFFECT_FREEDOM = 3;
 const ROUNDS = 8;
 /** The time grows with the cube of the edits that are fitted together, so older ones are fitted first and then held. */
@@ -128,9 +130,10 @@ function solve(rows: readonly Row[], size: number, prior: NoisePrior): Posterior
     const fits = rows.map((row) => fitOf(row, posterior));
     const squares = sum(fits.map(({ residual }, row) => at(weights, row) * residual ** 2));
     const freedom = sum(fits.map(({ variance }, row) => 1 - (at(weights, row) * variance) / noiseVariance));
-    noiseVariance = (squares + prior.weight * priorVariance) / (freedom + prior.weight);
+    noiseVariance = (squares / NOISE_INFORMATION + prior.weight * priorVariance) / (freedom + prior.weight);
+    const squaredScale = NOISE_INFORMATION * noiseVariance;
     weights = fits.map(
-      ({ residual, variance }) => (NOISE_FREEDOM + 1) / (NOISE_FREEDOM + (residual ** 2 + variance) / noiseVariance),
+      ({ residual, variance }) => (NOISE_FREEDOM + 1) / (NOISE_FREEDOM + (residual ** 2 + variance) / squaredScale),
     );
 
     const moments = effectVariances.map(

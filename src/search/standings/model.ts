@@ -7,8 +7,8 @@ import type { CandidateFact, EditFact } from "./facts";
 import { type Estimate, MetricModel } from "./metric-model";
 import type { Standing, Standings } from "./standings";
 
-/** Two estimates can be told apart when they differ by more than this many standard errors. */
-const DISTINCT_ERRORS = 2;
+/** Estimates that differ by more standard errors can be told apart. At two, one of twenty edits would seem to. */
+const DISTINCT_ERRORS = 3;
 /** The normal quantile of a two-sided 95% interval. */
 const INTERVAL_ERRORS = 1.96;
 
@@ -188,7 +188,7 @@ export class Model {
 /** An edit's effect, or 0 where that cannot be told from none. */
 function clearEffectOf({ effects }: MetricModel, edit: number): number {
   const effect = effects.mean(edit);
-  return Math.abs(effect) > (DISTINCT_ERRORS + 0.5) * Math.sqrt(effects.covariance(edit, edit)) ? effect : 0;
+  return Math.abs(effect) > DISTINCT_ERRORS * Math.sqrt(effects.covariance(edit, edit)) ? effect : 0;
 }
 
 function rangeOf(metric: MetricModel, { gain, error }: Estimate): ValueRange {
