@@ -35,7 +35,7 @@ export function bestCombination(
 
   const promising: Combination[] = [];
   for (let here: Combination = { edits: new Set(start), lead: 0 }; ; ) {
-    const steps = combinations.neighboursOf(here.edits).map(rate);
+    const steps = combinations.edits.flatMap((edit) => combinations.stepsFrom(here.edits, edit)).map(rate);
     promising.push(...steps.filter(({ lead }) => lead > 0));
     const next = highest(steps, ({ lead }) => lead);
     if (!next || next.lead <= here.lead) break;

@@ -7,7 +7,12 @@ import type { CandidateFact } from "../standings/facts";
 import type { WeightedAim } from "../standings/model";
 import type { Combinations } from "./combinations";
 
-const REFERENCES_TRIED = 6;
+/**
+ * Other probes will follow, so a probe is rated as if only this share of today's doubt were left. Rated alone, a probe
+ * that changes many edits at once would seem to confuse them.
+ */
+const DOUBT_LEFT_LATER = 0.2;
+const REFERENCES_TRIED = 12;
 /** A probe is not worth a job when less than this share of a measurement's noise is at stake in all edits together. */
 const LEAST_STAKE = 0.05;
 /** The chance that an edit's only measurement was a stall, and says nothing. */
@@ -39,20 +44,19 @@ export function bestProbe(
 
   const comparable = combinations.bases.filter(({ tuning }) => tuning === leader.tuning);
   const references = new Set([leader, ...random.shuffled(comparable).slice(0, REFERENCES_TRIED)]);
+  const byStake = [...edits.keys()].sort((a, b) => at(stakes, b) - at(stakes, a)).map((place) => at(edits, place));
   const probes = [...references].flatMap((reference) => {
     const other = new Set(reference.edits);
     let here = { edits: other, reference: reference.commit, settles: 0 };
-    for (;;) {
-      const steps = combinations.neighboursOf(here.edits).map((step) => ({
-        ...here,
-        edits: step,
-        settles: doubt.settledBy(step, other, stakes) * combinations.obstacles.chanceOf(step),
-      }));
-      steps.sort((a, b) => b.settles - a.settles);
-      const next = steps.find(({ edits: step }) => !combinations.wasTried(step, leader.tuning));
-      if (!next || next.settles <= here.settles) return here.settles > 0 ? [here] : [];
-      here = next;
+    // Twice through, since whether an edit is worth changing depends on the others that are.
+    for (const edit of [...byStake, ...byStake]) {
+      for (const step of combinations.stepsFrom(here.edits, edit)) {
+        const settles = doubt.settledBy(step, other, stakes) * combinations.obstacles.chanceOf(step);
+        if (settles <= here.settles || combinations.wasTried(step, leader.tuning)) continue;
+        here = { ...here, edits: step, settles };
+      }
     }
+    return here.settles > 0 ? [here] : [];
   });
   return highest(probes, ({ settles }) => settles) ?? null;
 }
@@ -93,10 +97,14 @@ class Doubt {
   }
 
   contrastOf(one: ReadonlySet<number>, other: ReadonlySet<number>): { places: number[]; signs: number[] } {
-    const places = [...this.edits.keys()].filter(
-      (place) => one.has(at(this.edits, place)) !== other.has(at(this.edits, place)),
-    );
-    return { places, signs: places.map((place) => (one.has(at(this.edits, place)) ? 1 : -1)) };
+    const contrast = { places: [] as number[], signs: [] as number[] };
+    this.edits.forEach((edit, place) => {
+      const sign = Number(one.has(edit)) - Number(other.has(edit));
+      if (sign === 0) return;
+      contrast.places.push(place);
+      contrast.signs.push(sign);
+    });
+    return contrast;
   }
 
   varianceOf(places: readonly number[], signs: readonly number[]): number {
@@ -105,7 +113,8 @@ class Doubt {
   }
 
   expect(one: ReadonlySet<number>, other: ReadonlySet<number>): void {
-    const { shared, total } = this.comparing(one, other);
+    const { shared, variance } = this.comparing(one, other);
+    const total = this.aim.noise ** 2 + variance;
     for (const [place, row] of this.rows.entries()) {
       for (let column = 0; column < row.length; column++) {
         (row[column] as number) -= (at(shared, place) * at(shared, column)) / total;
@@ -115,22 +124,18 @@ class Doubt {
 
   /** The stakes, each times the share of its edit's variance that this comparison would remove. */
   settledBy(one: ReadonlySet<number>, other: ReadonlySet<number>, stakes: readonly number[]): number {
-    const { shared, total } = this.comparing(one, other);
-    let settled = 0;
-    for (const [place, row] of this.rows.entries()) {
-      settled += (at(stakes, place) * at(shared, place) ** 2) / (total * (at(row, place) || Infinity));
-    }
-    return settled;
+    const { shared, variance } = this.comparing(one, other);
+    const total = this.aim.noise ** 2 + DOUBT_LEFT_LATER * variance;
+    const settled = (all: number, row: Float64Array, place: number): number =>
+      all + ((stakes[place] as number) * (shared[place] as number) ** 2) / (row[place] || Infinity);
+    return this.rows.reduce(settled, 0) / total;
   }
 
-  /** Each effect's covariance with a comparison's result, and that result's variance. */
-  private comparing(one: ReadonlySet<number>, other: ReadonlySet<number>): { shared: Float64Array; total: number } {
+  /** Each effect's covariance with the true difference between two combinations, and the variance of that. */
+  private comparing(one: ReadonlySet<number>, other: ReadonlySet<number>): { shared: Float64Array; variance: number } {
     const { places, signs } = this.contrastOf(one, other);
     const shared = this.covariancesWith(places, signs);
-    return {
-      shared,
-      total: sum(places.map((place, term) => at(signs, term) * at(shared, place))) + this.aim.noise ** 2,
-    };
+    return { shared, variance: sum(places.map((place, term) => at(signs, term) * at(shared, place))) };
   }
 
   private covariancesWith(places: readonly number[], signs: readonly number[]): Float64Array {

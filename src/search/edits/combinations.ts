@@ -14,6 +14,7 @@ const MEASUREMENTS_TO_BLAME = 3;
 export class Combinations {
   readonly model: Model;
   readonly obstacles: Obstacles;
+  private readonly usable: ReadonlySet<number>;
   private readonly tried = new Set<string>();
 
   /** Null while there is nothing to combine. An island keeps to its own edits until the run is ending. */
@@ -42,6 +43,7 @@ export class Combinations {
     readonly bases: readonly CandidateFact[],
   ) {
     this.model = standings.model();
+    this.usable = new Set(edits);
     const all = [...standings.all()];
     for (const { fact } of all) this.tried.add(keyOf(fact.edits, fact.tuning));
     for (const plan of plans) {
@@ -71,17 +73,12 @@ export class Combinations {
     return this.tried.has(keyOf([...edits], tuning));
   }
 
-  /** The combinations one step away: an edit more or less, as far as the edits are this job's to change. */
-  neighboursOf(edits: ReadonlySet<number>): Set<number>[] {
-    const { obstacles } = this;
-    const usable = new Set(this.edits);
-    const steps = this.edits.flatMap((edit) => {
-      const toggled = obstacles.toggled(edits, edit);
-      const missing = edits.has(edit) ? [] : obstacles.suspectedNeedsOf(edit).filter((other) => !toggled.has(other));
-      const add = (to: Set<number>, other: number): Set<number> => (to.has(other) ? to : obstacles.toggled(to, other));
-      return missing.length > 0 ? [toggled, missing.reduce(add, toggled)] : [toggled];
-    });
-    return steps.filter((step) => [...step].every((edit) => usable.has(edit) || edits.has(edit)));
+  /** The ways to add an edit to a combination or take it out, as far as the edits are this job's to change. */
+  stepsFrom(edits: ReadonlySet<number>, edit: number): Set<number>[] {
+    const { obstacles, model, usable } = this;
+    const toggled = obstacles.toggled(edits, edit);
+    const detours = edits.has(edit) ? [] : obstacles.detoursFor(edit, toggled, model.balanced.worthOf);
+    return [toggled, ...detours].filter((step) => [...step].every((one) => usable.has(one) || edits.has(one)));
   }
 
   /** The job that makes a combination, from the candidate that already holds most of it and nothing else. */

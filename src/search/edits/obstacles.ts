@@ -9,6 +9,7 @@ import { contrast } from "./regression";
 const WEIGHT_OF_NEED = 3;
 /** How much likelier a suspect becomes with each further failure that it would explain. */
 const WEIGHT_OF_REPEAT = 4;
+const MAX_FOES = 4;
 
 /** `edit` needs `other`, or cannot stand beside it. */
 interface Rule {
@@ -30,7 +31,8 @@ export class Obstacles {
   private readonly rules: readonly Rule[];
   /** For each failure, its suspects with the chance that each is the cause. */
   private readonly suspects: readonly (readonly (Rule & { readonly chance: number })[])[];
-  private readonly suspectedNeeds = new Map<number, Set<number>>();
+  /** The suspected rules about each edit. */
+  private readonly suspicions = new Map<number, Rule[]>();
 
   constructor({ clashes, worked, failed, ancestorsOf }: CombiningHistory) {
     // One bit for each combination that worked and held the edit.
@@ -61,8 +63,9 @@ export class Obstacles {
       const total = sum(list.map(weightOf));
       return list.map((rule) => ({ ...rule, chance: weightOf(rule) / total }));
     });
-    for (const { edit, other, isNeed } of this.suspects.flat().sort((a, b) => b.chance - a.chance)) {
-      if (isNeed) this.suspectedNeeds.set(edit, (this.suspectedNeeds.get(edit) ?? new Set<number>()).add(other));
+    for (const rule of this.suspects.flat()) {
+      const both = rule.isNeed ? [rule] : [rule, { ...rule, edit: rule.other, other: rule.edit }];
+      for (const one of both) this.suspicions.set(one.edit, [...(this.suspicions.get(one.edit) ?? []), one]);
     }
   }
 
@@ -96,8 +99,20 @@ export class Obstacles {
     return result;
   }
 
-  /** The edits that an edit is suspected of needing, the likeliest first. */
-  suspectedNeedsOf(edit: number): number[] {
-    return [...(this.suspectedNeeds.get(edit) ?? [])];
+  /**
+   * Ways to hold an edit that may avoid the failures in which it is a suspect: with all that it may need, and then
+   * without the edits that it may upset as well, the cheapest to lose first.
+   */
+  detoursFor(edit: number, edits: ReadonlySet<number>, worthOf: (edit: number) => number): Set<number>[] {
+    const rules = this.suspicions.get(edit) ?? [];
+    let here = new Set(edits);
+    for (const { other, isNeed } of rules) if (isNeed && !here.has(other)) here = this.toggled(here, other);
+    const detours = here.size === edits.size ? [] : [here];
+    const foes = [...new Set(rules.flatMap(({ other, isNeed }) => (!isNeed && here.has(other) ? [other] : [])))];
+    for (const foe of foes.sort((a, b) => worthOf(a) - worthOf(b)).slice(0, MAX_FOES)) {
+      if (here.has(foe)) here = this.toggled(here, foe);
+      detours.push(here);
+    }
+    return detours;
   }
 }

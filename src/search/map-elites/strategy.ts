@@ -143,13 +143,17 @@ export class MapElites implements Strategy {
   private followUp(island: Island, question: Question, random: Random): Plan | null {
     const { standings } = this;
     if (!standings) return null;
-    const allowance = this.spending.allowance(question, standings.isNoisy);
+    const open = [...this.untold.values()];
+    const allowance = this.spending.allowance(question, standings.isNoisy, open);
     if (allowance.jobs <= 0) return null;
     const front = allowance.isEnding ? standings.front() : island.front;
-    const turn = { island, random, standings, front, allowance, plans: this.plans, open: [...this.untold.values()] };
-    for (const operator of this.operators) {
-      const followUp = operator.followUp?.(turn);
-      if (followUp) return { ...ALONE, island: island.id, operator: operator.name, ...followUp };
+    const turn = { island, random, standings, front, allowance, plans: this.plans, open };
+    const isClosing = allowance.isEnding && this.untold.size === 0;
+    for (const step of isClosing ? (["followUp", "close"] as const) : (["followUp"] as const)) {
+      for (const operator of this.operators) {
+        const followUp = operator[step]?.(turn);
+        if (followUp) return { ...ALONE, island: island.id, operator: operator.name, ...followUp };
+      }
     }
     return null;
   }

@@ -11,6 +11,10 @@ const GENE_JOBS_PER_FOLLOW_UP = 3;
 const MAX_FOLLOW_UPS_PER_VARIATION = 4;
 /** Under noise, a run that its budget of jobs ends gives this last share of them to follow-ups. */
 const LAST_SHARE = 0.2;
+/** These are kept for the combination of all that the run has found. */
+const CLOSING_JOBS = 2;
+/** After the last call, so few jobs are open at once that each is planned with nearly all results in. */
+const MAX_OPEN_SETTLING_JOBS = 3;
 
 /** How much room there is for jobs that follow up on what was found. */
 export interface Allowance {
@@ -39,11 +43,12 @@ export class Spending {
   }
 
   noteOutcome(plan: Plan, outcome: Outcome): void {
-    const hasMeasured = outcome.valid || [null, "constraint", "screened-out"].includes(outcome.reason);
+    const hasMeasured = outcome.valid || [null, "constraint", "screened-out", "duplicate"].includes(outcome.reason);
     if (!hasMeasured && !isGeneJob(plan)) this.measuring--;
   }
 
-  allowance({ ordinal, finishing, jobsLeft = Infinity, callsLeft = 0 }: Question, isNoisy: boolean): Allowance {
+  allowance(question: Question, isNoisy: boolean, open: readonly Plan[]): Allowance {
+    const { ordinal, finishing, jobsLeft = Infinity, callsLeft = 0 } = question;
     const { calls, geneJobs, followUps, measuring } = this;
     const earned = calls * JOBS_PER_CALL[isNoisy ? "noisy" : "exact"] + geneJobs / GENE_JOBS_PER_FOLLOW_UP;
     const jobs = Math.floor(
@@ -55,8 +60,9 @@ export class Spending {
     );
     const isEnding = finishing || jobsLeft <= Math.max(1, isNoisy ? LAST_SHARE * (ordinal + jobsLeft) : 0);
     // A measurement tells of every edit that exists by then, so most are best taken late.
-    const spareJobs = isEnding ? jobs - 2 : Math.min(jobs - calls, jobsLeft - 2 * callsLeft);
-    return { jobs, spareJobs, isEnding };
+    if (!isEnding) return { jobs, spareJobs: Math.min(jobs - calls, jobsLeft - 2 * callsLeft), isEnding };
+    const mustWait = finishing && (open.length >= MAX_OPEN_SETTLING_JOBS || open.some((plan) => traitsOf(plan).agent));
+    return { jobs, spareJobs: mustWait ? 0 : jobs - CLOSING_JOBS, isEnding };
   }
 }
 

@@ -10,6 +10,8 @@ export interface Operator {
   readonly name: string;
   /** A job that is due before any new variation, such as combining two gains. */
   followUp?(turn: FollowUpTurn): FollowUp | null;
+  /** One of the run's last jobs, asked for when every result is in and no operator has a follow-up. */
+  close?(turn: FollowUpTurn): FollowUp | null;
   /** A variation of the root, for an island that has no axes yet. */
   warmUp?(turn: Turn): Variation | null;
   /** A variation of an elite. The operators that have this are chosen by how often their children improve a front. */

@@ -1,33 +1,44 @@
 import type { CandidateFact } from "../standings/facts";
 import type { FollowUp, FollowUpTurn, Operator } from "./operator";
 
+const NAME = "remeasure";
 /** Three measurements have a median that one wild value does not move. */
 const ENOUGH_MEASUREMENTS = 3;
 
 /** Under noise, measures a candidate again beside the root when too much rests on too few measurements. */
 export function remeasureOperator(): Operator {
-  function followUp({ standings, front, open, allowance }: FollowUpTurn): FollowUp | null {
+  function followUp(turn: FollowUpTurn): FollowUp | null {
+    const { standings, front } = turn;
     if (!standings.isNoisy) return null;
     const model = standings.model();
     const leaders = model.aims().flatMap((aim) => aim.leaderOf(front)?.commit ?? []);
-    const isThin = (commit: string): boolean => model.evidenceOf(commit).count < ENOUGH_MEASUREMENTS;
-
-    const due = [
+    const doubtful = [
       // Gene values have only their own measurements to speak for them, and the luckiest of many leads.
-      ...leaders.filter((commit) => isTuned(standings.factOf(commit)) && isThin(commit)),
+      ...leaders.filter((commit) => isTuned(standings.factOf(commit))),
       // It is either a wild measurement, or edits that get in each other's way.
-      ...model.disputed().filter(isThin),
-      ...(allowance.isEnding && open.length === 0 && allowance.spareJobs <= 0
-        ? leaders.slice(0, 1).filter((commit) => !model.evidenceOf(commit).hasMetRoot)
-        : []),
+      ...model.disputed(),
     ];
-    const isOpen = (commit: string): boolean => open.some((plan) => plan.base === commit && plan.operator === name);
-    const base = due.find((commit) => commit !== standings.root.commit && !isOpen(commit));
-    return base === undefined ? null : { base, variation: { kind: "remeasure" } };
+    return firstOf(
+      doubtful.filter((commit) => model.evidenceOf(commit).count < ENOUGH_MEASUREMENTS),
+      turn,
+    );
   }
 
-  const name = "remeasure";
-  return { name, followUp };
+  /** The gain of the best is then more than a sum of its edits' effects. */
+  function close(turn: FollowUpTurn): FollowUp | null {
+    const { standings } = turn;
+    const [best] = standings.front();
+    if (!standings.isNoisy || !best || standings.model().evidenceOf(best.commit).hasMetRoot) return null;
+    return firstOf([best.commit], turn);
+  }
+
+  return { name: NAME, followUp, close };
+}
+
+function firstOf(commits: readonly string[], { standings, open }: FollowUpTurn): FollowUp | null {
+  const isOpen = (commit: string): boolean => open.some((plan) => plan.base === commit && plan.operator === NAME);
+  const base = commits.find((commit) => commit !== standings.root.commit && !isOpen(commit));
+  return base === undefined ? null : { base, variation: { kind: "remeasure" } };
 }
 
 function isTuned({ job, tuning }: CandidateFact): boolean {

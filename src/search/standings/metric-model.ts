@@ -80,31 +80,36 @@ export class MetricModel {
   /** What a candidate should measure on a host as that runs now, less so many deviations of the noise. */
   expectedOn(host: string, standing: Standing, deviations: number): number {
     const handicap = this.isExact ? 0 : deviations * this.effects.noise;
-    return this.valueAt(this.estimateOf(standing).gain + this.levelOn(host) - handicap);
+    return this.valueAt(this.gainOf(standing) + this.levelOn(host) - handicap);
   }
 
-  estimateOf({ fact, measured }: Standing): Estimate {
-    if (fact.origin === "root") return { gain: 0, error: 0 };
-    if (this.isExact) return { gain: this.scale.gainOf(metricOf(measured?.metrics ?? {}, this.name) ?? 0), error: 0 };
-    const own = this.againstRoot.get(fact.commit) ?? [];
-    const residuals = this.residuals.get(fact.commit) ?? [];
-    if (residuals.length === 0 && own.length > 0) return this.averageOf(own);
+  /** How much better than the root a candidate is estimated to be, on the model's scale. */
+  gainOf({ fact, measured }: Standing): number {
+    if (fact.origin === "root") return 0;
+    if (this.isExact) return this.scale.gainOf(metricOf(measured?.metrics ?? {}, this.name) ?? 0);
+    const own = this.ownEstimateOf(fact.commit);
+    if (own) return own.gain;
 
-    const whole = { plus: fact.edits, minus: [] };
-    const tuning = this.tunings.get(fact.tuning) ?? { gain: 0, error: 0 };
+    const expected =
+      predict(this.effects, { plus: fact.edits, minus: [] }) + (this.tunings.get(fact.tuning)?.gain ?? 0);
     // Edits need not add up, so an estimate never strays further from its own measurements than noise explains.
+    const residuals = this.residuals.get(fact.commit) ?? [];
     const stray = residuals.length > 0 ? pseudoMedian(residuals) : 0;
     const leeway = (SURPRISING_ERRORS * this.effects.noise) / Math.sqrt(Math.max(1, residuals.length));
-    return {
-      gain: predict(this.effects, whole) + tuning.gain + stray - clamp(stray, -leeway, leeway),
-      error: Math.sqrt(varianceOf(this.effects, whole) + tuning.error ** 2),
-    };
+    return expected + stray - clamp(stray, -leeway, leeway);
+  }
+
+  /** The standard error of `gainOf`. */
+  errorOf({ fact }: Standing): number {
+    if (fact.origin === "root" || this.isExact) return 0;
+    const ofEdits = Math.sqrt(varianceOf(this.effects, { plus: fact.edits, minus: [] }));
+    return this.ownEstimateOf(fact.commit)?.error ?? Math.hypot(ofEdits, this.tunings.get(fact.tuning)?.error ?? 0);
   }
 
   /** The standard error of the difference between two estimates, which is small where they share most edits. */
   errorBetween(a: Standing, b: Standing): number {
     if (this.isExact) return 0;
-    if (a.fact.tuning !== b.fact.tuning) return Math.hypot(this.estimateOf(a).error, this.estimateOf(b).error);
+    if (a.fact.tuning !== b.fact.tuning) return Math.hypot(this.errorOf(a), this.errorOf(b));
     return Math.sqrt(varianceOf(this.effects, contrast(a.fact.edits, b.fact.edits)));
   }
 
@@ -114,6 +119,12 @@ export class MetricModel {
     if (!residuals) return 0;
     const errors = (pseudoMedian(residuals) * Math.sqrt(residuals.length)) / this.effects.noise;
     return Math.abs(errors) > SURPRISING_ERRORS ? Math.sign(errors) : 0;
+  }
+
+  /** For a commit that was in no comparison of edits, and so has only its own measurements to speak for it. */
+  private ownEstimateOf(commit: string): Estimate | null {
+    const own = this.againstRoot.get(commit);
+    return own && !this.residuals.has(commit) ? this.averageOf(own) : null;
   }
 
   private fit(scale: Scale, measured: readonly MeasurementFact[]): Fit {

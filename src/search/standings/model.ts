@@ -64,14 +64,17 @@ export class Model {
   valuesOf(commit: string): Metrics {
     const noisy = this.hasReferences ? this.objectives.filter(({ isExact }) => !isExact) : [];
     const standing = this.standingOf(commit);
-    return Object.fromEntries(noisy.map((metric) => [metric.name, metric.valueAt(metric.estimateOf(standing).gain)]));
+    return Object.fromEntries(noisy.map((metric) => [metric.name, metric.valueAt(metric.gainOf(standing))]));
   }
 
   /** Each objective's estimate with its 95% interval. It does not allow for the search having picked the luckiest. */
   rangesOf(commit: string): Record<string, ValueRange> {
     const standing = this.standingOf(commit);
     return Object.fromEntries(
-      this.objectives.map((metric) => [metric.name, rangeOf(metric, metric.estimateOf(standing))]),
+      this.objectives.map((metric) => [
+        metric.name,
+        rangeOf(metric, { gain: metric.gainOf(standing), error: metric.errorOf(standing) }),
+      ]),
     );
   }
 
@@ -119,7 +122,7 @@ export class Model {
   violationWith({ commit, edits: own }: CandidateFact, edits: readonly number[]): number {
     return sum(
       this.constraints.map(({ constraint, metric }) => {
-        const gain = metric.estimateOf(this.standingOf(commit)).gain + predict(metric.effects, contrast(edits, own));
+        const gain = metric.gainOf(this.standingOf(commit)) + predict(metric.effects, contrast(edits, own));
         const value = significant(metric.valueAt(gain));
         return violation(constraint, value) / (Math.abs(value) || 1);
       }),
@@ -151,11 +154,10 @@ export class Model {
       leaderOf: (front) => {
         const top = highest(front, ({ scores }) => at(scores, axis));
         if (!top) return undefined;
-        const gainOf = (standing: Standing): number => metric.estimateOf(standing).gain;
         const ofTop = this.standingOf(top.commit);
         const asGood = front.filter(({ commit }) => {
           const other = this.standingOf(commit);
-          return gainOf(ofTop) - gainOf(other) <= DISTINCT_ERRORS * metric.errorBetween(ofTop, other);
+          return metric.gainOf(ofTop) - metric.gainOf(other) <= DISTINCT_ERRORS * metric.errorBetween(ofTop, other);
         });
         return balanced.leaderOf(asGood);
       },
@@ -173,8 +175,7 @@ export class Model {
       noise: Math.sqrt(total(({ effects }) => effects.noise ** 2, 2)),
       worthOf: (edit) => total(({ effects }) => effects.mean(edit)),
       covariance: (a, b) => total(({ effects }) => effects.covariance(a, b), 2),
-      leaderOf: (front) =>
-        highest(front, ({ commit }) => total((metric) => metric.estimateOf(this.standingOf(commit)).gain)),
+      leaderOf: (front) => highest(front, ({ commit }) => total((metric) => metric.gainOf(this.standingOf(commit)))),
     };
   }
 
