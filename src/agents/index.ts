@@ -6,6 +6,7 @@ export { createAgent } from "./create-agent";
 export type { Fault } from "./fault";
 export { assertCostIsKnown, checkAgents, findInstalledAgents } from "./installed";
 export { agentKeyNames, maskOf, spellingsOf } from "./keys";
-export { editPrompt, planPrompt, repairPrompt, type Situation } from "./prompt";
+export { placesIn } from "./prompts/diffs";
+export { editPrompt, planPrompt, repairPrompt, type Situation } from "./prompts/prompt";
 export { createScope, pathMatcher, type Scope } from "./scope";
 export { cleanSummary, headlineOf } from "./summary";

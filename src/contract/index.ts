@@ -74,7 +74,7 @@ export {
   type Stage,
   type Usage,
 } from "./job";
-export type { Attempt, BriefedCommit, Briefing, Job, JobReport } from "./job-messages";
+export type { Briefing, Job, JobReport } from "./job-messages";
 export type {
   AskModel,
   ModelAnswer,
@@ -85,6 +85,7 @@ export type {
   ToolDescription,
 } from "./model-relay";
 export { nearestName } from "./nearest-name";
+export { type NotebookEntry, STRUCK_OUT } from "./notebook";
 export {
   type Announcement,
   type ClaimAnswer,

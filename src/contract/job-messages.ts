@@ -3,29 +3,28 @@
 import * as z from "zod";
 import type { ScreenRule } from "../search";
 import type { Setback } from "./job";
-import { failureSchema, resultSchema } from "./stored/facts";
+import { notebookEntrySchema } from "./notebook";
+import { resultSchema } from "./stored/facts";
 import { genomeSchema, hashSchema, metricsSchema, numbersSchema, planSchema } from "./stored/search";
 
 const lease = { ordinal: z.int().min(-1), token: z.string().max(100) };
 const list = <T>(item: z.ZodType<T>) => z.array(item).readonly();
 
-/** What a prompt says of a commit. */
-const briefedCommit = z.object({
-  commit: hashSchema,
-  metrics: metricsSchema,
-  subject: z.string(),
-  evaluatorSummary: z.string().nullable(),
-});
-
-const attempt = z.object({ subject: z.string(), metrics: metricsSchema.nullable(), failure: failureSchema.nullable() });
-
 /** What only the store knows and an agent's prompt needs. */
 const briefing = z.object({
   baseline: metricsSchema,
-  base: briefedCommit,
-  inspirations: list(briefedCommit),
-  /** The latest finished jobs from the same base. */
-  attempts: list(attempt),
+  base: z.object({
+    metrics: metricsSchema,
+    /** Half the width of each objective's 95% interval. */
+    margins: metricsSchema,
+    evaluatorSummary: z.string().nullable(),
+  }),
+  /** For each noisy objective, how far one comparison strays by chance (95%), as a share of the value. */
+  noise: metricsSchema,
+  /** What matters most comes first. */
+  notebook: list(notebookEntrySchema),
+  /** The edits whose diffs are shown, by their jobs in the notebook. */
+  shown: list(z.object({ job: z.number(), base: hashSchema, commit: hashSchema, isMigrant: z.boolean() })),
   hints: list(z.string()),
 });
 
@@ -119,8 +118,6 @@ const report = z.object({
   prompt: z.string().nullable(),
 });
 
-export type BriefedCommit = z.infer<typeof briefedCommit>;
-export type Attempt = z.infer<typeof attempt>;
 export type Briefing = z.infer<typeof briefing>;
 export type Job = z.infer<typeof job>;
 export type JobReport = z.infer<typeof report>;

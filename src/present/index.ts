@@ -24,6 +24,7 @@ export {
   percentText,
   roundedValueText,
 } from "./genes";
+export { directionOf, entryOutcome } from "./notebook";
 export { againstOriginalText, shrunkText, unfinishedText } from "./shrunk";
 export {
   effectText,

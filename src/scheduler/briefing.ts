@@ -1,35 +1,57 @@
-import type { Attempt, BriefedCommit, Briefing } from "../contract";
-import { type Plan, type Standings, traitsOf } from "../search";
-import { candidateOfJob, measuredBy, type State } from "../store";
+import type { Briefing, NotebookEntry } from "../contract";
+import { at, type Metrics, type Plan, type Standings } from "../search";
+import { notebookOf, type State } from "../store";
 
-const MAX_ATTEMPTS = 12;
+/** More than a prompt has room for. */
+const MAX_ENTRIES = 100;
+const MAX_SHOWN_EDITS = 4;
+/** The normal quantile of a two-sided 95% interval. */
+const INTERVAL_ERRORS = 1.96;
 
-/** Gathers what an agent's prompt says of its base, its inspirations and the earlier attempts. */
-export function brief(plan: Plan, state: State, standings: Standings): Briefing {
-  const describe = (commit: string): BriefedCommit => {
-    const { fact, measured } = standings.of(commit) ?? {};
-    return {
-      commit,
-      metrics: (standings.estimate(commit) ?? measured)?.metrics ?? {},
-      subject: fact?.subject ?? "",
-      evaluatorSummary: measured?.summary ?? null,
-    };
+/** Gathers what the prompt of an agent's job says of its base and of the other jobs. */
+export function brief(ordinal: number, state: State, standings: Standings): Briefing {
+  const { plan } = at(state.jobs, ordinal);
+  const measured = standings.of(plan.base)?.measured;
+  const entries = notebookOf(state, standings).filter(({ job }) => job !== ordinal);
+  const shown = editsToShow(plan, entries, standings);
+  const held = standings.factOf(plan.base).edits;
+  const rankOf = ({ job, state, gains, base }: NotebookEntry): number => {
+    const reasons = [shown.some((edit) => edit.job === job), state === "struck-out", state === "running"];
+    return [...reasons, gains || held.includes(job), state === "refuted", base === plan.base, true].indexOf(true);
   };
-  const attempts = state.jobs
-    .filter((job) => job.plan.base === plan.base && traitsOf(job.plan).agent !== null && job.ingestion)
-    .slice(-MAX_ATTEMPTS)
-    .map(
-      (job): Attempt => ({
-        subject: candidateOfJob(standings, job)?.subject ?? job.result?.summary?.split("\n", 1)[0] ?? "",
-        metrics: (standings.estimate(job.result?.commit ?? "") ?? measuredBy(standings, job))?.metrics ?? null,
-        failure: job.ingestion?.failure ?? null,
-      }),
-    );
   return {
     baseline: standings.root.metrics,
-    base: describe(plan.base),
-    inspirations: plan.inspirations.map(describe),
-    attempts,
+    base: {
+      metrics: (standings.estimate(plan.base) ?? measured)?.metrics ?? {},
+      margins: standings.isNoisy ? marginsOf(standings, plan.base) : {},
+      evaluatorSummary: measured?.summary ?? null,
+    },
+    noise: standings.isNoisy ? noiseOf(standings) : {},
+    notebook: entries.sort((a, b) => rankOf(a) - rankOf(b) || b.job - a.job).slice(0, MAX_ENTRIES),
+    shown,
     hints: state.header.hints,
   };
+}
+
+/** The gains that the inspirations hold and the base lacks: the migrant's first, then the newest. */
+function editsToShow(plan: Plan, entries: readonly NotebookEntry[], standings: Standings): Briefing["shown"] {
+  const editsOf = (commit: string | null): readonly number[] => standings.of(commit ?? "")?.fact.edits ?? [];
+  const [held, offered] = [editsOf(plan.base), plan.inspirations.flatMap(editsOf)];
+  return entries
+    .filter(({ job, gains }) => gains && offered.includes(job) && !held.includes(job))
+    .flatMap(({ job, base, commit }) =>
+      commit ? [{ job, base, commit, isMigrant: editsOf(plan.migrant).includes(job) }] : [],
+    )
+    .sort((a, b) => Number(b.isMigrant) - Number(a.isMigrant) || b.job - a.job)
+    .slice(0, MAX_SHOWN_EDITS);
+}
+
+function marginsOf(standings: Standings, commit: string): Metrics {
+  const ranges = Object.entries(standings.model().rangesOf(commit));
+  return Object.fromEntries(ranges.map(([name, { low, high }]) => [name, (high - low) / 2]));
+}
+
+function noiseOf(standings: Standings): Metrics {
+  const noisy = standings.model().objectives.filter(({ isExact }) => !isExact);
+  return Object.fromEntries(noisy.map(({ name, effects, unit }) => [name, INTERVAL_ERRORS * effects.noise * unit]));
 }

@@ -21,7 +21,7 @@ export function toJob(ordinal: number, config: Config, state: State, standings: 
     root: standings.root.commit,
     plan,
     inherited: { edits, tuning },
-    briefing: traitsOf(plan).agent === null ? null : brief(plan, state, standings),
+    briefing: traitsOf(plan).agent === null ? null : brief(ordinal, state, standings),
     graft: plan.variation.kind === "graft" ? describeGraft(plan, plan.variation.tuning, state, standings) : null,
     rounds: 1,
     yardstick: root ? { metrics: root.metrics, units: root.units } : null,

@@ -7,7 +7,7 @@ export const ROOT_ORDINAL = -1;
 /** How a job gets from its base to its commit. */
 export type Variation =
   | { readonly kind: "genes"; readonly genome: Genome }
-  /** `idea` numbers the jobs that start from the root, so that each can be steered a different way. */
+  /** `idea` numbers the agents' jobs, so that each can be steered a different way. */
   | { readonly kind: "agent"; readonly agent: string; readonly idea: number | null }
   /** Adds edits to the base in this order, after setting the genes that job `tuning` chose, if one is named. */
   | { readonly kind: "graft"; readonly edits: readonly number[]; readonly tuning: number | null }

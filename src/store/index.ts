@@ -11,6 +11,7 @@ export { drainInbox, isStored, type Steering, toChange } from "./inbox/requests"
 export { isRunning, MAX_HINT_LENGTH, submitRequest, waitForEnd } from "./inbox/submit";
 export { type JobTexts, readJobTexts, writeJobTexts } from "./job-texts";
 export { createStateFolder, type Lock, releaseLockOfThread, runHolders, takeLock } from "./lock";
+export { effectsOf, notebookOf } from "./notebook";
 export { ARMS_FOLDER } from "./outcomes/entries";
 export { ArmsJournal } from "./outcomes/journal";
 export { type Entry, findArm, genomeOfArm, type Lineup, type Offer, type Pool, type StoredArm } from "./outcomes/pool";

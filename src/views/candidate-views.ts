@@ -23,7 +23,7 @@ import {
   significant,
   valueChanges,
 } from "../search";
-import type { ExperimentStandings, State } from "../store";
+import { type ExperimentStandings, effectsOf, type State } from "../store";
 
 /** A cache: the editor reads a front of thousands twice a second. A changed standing makes a new `Candidate` key. */
 const members = new WeakMap<Candidate, FrontMember>();
@@ -126,12 +126,6 @@ export function editViews(standings: Standings): EditView[] {
   return measured
     .sort((a, b) => a.job - b.job)
     .map(({ job, title, commit }) => {
-      const effects = Object.entries(standings.model().rangesWith(job)).map(([name, { value, low, high }]) => {
-        const root = metricOf(standings.root.metrics, name) ?? 0;
-        // The fit leaves errors of a millionth, which would show an edit that does nothing as a tiny gain or loss.
-        const share = (end: number): number => Math.round(((end - root) / (Math.abs(root) || 1)) * 1e5) / 1e5 + 0;
-        return [name, { change: share(value), low: share(low), high: share(high) }];
-      });
-      return { job, title, commit, inBest: held.includes(job), effects: Object.fromEntries(effects) };
+      return { job, title, commit, inBest: held.includes(job), effects: effectsOf(standings, job) };
     });
 }

@@ -147,8 +147,8 @@ describe("the search", () => {
     expect(await run(repo)).toMatchObject({ code: 0 });
     const jobs = await repo.json("jobs");
     const prompts = notes(repo, "calls").map((job) => notes(repo, `prompt-${job}`).join("\n"));
-    expect(prompts.join()).toMatch(/Already tried.*(Idea \d+|out-of-scope)/s);
-    expect(prompts.join()).toMatch(/How it differs from your start:\n````diff\ndiff --git/);
+    expect(prompts.join()).toMatch(/Tried without a sure gain.*- #0 Idea 0: out-of-scope/s);
+    expect(prompts.join()).toMatch(/In your code already:\n- #\d+ Idea \d+ \[src\/a.txt, src\/job\d+.md:1\]: bytes -/);
     const tuned = jobs.filter(({ operator, commit }) => !["command", "graft"].includes(operator) && commit);
     expect(tuned.some(({ commit }) => repo.git("show", `${commit}:src/a.txt`) === "")).toBe(true);
   });

@@ -46,7 +46,7 @@ export async function startFleet(createFleet, repo, config = {}, options = {}) {
   let nextOrdinal = 0;
   async function dispatch(variation, { base = root, ...rest } = {}) {
     const ordinal = rest.ordinal ?? nextOrdinal++;
-    const briefed = { commit: base, metrics: {}, subject: "", evaluatorSummary: null };
+    const briefed = { metrics: {}, margins: {}, evaluatorSummary: null };
     const job = {
       ordinal,
       token: `token-${ordinal}`,
@@ -54,7 +54,9 @@ export async function startFleet(createFleet, repo, config = {}, options = {}) {
       root,
       plan: { island: "main", operator: "test", base, inspirations: [], donorIsland: null, migrant: null, variation },
       briefing:
-        variation.kind === "agent" ? { baseline: {}, base: briefed, inspirations: [], attempts: [], hints: [] } : null,
+        variation.kind === "agent"
+          ? { baseline: {}, base: briefed, noise: {}, notebook: [], shown: [], hints: [] }
+          : null,
       inherited: { edits: [], tuning: null },
       graft: null,
       rounds: 1,

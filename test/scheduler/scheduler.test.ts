@@ -229,8 +229,8 @@ describe("steering", () => {
     simulation.clock.after(150, () => simulation.scheduler.request({ kind: "hint", text: "Try a table." }));
     await simulation.run();
     expect(briefings).toMatchObject([
-      { hints: [], attempts: [], base: { metrics: { score: 101 } } },
-      { hints: ["Try a table."], attempts: [{ failure: { detail: "Red." } }] },
+      { hints: [], notebook: [], base: { metrics: { score: 101 } } },
+      { hints: ["Try a table."], notebook: [{ job: 0, why: "check-failed: Red." }] },
     ]);
   });
 });

@@ -28,6 +28,7 @@ const edit: z.ZodType<EditFact> = z.strictObject({
   commit: hashSchema,
   title: text,
   reasons: text.nullable(),
+  places: z.array(text).optional(),
 });
 
 const measurement: z.ZodType<MeasurementFact> = z.strictObject({

@@ -1,16 +1,15 @@
 import type { SearchSettings } from "../settings";
-import type { SearchHistory } from "../strategy";
 import type { Operator } from "./operator";
 
-/** One operator for each agent. A job that starts from the root gets the next idea, so that such jobs differ. */
-export function agentOperators({ agents }: SearchSettings, { root }: SearchHistory): Operator[] {
+/** One operator for each agent. Each job gets the next idea, so that jobs that run together differ. */
+export function agentOperators({ agents }: SearchSettings): Operator[] {
   return agents.map((agent, place) => {
     let ideas = 0;
     return {
       name: agent,
       // The agents take turns.
       warmUp: () => (ideas % agents.length === place ? { kind: "agent", agent, idea: ideas } : null),
-      vary: (_, { base }) => ({ kind: "agent", agent, idea: base.commit === root.commit ? ideas : null }),
+      vary: () => ({ kind: "agent", agent, idea: ideas }),
       notePlanned(_, { variation }) {
         if (variation.kind === "agent" && variation.idea !== null) ideas++;
       },

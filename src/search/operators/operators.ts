@@ -10,7 +10,7 @@ import { remeasureOperator } from "./remeasure";
 /** Every operator that the config allows. Follow-ups are asked in this order. */
 export function createOperators(settings: SearchSettings, history: SearchHistory): Operator[] {
   return [
-    ...agentOperators(settings, history),
+    ...agentOperators(settings),
     ...geneOperators(settings, history),
     ...graftOperators(settings),
     remeasureOperator(),

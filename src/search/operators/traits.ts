@@ -18,13 +18,13 @@ export interface Traits {
   readonly commits: readonly string[];
 }
 
-export function traitsOf({ variation, base, inspirations }: Plan): Traits {
+export function traitsOf({ variation, base }: Plan): Traits {
   const plain = { agent: null, genome: null, edits: [], commits: [base] };
   switch (variation.kind) {
     case "genes":
       return { ...plain, role: "variation", genome: variation.genome };
     case "agent":
-      return { ...plain, role: "variation", agent: variation.agent, commits: [base, ...inspirations] };
+      return { ...plain, role: "variation", agent: variation.agent };
     case "graft":
       return { ...plain, role: "graft", edits: variation.edits };
     case "remeasure":

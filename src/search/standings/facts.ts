@@ -31,6 +31,8 @@ export interface EditFact {
   readonly commit: string;
   readonly title: string;
   readonly reasons: string | null;
+  /** The first changed line of each of its first files, such as "src/parse.js:42". */
+  readonly places?: readonly string[] | undefined;
 }
 
 export interface MeasurementFact extends Measurement {

@@ -172,18 +172,13 @@ export class AgentJob {
 
   private async situation(): Promise<Situation> {
     const { experiment, job } = this.context;
-    const { briefing, plan } = job;
+    const { briefing, inherited } = job;
     if (!briefing) throw new TypeError(`Job ${job.ordinal} has no briefing`);
-    const inspirations = await Promise.all(
-      briefing.inspirations.map(async (inspiration) => ({
-        ...inspiration,
-        diff: await this.patch(plan.base, inspiration.commit),
-        isMigrant: inspiration.commit === plan.migrant,
-      })),
+    const shown = await Promise.all(
+      briefing.shown.map(async (edit) => ({ ...edit, diff: await this.patch(edit.base, edit.commit) })),
     );
-    const changeSoFar = await this.patch(job.root, plan.base);
     const judges = outlineJudges(this.context.files);
-    return { config: experiment.config, judges, briefing, changeSoFar, inspirations, idea: this.idea };
+    return { config: experiment.config, judges, briefing, held: inherited.edits, shown, idea: this.idea };
   }
 
   /** An endpoint that was never going to work should say so before an agent has been paid. */
@@ -204,7 +199,7 @@ export class AgentJob {
     return watchWorktree(checkout.gitCall, (path) => checkout.owns(path));
   }
 
-  private patch(from: string, to: string): Promise<string> {
+  patch(from: string, to: string): Promise<string> {
     const { experiment, checkout } = this.context;
     return briefPatch(from, to, experiment.workspace.prefix, checkout.gitCall);
   }

@@ -1,3 +1,4 @@
+import { placesIn } from "../../agents";
 import type { Variation } from "../../search";
 import { toEdit, withEdits } from "../candidate";
 import { type Ending, type JobRun, tryProposal } from "../evaluate";
@@ -12,8 +13,11 @@ export async function runAgent(run: JobRun, variation: Extract<Variation, { kind
   run.account = () => agent.account();
 
   const ending = await editAndRepair(run, agent);
-  const edits = (ending.candidates ?? []).map((candidate) => toEdit(job, candidate, agent.account().summary));
-  return { ...ending, edits };
+  const edits = (ending.candidates ?? []).map(async (candidate) => ({
+    ...toEdit(job, candidate, agent.account().summary),
+    places: placesIn(await agent.patch(job.plan.base, candidate.commit)),
+  }));
+  return { ...ending, edits: await Promise.all(edits) };
 }
 
 async function editAndRepair(run: JobRun, agent: AgentJob): Promise<Ending> {

@@ -1,0 +1,103 @@
+import type { Config } from "../../contract";
+import { clip, directionOf } from "../../present";
+import { cutAtHunks } from "./diffs";
+import { fenced } from "./fenced";
+import { type Findings, notebook, shownEdits, startingPoint } from "./findings";
+
+/** What each part may take, in characters. With the findings and the fixed words they stay below 64,000. */
+const LIMITS = { goal: 20_000, hints: 4000, measuring: 4000, paths: 1500, failedChange: 4000, checkOutput: 5000 };
+
+const ANSWER =
+  "Begin your final answer with one line of at most 72 characters that says what you changed, in the imperative: " +
+  "it becomes the commit's subject. Then say in a few sentences why it should help.";
+
+export interface Situation extends Findings {
+  /** The evaluator's own files and folders. */
+  readonly judges?: readonly string[];
+  /** Numbers the agents' jobs. */
+  readonly idea: number | null;
+}
+
+export function planPrompt(situation: Situation): string {
+  return withTask(situation, [
+    "Read the code and plan one focused change that improves the objectives. Do not edit anything yet.",
+    "Answer with the plan alone, in under 400 words: the idea, the files and functions to change, and what must " +
+      "not break. Another pass will carry it out.",
+  ]);
+}
+
+export function editPrompt(situation: Situation, plan: string | null): string {
+  const task = plan
+    ? `Carry out this plan by editing the files in the working folder. Depart from it where it is wrong.\n${fenced(plan)}`
+    : "Make one focused change that improves the objectives, by editing the files in the working folder. " +
+      "Small steps that gain are combined later, so leave unrelated code as it is.";
+  return withTask(situation, [task, ANSWER]);
+}
+
+export function repairPrompt(situation: Situation, failed: { summary: string; diff: string; output: string }): string {
+  return withTask({ ...situation, briefing: { ...situation.briefing, notebook: [] }, idea: null }, [
+    `You made this change, which is in the working folder now:\n${fenced(failed.summary)}`,
+    fenced(cutAtHunks(failed.diff, failed.summary, LIMITS.failedChange), "diff"),
+    `The check failed on it:\n${fenced(failed.output.slice(-LIMITS.checkOutput))}`,
+    "Repair the change so that the check passes and the idea is kept. This is the only retry. Then say what was wrong.",
+  ]);
+}
+
+function withTask(situation: Situation, task: readonly string[]): string {
+  const { config, briefing, idea } = situation;
+  const sections: [title: string, paragraphs: readonly string[]][] = [
+    ["Goal", [clip(config.goal?.trim() || "Improve the objectives below.", LIMITS.goal)]],
+    ["Hints from the user", [bullets(briefing.hints.toReversed(), LIMITS.hints)]],
+    ["How a change is measured", [clip(measuring(config), LIMITS.measuring)]],
+    ["Rules", rules(config, situation.judges ?? [])],
+    ["Where you start", startingPoint(situation)],
+    ["The notebook: what has been tried, and each edit's own effect", notebook(situation)],
+    ["Edits to learn from", shownEdits(situation)],
+    ["Your direction", idea === null ? [] : [direction(idea, situation)]],
+    ["Your task", task],
+  ];
+  return [
+    "You are one step of a search that improves this repository. Nobody can answer questions: decide for yourself.",
+    ...sections.flatMap(([title, all]) => {
+      const paragraphs = all.filter(Boolean);
+      return paragraphs.length > 0 ? [`## ${title}`, ...paragraphs] : [];
+    }),
+  ].join("\n\n");
+}
+
+function measuring({ search, evaluator }: Config): string {
+  return [
+    ...search.objectives.map(({ name, direction }) => `- Objective: ${direction}imise ${name}`),
+    ...search.constraints.flatMap(({ name, min, max }) => [
+      ...(min === undefined ? [] : [`- Constraint: ${name} must be at least ${min}`]),
+      ...(max === undefined ? [] : [`- Constraint: ${name} must be at most ${max}`]),
+    ]),
+    ...(evaluator.check ? [`- This check must pass: ${evaluator.check}`] : []),
+    `- The metrics come from: ${evaluator.command ?? "the records of a live system, by the tuned values alone"}`,
+  ].join("\n");
+}
+
+function rules(config: Config, judges: readonly string[]): string[] {
+  const paths = (globs: readonly string[]): string => clip(globs.join(", "), LIMITS.paths);
+  const genes = config.search.genes.map(({ file, key }) => `${key} in ${file}`);
+  const lines = [
+    `You may change only: ${paths(config.editable)}`,
+    `You may never change: ${paths(["loreley.json", ".gitattributes", ".gitmodules", ...config.protected, ...judges])}`,
+    "A change to any other path is thrown away whole. Files that git ignores are not kept.",
+    ...(genes.length > 0 ? [`These values are tuned separately, so keep each a plain literal: ${paths(genes)}`] : []),
+    "Make the code really better. Do not special-case the benchmark's inputs, or tamper with checks or measuring.",
+    "Your change is checked, measured and committed for you. You need not run anything.",
+  ];
+  return [lines.map((line) => `- ${line}`).join("\n")];
+}
+
+function direction(idea: number, { briefing }: Situation): string {
+  const { name, advice } = directionOf(idea);
+  const peers = briefing.notebook.filter((entry) => entry.state === "running" && entry.idea.endsWith(name)).length;
+  const rank = peers === 0 ? "" : ` Others have it too: rank your ideas and take number ${peers + 1}.`;
+  return `Each agent is given another direction. Yours is ${name}: ${advice}.${rank} Leave it if it leads nowhere.`;
+}
+
+function bullets(items: readonly string[], maxChars: number): string {
+  return clip(items.map((item) => `- ${item}`).join("\n"), maxChars);
+}

@@ -1,0 +1,83 @@
+// Derives the notebook from the jobs and the standings.
+
+import { type Effect, type Failure, type NotebookEntry, STRUCK_OUT, type StoredJob } from "../contract";
+import { clip, directionOf } from "../present";
+import { type EditFact, hasRun, metricOf, type Standings } from "../search";
+import type { State } from "./state";
+
+const MAX_IDEA_CHARS = 100;
+
+/** These say nothing of an idea. */
+const MISHAPS: readonly Failure["reason"][] = ["agent-failed", "abandoned"];
+
+/** In job order. A job that has not started is left out. */
+export function notebookOf({ jobs, leases }: State, standings: Standings): NotebookEntry[] {
+  const edits = new Map(standings.edits.map((edit) => [edit.job, edit]));
+  return jobs.flatMap((job): NotebookEntry[] => {
+    const { ordinal, plan, result, ingestion } = job;
+    const edit = edits.get(ordinal);
+    const failure = ingestion?.failure ?? null;
+    if (!edit && (plan.variation.kind !== "agent" || !(result || leases.has(ordinal)))) return [];
+    if (failure && MISHAPS.includes(failure.reason)) return [];
+    const entry = {
+      job: ordinal,
+      island: plan.island,
+      state: ingestion ? (failure ? "failed" : "measured") : "running",
+      idea: clip(edit?.title ?? ideaOf(job, standings), MAX_IDEA_CHARS),
+      places: edit?.places ?? [],
+      base: plan.base,
+      commit: edit?.commit ?? null,
+      effects: null,
+      gains: false,
+      why: failure && `${failure.reason}: ${headAndTail(failure.detail)}`,
+    } as const;
+    return [{ ...entry, ...(edit && measurementOf(standings, edit)), ...(edit && refutationOf(standings, edit)) }];
+  });
+}
+
+/** An edit's own effect on each objective, as a share of the root's value. */
+export function effectsOf(standings: Standings, edit: number): Record<string, Effect> {
+  const effects = Object.entries(standings.model().rangesWith(edit)).map(([name, { value, low, high }]) => {
+    const root = metricOf(standings.root.metrics, name) ?? 0;
+    // The fit leaves errors of a millionth, which would show an edit that does nothing as a tiny gain or loss.
+    const share = (end: number): number => Math.round(((end - root) / (Math.abs(root) || 1)) * 1e5) / 1e5 + 0;
+    return [name, { change: share(value), low: share(low), high: share(high) }];
+  });
+  return Object.fromEntries(effects);
+}
+
+/** Whether the whole interval of an objective's effect lies on the good side. */
+export function surelyGains({ settings }: Standings, effects: Readonly<Record<string, Effect>>): boolean {
+  return settings.objectives.some(({ name, direction }) =>
+    direction === "min" ? (effects[name]?.high ?? 0) < 0 : (effects[name]?.low ?? 0) > 0,
+  );
+}
+
+function measurementOf(standings: Standings, { job, commit }: EditFact): Partial<NotebookEntry> {
+  const standing = standings.of(commit);
+  if (!standing || !hasRun(standing)) return {};
+  const effects = effectsOf(standings, job);
+  return { effects, gains: surelyGains(standings, effects) };
+}
+
+/** An edit is not to blame for a check that names another edit of its commit. */
+function refutationOf(standings: Standings, { job, commit }: EditFact): Partial<NotebookEntry> {
+  if (standings.checkOf(commit, STRUCK_OUT)?.result === "failed") return { state: "struck-out", gains: false };
+  const check = standings.refutationOf(commit);
+  if (!check || (check.edit ?? job) !== job) return {};
+  return { state: "refuted", gains: false, why: headAndTail([check.name, check.detail].filter(Boolean).join(": ")) };
+}
+
+function ideaOf({ plan: { variation }, result }: StoredJob, standings: Standings): string {
+  const subject = (result?.facts?.candidates[0] ?? standings.of(result?.commit ?? "")?.fact)?.subject;
+  const said = subject ?? result?.summary?.split("\n", 1)[0];
+  if (said) return said;
+  const idea = variation.kind === "agent" ? variation.idea : null;
+  return idea === null ? "An idea of the agent's own" : `Look at ${directionOf(idea).name}`;
+}
+
+/** A command's output says what failed at its start, and often why at its end. */
+function headAndTail(detail: string): string {
+  const line = detail.replace(/\s+/g, " ").trim();
+  return line.length <= 300 ? line : `${clip(line, 120)} ${line.slice(-180).replace(/^[\uDC00-\uDFFF]/, "")}`;
+}

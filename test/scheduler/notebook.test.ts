@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import { simulate } from "../support/simulation";
+
+const config = {
+  objectives: [{ name: "score", direction: "max" }],
+  agents: [{ type: "command", command: "agent" }],
+  archive: { warmupJobs: 2 },
+};
+
+/** Each even job's edit adds 10 to the score, and each odd one's takes 1 away. */
+function addUp({ ordinal, inherited, plan: { variation } }) {
+  const edits = [...inherited.edits, ...(variation.kind === "agent" ? [ordinal] : (variation.edits ?? []))];
+  const score = edits.reduce((total, edit) => total + (edit % 2 === 0 ? 10 : -1), 100);
+  return { content: edits.toSorted().join(), change: ordinal < 0 ? null : [ordinal % 5, 1], metrics: { score } };
+}
+
+test("a job hears of every island's edits and of the jobs beside it, and is shown only gains that its base lacks", async () => {
+  const jobs = [];
+  await simulate({
+    config: { ...config, islands: ["a", "b"], migrationIntervalJobs: 2, budget: { agentCalls: 24 } },
+    work: (job) => jobs.push(job) && addUp(job),
+  });
+  const calls = jobs.filter(({ briefing }) => briefing);
+  const beside = calls[3].briefing.notebook;
+  expect(beside.map(({ state }) => state)).toEqual(["running", "running", "running"]);
+  expect(new Set(beside.map(({ idea }) => idea)).size).toBe(3);
+
+  const { notebook } = calls.at(-1).briefing;
+  expect(notebook).toHaveLength(23);
+  expect(notebook.find(({ job }) => job === 0)).toMatchObject({ gains: true, effects: { score: { change: 0.1 } } });
+  expect(notebook.find(({ job }) => job === 1)).toMatchObject({ island: "b", gains: false });
+
+  const shown = calls.flatMap(({ briefing, inherited }) => briefing.shown.map((edit) => ({ ...edit, inherited })));
+  expect(shown.some(({ isMigrant }) => isMigrant)).toBe(true);
+  expect(shown.filter(({ job, inherited }) => job % 2 === 1 || inherited.edits.includes(job))).toEqual([]);
+});
