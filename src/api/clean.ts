@@ -6,9 +6,11 @@ import { lockExperiment } from "../store";
 
 /** Removes the experiment's results, logs and refs. It reads none of them, so it also removes damaged ones. */
 export async function cleanExperiment(experiment: Experiment): Promise<void> {
-  const { stateDir } = experiment.workspace;
+  const { stateDir, copyDir } = experiment.workspace;
   const lock = await lockExperiment(experiment, "edit");
   try {
+    // The copy goes first, or it would be taken for a backup that was put there.
+    if (copyDir !== stateDir) removeTree(copyDir);
     // Results go before their refs, so that no stored result is ever left without its commit.
     for (const name of listFolder(stateDir)
       .filter((name) => name !== "lock")
@@ -21,6 +23,7 @@ export async function cleanExperiment(experiment: Experiment): Promise<void> {
     lock.release();
   }
   removeTree(stateDir);
-  if (listFolder(dirname(stateDir)).every((name) => name === ".gitignore")) removeTree(dirname(stateDir));
+  for (const parent of [dirname(stateDir), dirname(copyDir)])
+    if (listFolder(parent).every((name) => name === ".gitignore")) removeTree(parent);
   sweepScratch();
 }

@@ -65,10 +65,13 @@ export {
   writeNewConfig,
 } from "../setup";
 export { findSandboxProblem } from "../shell";
-export { isRunning, MAX_HINT_LENGTH, submitRequest, waitForEnd } from "../store";
+export { isRunning, MAX_HINT_LENGTH, repairExperiment, submitRequest, waitForEnd } from "../store";
 export {
+  asRunning,
   ExperimentWatch,
+  explainMissingConfig,
   findConfig,
+  findRunning,
   jobLog,
   jobsToCsv,
   loadExperiment,

@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { type Experiment, type JobReport, ReportedError } from "../contract";
 import { createLocalFleet } from "../fleet";
 import { Keeper } from "../git";
-import { defaultProcesses } from "../host";
+import { defaultProcesses, watchLockWaits } from "../host";
 import { assertRootMeasured, baselineJob } from "../scheduler";
 import { preflight } from "../setup";
-import { assertQueueable, createStateFolder } from "../store";
+import { assertQueueable, followWithCopy } from "../store";
 
 export interface WorkerOptions {
   readonly packageDir: string;
@@ -27,7 +27,6 @@ export async function startWorker(experiment: Experiment, options: WorkerOptions
   assertQueueable(config);
   const { QueueWorker } = await import("../fleet/redis/queue-worker");
   let keeper: Keeper | undefined;
-  createStateFolder(workspace.stateDir);
   const worker = await QueueWorker.start({
     url: queue,
     experiment,
@@ -58,5 +57,11 @@ export async function startWorker(experiment: Experiment, options: WorkerOptions
     finished,
     inform,
   });
-  return { done: worker.done.finally(() => keeper?.close({ release: true })), stop: (how) => worker.stop(how) };
+  const copy = await followWithCopy(workspace, "logs");
+  const stopWatching = watchLockWaits(inform);
+  const end = async (): Promise<void> => {
+    stopWatching();
+    await Promise.all([copy.end(), keeper?.close({ release: true })]);
+  };
+  return { done: worker.done.finally(end), stop: (how) => worker.stop(how) };
 }

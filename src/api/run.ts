@@ -11,7 +11,7 @@ import {
 import { assertSameCopies, fingerprintCopies } from "../evaluation";
 import { createLocalFleet, type Fleet, type RemoteListener } from "../fleet";
 import { GitObjects, Keeper, resolveRoot } from "../git";
-import { defaultProcesses } from "../host";
+import { defaultProcesses, watchLockWaits } from "../host";
 import { type Notice, prepareRecords, Scheduler, systemClock } from "../scheduler";
 import { findUncommittedPrograms, preflight } from "../setup";
 import {
@@ -24,7 +24,7 @@ import {
   withStore,
   writeJobTexts,
 } from "../store";
-import { Views } from "../views";
+import { noteStart, Views } from "../views";
 import { queueStarts } from "./start-from";
 
 export const MAX_PROCESSES = 256;
@@ -79,6 +79,7 @@ async function conduct(
   const { config, workspace } = experiment;
   const { env = {}, askModel, queue, onlyAdditions } = options;
   const processes = options.processes ?? defaultProcesses(config);
+  noteStart(experiment);
   if (queue) assertQueueable(config);
   assertResumable(store.state, config);
   const root = await resolveRoot(experiment, store.state.header.experiment);
@@ -134,7 +135,7 @@ async function conduct(
         for (const notice of unheard.splice(0)) listener(notice);
       },
     });
-    await running;
+    await running.finally(watchLockWaits((message) => scheduler.warn(message)));
 
     return views.status();
   } finally {

@@ -1,6 +1,15 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { type ExperimentWatch, findConfig, loadExperiment, readExperiment, resolveCandidate } from "../api";
-import type { Experiment, Status } from "../contract";
+import {
+  asRunning,
+  type ExperimentWatch,
+  explainMissingConfig,
+  findConfig,
+  findRunning,
+  loadExperiment,
+  readExperiment,
+  resolveCandidate,
+} from "../api";
+import { type Experiment, type Status, UserError } from "../contract";
 import { passedOverText, shortHash } from "../present";
 import { say } from "./output";
 
@@ -20,9 +29,31 @@ export function experimentCommand(program: Command, nameAndArguments: string, de
 
 let configPath: string | undefined;
 
-export function chosenExperiment({ config }: CommonOptions): Promise<Experiment> {
-  configPath = findConfig(process.cwd(), config);
+export async function chosenExperiment({ config }: CommonOptions): Promise<Experiment> {
+  try {
+    configPath = findConfig(process.cwd(), config);
+  } catch (error) {
+    const isMissing = error instanceof UserError && error.code === "no-config";
+    throw (isMissing && (await explainMissingConfig(process.cwd(), config))) || error;
+  }
   return loadExperiment(configPath);
+}
+
+/** For commands that look at a run or steer it, which must work whatever has become of its config. */
+export async function runningExperiment(options: CommonOptions): Promise<Experiment> {
+  try {
+    return await asRunning(await chosenExperiment(options));
+  } catch (error) {
+    if (!(error instanceof UserError) || error.code === "bad-call") throw error;
+    const running = await findRunning(process.cwd(), configPath ?? options.config);
+    if (!running) throw error;
+    say(`warning: ${error.problem}\nThe run keeps the config with which it started.`);
+    return running;
+  }
+}
+
+export async function runningWatch(options: CommonOptions): Promise<ExperimentWatch> {
+  return readExperiment(await runningExperiment(options));
 }
 
 /** The config that this call works on, once it has been found. */

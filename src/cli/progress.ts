@@ -65,7 +65,7 @@ function progressLine(first: Status, status: Status): string {
       perMinute > 0 &&
       minutesLeft > 0 &&
       `${status.generations.length > 0 ? "at most" : "about"} ${formatDuration(Math.max(1000, minutesLeft * 60_000))} left`,
-    state === "paused" && "paused",
+    (state === "paused" || state === "stopping") && state,
   ]
     .filter(Boolean)
     .join(" · ");

@@ -38,7 +38,9 @@ export function statusText(status: Status): string {
   const { name, state, root, jobs, budget, spend, best, objectives, baseline } = status;
   if (!root) {
     const what =
-      state === "running" ? "is measuring its baseline." : "has no results yet. Start it with `loreley run`.";
+      state === "running" || state === "stopping"
+        ? "is measuring its baseline."
+        : "has no results yet. Start it with `loreley run`.";
     return [`The experiment "${name}" ${what}`, status.note ?? []].flat().join("\n");
   }
   const values = (estimate: Estimate, against: Metrics): string =>

@@ -6,7 +6,7 @@ import type { FailureReason } from "./job";
 import type { Verification, VerifyVerdict } from "./verification";
 import type { ArmView, Axis, EditView, ImportanceView, JobView, Status } from "./views";
 
-const runAction = z.enum(["start", "pause", "resume", "stop", "extend-budget"]);
+const runAction = z.enum(["start", "pause", "resume", "stop", "stop-now", "extend-budget"]);
 const commitAction = z.enum(["diff", "verify", "shrink", "branch", "apply", "copy-hash"]);
 const ordinal = z.int().min(0);
 const selectable = z.int().min(-1);

@@ -29,7 +29,7 @@ export interface StoredExperiment {
   readonly identity: Terms;
 }
 
-export type RunState = "running" | "paused" | "stopped" | "finished" | "failed";
+export type RunState = "running" | "paused" | "stopping" | "stopped" | "finished" | "failed";
 
 /** The latest run, and the totals over all of them. */
 export interface StoredRun {

@@ -146,4 +146,4 @@ export type {
   Status,
 } from "./views";
 export { type FromWorker, HEARTBEAT_MS, type ToWorker } from "./worker-messages";
-export type { Copied, Experiment, Workspace } from "./workspace";
+export type { Copied, Experiment, Repair, Workspace } from "./workspace";

@@ -9,8 +9,21 @@ export interface Workspace {
   readonly top: string;
   /** `dir` from `top`, with forward slashes: "" or, in a monorepo's subfolder, "packages/app/". */
   readonly prefix: string;
-  /** `.loreley/<name>` in `dir`. */
+  /** The experiment's home, below `loreley/` in the git folder. */
   readonly stateDir: string;
+  /** `.loreley/<name>` in `dir`, which follows the home as a copy. */
+  readonly copyDir: string;
+}
+
+/** What `repair` did. */
+export interface Repair {
+  /** The folder that holds the files as they were. Null when nothing was damaged. */
+  readonly keptIn: string | null;
+  /** Results that came after a lost journal entry. Their jobs run again. */
+  readonly lostResults: number;
+  readonly lostOutcomeEntries: number;
+  /** The only database there was failed its checksum, and was taken all the same. */
+  readonly mayHoldWrongValue: boolean;
 }
 
 /** What every operation starts from. It is plain JSON, so it can be sent to a worker. */

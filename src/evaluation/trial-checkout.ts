@@ -1,4 +1,5 @@
 import { type Experiment, type Failure, type ProofOptions, UserError } from "../contract";
+import { watchLockWaits } from "../host";
 import { shortHash } from "../present";
 import { judgeMeasurement, type Measurement } from "../search";
 import { Checkout } from "./checkout/checkout";
@@ -47,15 +48,12 @@ export async function withTrialCheckout<T>(
   // Two checkouts that are compared should see the same LORELEY_WORKER. They take turns, so they need different
   // numbers only where a set-up may leave something running, such as a server on a port.
   const checkout = await Checkout.open(experiment, { env, worker: evaluator.setup ? place : 0 });
-  let hasWaited = false;
-  const onStage = (stage: string): void => {
-    if (stage !== "waiting" || hasWaited) return;
-    hasWaited = true;
-    onProgress?.("Taking turns with another evaluation on this machine");
-  };
+  const stopWatching = watchLockWaits((message) => onProgress?.(message));
+
   try {
-    return await use(toTrialCheckout(checkout, { signal, onStage }));
+    return await use(toTrialCheckout(checkout, { signal }));
   } finally {
+    stopWatching();
     await checkout.close();
   }
 }

@@ -85,7 +85,7 @@ export class Experiments implements vscode.Disposable {
 
   private async update(): Promise<void> {
     // A run whose config was deleted must stay within reach of Stop.
-    const hosted = this.opened.filter(({ run }) => run).map(({ configPath }) => configPath);
+    const hosted = this.opened.filter(({ isLive }) => isLive).map(({ configPath }) => configPath);
     this.configPaths = [...new Set([...(await findConfigs()), ...hosted])];
     for (const session of this.opened.filter(({ configPath }) => !this.configPaths.includes(configPath))) {
       this.sessions.delete(session.configPath);

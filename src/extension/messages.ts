@@ -26,7 +26,7 @@ const REMEDIES: Partial<Record<ErrorCode, Remedy>> = {
   "missing-key": { label: "Set API Key", command: "loreley.setKey" },
   "results-do-not-fit": DELETE_RESULTS,
   "missing-commit": DELETE_RESULTS,
-  damaged: DELETE_RESULTS,
+  damaged: { label: "Repair Results", command: "loreley.repair" },
 };
 
 let channel: vscode.LogOutputChannel | undefined;

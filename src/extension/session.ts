@@ -1,7 +1,7 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import { ExperimentWatch, loadExperiment, type RunInThread, type WatchChange } from "../api";
+import { asRunning, ExperimentWatch, findRunning, loadExperiment, type RunInThread, type WatchChange } from "../api";
 import { type Experiment, messageOf, type RunState, type Status } from "../contract";
 
 const LIVE_POLL_MS = 500;
@@ -55,6 +55,7 @@ export class Session implements vscode.Disposable {
 
   get phase(): Phase {
     if (!this.status?.root) {
+      if (this.status?.state === "stopping") return "stopping";
       if (this.run || this.status?.state === "running" || this.status?.state === "paused") return "starting";
       if (this.problem) return "broken";
       return this.status?.state === "failed" && !this.isFailureOutdated ? "failed" : "ready";
@@ -63,7 +64,7 @@ export class Session implements vscode.Disposable {
   }
 
   get isLive(): boolean {
-    return this.run !== null || this.phase === "starting" || this.phase === "running" || this.phase === "paused";
+    return this.run !== null || ["starting", "running", "paused", "stopping"].includes(this.phase);
   }
 
   /** The experiment. Throws the config's error when there is none. */
@@ -88,10 +89,13 @@ export class Session implements vscode.Disposable {
   reload(): Promise<void> {
     return this.inTurn(async () => {
       try {
-        this.adopt(await loadExperiment(this.configPath));
+        this.adopt(await asRunning(await loadExperiment(this.configPath)));
         this.configError = null;
       } catch (error) {
         this.configError = error;
+        // A second failure has the same cause, such as a missing git.
+        const running = await findRunning(dirname(this.configPath), this.configPath).catch(() => null);
+        if (running) this.adopt(running);
       }
       await this.readResults();
       return { reset: true, jobs: [] };
@@ -137,6 +141,8 @@ export class Session implements vscode.Disposable {
       this.status = this.watch.status();
       // A run that was started elsewhere has overcome the error.
       if (this.isLive && !wasLive) this.runError = null;
+      // The config may have been edited during that run.
+      if (wasLive && !this.isLive) void this.reload();
       return hadFailed || !change ? { reset: true, jobs: [] } : change;
     } catch (error) {
       this.readError = error;

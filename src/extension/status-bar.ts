@@ -10,6 +10,7 @@ const ICONS: Record<Phase, string> = {
   starting: "loading~spin",
   running: "loading~spin",
   paused: "debug-pause",
+  stopping: "loading~spin",
   stopped: "stop-circle",
   finished: "check",
   failed: "error",
@@ -28,7 +29,7 @@ export function showStatusBar(experiments: Experiments): vscode.Disposable {
     }
     const { phase, status } = session;
     const summary = status?.root && phase !== "starting" ? summarize(status) : phase === "starting" ? "starting" : "";
-    item.text = `$(${ICONS[phase]}) Loreley ${summary}`.trim();
+    item.text = `$(${ICONS[phase]}) Loreley ${phase === "stopping" ? "stopping " : ""}${summary}`.trim();
     item.accessibilityInformation = { label: `Loreley, ${phase}, ${summary}` };
     item.tooltip = new vscode.MarkdownString(tooltipFor(session));
     item.command = status?.root ? "loreley.openDashboard" : "loreley.elites.focus";

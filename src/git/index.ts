@@ -23,7 +23,7 @@ export { editTree, type FileEntry, listFiles, listLinks } from "./objects/edit-t
 export { GitObjects } from "./objects/objects";
 export { changedPaths, findEntry, fromRaw, replaceBlob, toRaw } from "./objects/trees";
 export { replayStep } from "./replay";
-export { findCheckout, findCommit, isAncestor, listLocalEdits } from "./repository";
+export { findCheckout, findCommit, isAncestor, isInLatestStash, listLocalEdits, type UserCheckout } from "./repository";
 export { requireStarted, resolveRoot } from "./root";
 export { type GitCall, git, gitFields, TooMuchOutput, tryGit } from "./run";
 export { type TrackedFolder, WorkTree } from "./work-tree";

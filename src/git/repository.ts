@@ -7,16 +7,23 @@ export interface UserCheckout {
   readonly top: string;
   /** From `top` to the folder that was asked about: "" or a path that ends in "/". */
   readonly prefix: string;
+  /** A linked worktree has one of its own. */
+  readonly gitDir: string;
 }
 
 /** Null when the folder is in no git checkout. */
 export async function findCheckout(dir: string): Promise<UserCheckout | null> {
-  const args = ["rev-parse", "--show-prefix", "--show-toplevel"];
+  const args = ["rev-parse", "--show-prefix", "--show-toplevel", "--absolute-git-dir"];
   const [{ exitCode, stdout, stderr }] = await Promise.all([tryGit(args, { cwd: dir }), findConfiguredHooks(dir)]);
   if (/not a git repository|must be run in a work tree/.test(stderr)) return null;
   if (exitCode !== 0) throw gitFailed(args, stderr);
-  const [prefix = "", top = ""] = stdout.toString().split("\n");
-  return { top: realpathSync.native(top), prefix };
+  const [prefix = "", top = "", gitDir = ""] = stdout.toString().split("\n");
+  return { top: realpathSync.native(top), prefix, gitDir: realpathSync.native(gitDir) };
+}
+
+/** Whether `git stash pop` would bring back the untracked or ignored file at `path`, which is relative to `cwd`. */
+export async function isInLatestStash(cwd: string, path: string): Promise<boolean> {
+  return (await tryGit(["cat-file", "-e", `refs/stash^3:./${path}`], { cwd })).exitCode === 0;
 }
 
 /** The full hash of the commit that a revision names, or null. */

@@ -3,7 +3,7 @@
 export { startAwakeTimer, withTimeLimit } from "./awake-timer";
 export { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim, removeClaimsOfThread } from "./claims";
 export { type Variables, withoutRepositoryVariables, withVariables } from "./environment";
-export { tidyEvaluatorLock, withEvaluatorLock } from "./evaluator-lock";
+export { claimForParent, tidyEvaluatorLock, watchLockWaits, withEvaluatorLock } from "./evaluator-lock";
 export { guardGroup } from "./guardian";
 export { linkOrCopy } from "./link-file";
 export { isInside, listFolder, stampTree } from "./list-folder";

@@ -1,19 +1,9 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
-import { join } from "node:path";
 import { type Experiment, messageOf, UserError } from "../contract";
 import { withGenomeReader } from "../gene-files";
 import { resolveRoot } from "../git";
-import {
-  ARMS_FOLDER,
-  ArmsJournal,
-  assertResumable,
-  createStateFolder,
-  folderDisk,
-  type Lock,
-  runHolders,
-  takeLock,
-} from "../store";
+import { assertResumable, type HeldJournal, holdArmsJournal, runHolders } from "../store";
 import { ExperimentWatch, loadExperiment } from "../views";
 import { Arms, type Receipt } from "./arms";
 import { type BackgroundRun, runInBackground } from "./background-run";
@@ -36,9 +26,8 @@ export interface ServeOptions {
   warn(message: string): void;
 }
 
-interface HeldArms {
+interface HeldArms extends HeldJournal {
   readonly arms: Arms;
-  readonly lock: Lock;
 }
 
 /** An experiment behind the server. It follows the files, so that the elites of any run become arms when it ends. */
@@ -157,8 +146,7 @@ export class ServedExperiment {
     try {
       if (this.arms.journal.isIntact) await this.arms.save();
     } finally {
-      await this.arms.journal.close();
-      this.held.lock.release();
+      await this.held.release();
     }
   }
 
@@ -220,8 +208,7 @@ export class ServedExperiment {
 
   /** After a full disk, or after `loreley clean`. */
   private async holdAgain(): Promise<void> {
-    await this.arms.journal.close();
-    this.held.lock.release();
+    await this.held.release();
     this.held = await holdArms(this.watch.experiment, this.options);
     this.adoptedSource = null;
   }
@@ -246,24 +233,13 @@ function isRebuildNeeded(error: unknown): boolean {
   return error instanceof UserError && error.code === "needs-rebuild";
 }
 
-async function holdArms({ config, workspace }: Experiment, options: ServeOptions): Promise<HeldArms> {
-  createStateFolder(workspace.stateDir);
-  const dir = join(workspace.stateDir, ARMS_FOLDER);
-  const lock = await takeLock(dir, "run");
-  if ("heldBy" in lock) {
-    throw new UserError(
-      `The experiment "${config.name}" is already served by process ${lock.heldBy.pid}.`,
-      "Use that server, or end it first.",
-      "held",
-    );
-  }
+async function holdArms(experiment: Experiment, options: ServeOptions): Promise<HeldArms> {
+  const { config } = experiment;
+  const held = await holdArmsJournal(experiment);
   try {
-    return {
-      lock,
-      arms: await Arms.open(config.name, await ArmsJournal.open(folderDisk(dir)), policyOf(config, null, {}, options)),
-    };
+    return { ...held, arms: await Arms.open(config.name, held.journal, policyOf(config, null, {}, options)) };
   } catch (error) {
-    lock.release();
+    await held.release();
     throw error;
   }
 }

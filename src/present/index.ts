@@ -25,6 +25,7 @@ export {
   roundedValueText,
 } from "./genes";
 export { directionOf, entryOutcome } from "./notebook";
+export { repairText } from "./repair";
 export { againstOriginalText, shrunkText, unfinishedText } from "./shrunk";
 export {
   effectText,

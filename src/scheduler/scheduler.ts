@@ -211,6 +211,7 @@ export class Scheduler {
   private setBack(setback: Setback, { usage }: JobResult): void {
     this.log.addSetback(usage?.usd);
     if (setback.kind === "fatal") throw new ReportedError(setback);
+    if (this.stop) return;
     const waitMs = this.agents.backOff(setback.message, setback.retryAfterMs);
     const note = `The agent met a rate limit; trying again in ${Math.round(waitMs / 1000)} s. ${setback.message}`;
     this.log.update({ state: "paused", note });
@@ -224,8 +225,8 @@ export class Scheduler {
       this.log.update({ budget: request.budget });
     } else if (request.kind === "stop") {
       this.stop = request.now ? "now" : (this.stop ?? "after-running-jobs");
-      this.log.update({ note: "Stopping once the running jobs have finished." });
-    } else {
+      this.log.update({ state: "stopping", note: this.stop === "now" ? null : "The running jobs finish first." });
+    } else if (!this.stop) {
       this.isPausedByUser = request.kind === "pause";
       if (request.kind === "resume") this.agents.age(Infinity);
       this.log.update({ state: this.isPaused() ? "paused" : "running", note: null });

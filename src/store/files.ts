@@ -33,7 +33,7 @@ export function damageError(disk: Disk, file: string, cause: unknown): UserError
   const detail = issue ? `"${issue.path.join(".")}" is not as it was stored (${issue.message})` : messageOf(cause);
   return new UserError(
     `${join(disk.location, file)} is damaged: ${detail}. Nothing was changed.`,
-    "Restore that folder from a backup, or start again with `loreley clean`.",
+    "Run `loreley repair`. It saves all that is whole, and keeps the damaged file.",
     "damaged",
   );
 }

@@ -1,6 +1,11 @@
+import { join } from "node:path";
 import { type Experiment, UserError } from "../contract";
 import { folderDisk } from "./disk";
+import { adoptCopy } from "./home/adopt";
+import { followWithCopy } from "./home/copy";
 import { type Holder, type Lock, type LockPurpose, takeLock } from "./lock";
+import { ARMS_FOLDER } from "./outcomes/entries";
+import { ArmsJournal } from "./outcomes/journal";
 import { Store } from "./store";
 
 export class HeldError extends UserError {
@@ -30,15 +35,49 @@ export async function withStore<T>(
   purpose: LockPurpose,
   use: (store: Store, lock: Lock) => Promise<T>,
 ): Promise<T> {
+  const { workspace } = experiment;
   const lock = await lockExperiment(experiment, purpose);
   try {
-    const store = await Store.open(folderDisk(experiment.workspace.stateDir), { ensureFolder: lock.restore });
+    await adoptCopy(workspace, "");
+    const store = await Store.open(folderDisk(workspace.stateDir), { assertHeld: lock.assertHeld });
+    const copy = await followWithCopy(workspace, "");
     try {
       return await use(store, lock);
     } finally {
-      await store.close();
+      await store.close().finally(copy.end);
     }
   } finally {
     lock.release();
+  }
+}
+
+export async function lockArms({ config, workspace }: Experiment): Promise<Lock> {
+  const lock = await takeLock(join(workspace.stateDir, ARMS_FOLDER), "run");
+  if (!("heldBy" in lock)) return lock;
+  throw new UserError(
+    `The experiment "${config.name}" is already served by process ${lock.heldBy.pid}.`,
+    "Use that server, or end it first.",
+    "held",
+  );
+}
+
+export interface HeldJournal {
+  readonly journal: ArmsJournal;
+  /** Closes the journal and frees its lock. */
+  release(): Promise<void>;
+}
+
+/** Gives the arms and outcomes to their one writer. */
+export async function holdArmsJournal(experiment: Experiment): Promise<HeldJournal> {
+  const { workspace } = experiment;
+  const lock = await lockArms(experiment);
+  try {
+    await adoptCopy(workspace, ARMS_FOLDER);
+    const journal = await ArmsJournal.open(folderDisk(join(workspace.stateDir, ARMS_FOLDER)));
+    const copy = await followWithCopy(workspace, ARMS_FOLDER);
+    return { journal, release: () => journal.close().then(copy.end).finally(lock.release) };
+  } catch (error) {
+    lock.release();
+    throw error;
   }
 }

@@ -23,21 +23,31 @@ export interface SegmentContent {
 export function readEntries(disk: Disk, name: string, offset = 0): SegmentContent | null {
   const bytes = disk.read(name, offset);
   if (!bytes) return null;
-  const entries: unknown[] = [];
-  let wholeBytes = 0;
+  const { entries, end, hasGap } = scanEntries(bytes);
+  // An interrupted append cannot leave a whole entry after a broken one.
+  if (hasGap) throw damageError(disk, name, "an entry in its middle fails its checksum");
+  return { entries, end: offset + end };
+}
+
+/** Every entry that passes its checksum. `hasGap` says that a broken line comes before one of them. */
+export function scanEntries(bytes: Buffer | null): SegmentContent & { brokenLines: number; hasGap: boolean } {
+  const found = { entries: [] as unknown[], end: 0, brokenLines: 0, hasGap: false };
+  if (!bytes) return found;
   for (
     let start = 0, end = bytes.indexOf(LINE_END);
     end !== -1;
     start = end + 1, end = bytes.indexOf(LINE_END, start)
   ) {
     const json = bytes.toString("utf8", start + CHECKSUM_LENGTH + 1, end);
-    if (bytes.toString("latin1", start, start + CHECKSUM_LENGTH + 1) !== `${checksum(json)} `) continue;
-    // An interrupted append cannot leave a whole entry after a broken one.
-    if (start !== wholeBytes) throw damageError(disk, name, "an entry in its middle fails its checksum");
-    entries.push(JSON.parse(json));
-    wholeBytes = end + 1;
+    if (bytes.toString("latin1", start, start + CHECKSUM_LENGTH + 1) === `${checksum(json)} `) {
+      found.entries.push(JSON.parse(json));
+      found.end = end + 1;
+      found.hasGap = found.brokenLines > 0;
+    } else {
+      found.brokenLines++;
+    }
   }
-  return { entries, end: offset + wholeBytes };
+  return found;
 }
 
 interface OpenSegment {

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, utimes, writeFileSync } from "node:fs";
+import { existsSync, realpathSync, statSync, utimes, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../contract";
 import { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim, removeClaimsOfThread } from "../host";
+import { folderDisk } from "./disk";
 import { writeError } from "./files";
 
 /** A run holds the lock for hours, so others give up at once. A single change holds it briefly, so others wait. */
@@ -16,8 +17,8 @@ export interface Holder {
 }
 
 export interface Lock extends Holder {
-  /** Puts the folder and the claim back if they were deleted. Throws when another process has moved in since. */
-  restore(): void;
+  /** Throws when the folder has been moved or deleted. */
+  assertHeld(): void;
   release(): void;
 }
 
@@ -47,49 +48,45 @@ export function releaseLockOfThread(stateDir: string, threadId: number): void {
 /** The holders of the run lock: normally one, briefly two while a second process tries for it and backs off. */
 export function runHolders(stateDir: string): Holder[] {
   return liveClaims(lockDir(stateDir), { sweep: false })
+    .filter((claim) => !isCopied(claim))
     .map(toHolder)
     .filter(({ purpose }) => purpose === "run");
 }
 
-/** Makes the experiment's folder. Its parent gets a .gitignore that hides it all from git. */
-export function createStateFolder(stateDir: string): void {
+function claimFolder(stateDir: string, purpose: LockPurpose): Claim {
   try {
-    mkdirSync(stateDir, { recursive: true });
-    // The .gitignore is not truncated first: git would see the folder while that file is empty.
-    writeFileSync(ignoreFile(stateDir), "", { flag: "a" });
-    writeFileSync(ignoreFile(stateDir), "*\n", { flag: "r+" });
+    const claim = addClaim(lockDir(stateDir), purpose);
+    writeFileSync(claim.path, `${identityOfFolder(claim).join("\n")}\n`);
+    return claim;
   } catch (error) {
     throw writeError(stateDir, error);
   }
 }
 
-function claimFolder(stateDir: string, purpose: LockPurpose): Claim {
-  createStateFolder(stateDir);
-  try {
-    return addClaim(lockDir(stateDir), purpose);
-  } catch (error) {
-    throw writeError(stateDir, error);
-  }
+/** A folder keeps its inode when it is moved or mounted elsewhere, and its path where inodes are not stable. */
+function identityOfFolder({ path }: Claim): string[] {
+  return [String(statSync(dirname(path), { bigint: true }).ino), realpathSync.native(dirname(path))];
+}
+
+/** A repository that was copied during a run has the claim of a living process, which works on the original. */
+function isCopied(claim: Claim): boolean {
+  const written = folderDisk(dirname(claim.path)).read(basename(claim.path))?.toString().split("\n") ?? [];
+  return written.length > 2 && identityOfFolder(claim).every((part, index) => part !== written[index]);
 }
 
 function hold(stateDir: string, claim: Claim): Lock {
   const renewal = setInterval(() => {
-    // If the claim's file was deleted during a run, the store puts it back at its next write.
+    // A claim that has gone is reported at the store's next write.
     utimes(claim.path, new Date(), new Date(), () => {});
   }, FOREIGN_CLAIM_MS / 4).unref();
   return {
     ...toHolder(claim),
-    restore() {
-      if (existsSync(claim.path) && existsSync(ignoreFile(stateDir))) return;
-      createStateFolder(stateDir);
-      mkdirSync(lockDir(stateDir), { recursive: true });
-      writeFileSync(claim.path, "");
-      const rival = findRival(stateDir, claim);
-      if (!rival) return;
+    assertHeld() {
+      if (existsSync(claim.path)) return;
       throw new UserError(
-        `${stateDir} was deleted during the run, and process ${rival.owner.pid} has started anew in it.`,
-        "Follow that run with `loreley status`, or end it with `loreley stop`.",
-        "held",
+        `${stateDir} was moved or deleted during the run.`,
+        "If you moved the repository, resume in its new place. Every reported result is there.",
+        "cannot-write",
       );
     },
     release() {
@@ -100,7 +97,7 @@ function hold(stateDir: string, claim: Claim): Lock {
 }
 
 function findRival(stateDir: string, mine: Claim): Claim | undefined {
-  return liveClaims(lockDir(stateDir), { sweep: true }).find(({ path }) => path !== mine.path);
+  return liveClaims(lockDir(stateDir), { sweep: true }).find((claim) => claim.path !== mine.path && !isCopied(claim));
 }
 
 function toHolder({ path, owner, label }: Claim): Holder {
@@ -109,8 +106,4 @@ function toHolder({ path, owner, label }: Claim): Holder {
 
 function lockDir(stateDir: string): string {
   return join(stateDir, "lock");
-}
-
-function ignoreFile(stateDir: string): string {
-  return join(dirname(stateDir), ".gitignore");
 }

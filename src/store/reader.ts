@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setImmediate as yieldToEvents } from "node:timers/promises";
 import * as z from "zod";
+import { passesChecksum } from "./database/checksum";
 import { ExperimentDatabase } from "./database/database";
 import { FORMAT_VERSION, formatOf } from "./database/format";
 import { openSqlite } from "./database/sqlite";
@@ -64,6 +65,7 @@ async function loadSnapshot(
   const sqlite = await openSqlite(bytes);
   try {
     if (formatOf(sqlite, join(disk.location, SNAPSHOT_FILE)) === FORMAT_VERSION) {
+      if (!passesChecksum(bytes)) throw new Error("it fails its checksum");
       const database = new ExperimentDatabase(sqlite);
       return { database, state: await database.load(), old: null };
     }

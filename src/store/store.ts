@@ -11,7 +11,7 @@ const MIN_JOURNAL_BYTES = 1024 * 1024;
 export interface StoreOptions {
   readonly minJournalBytes?: number;
   /** Called before each write. It throws when the folder is no longer this writer's. */
-  readonly ensureFolder?: () => void;
+  readonly assertHeld?: () => void;
 }
 
 /** The one writer of an experiment. Its caller holds the lock. After a failed write it refuses every other. */
@@ -45,12 +45,9 @@ export class Store {
   /** Applies the changes as one. They outlast this process at once, and a power cut after `durable`. */
   commit(...changes: Change[]): void {
     const { journal } = this;
-    const { minJournalBytes = MIN_JOURNAL_BYTES, ensureFolder } = this.options;
+    const { minJournalBytes = MIN_JOURNAL_BYTES, assertHeld } = this.options;
     journal.guard(() => {
-      ensureFolder?.();
-      // `git clean -x` can delete the folder during a run. The database is in memory, so it is saved again.
-      const wasDeleted = !this.snapshotting && this.disk.stamp(SNAPSHOT_FILE) === null;
-      if (wasDeleted) journal.segment = null;
+      assertHeld?.();
       for (const change of changes) {
         applyChange(this.state, change);
         this.database.write(change, this.state);
@@ -59,8 +56,7 @@ export class Store {
       journal.segment ??= { name: newSegmentName(sequence), bytes: 0, isListed: false };
       journal.append({ sequence, changes });
       this.state.sequence = sequence;
-      if (wasDeleted || journal.segment.bytes >= Math.max(minJournalBytes, this.snapshotBytes / 2))
-        this.snapshotInBackground();
+      if (journal.segment.bytes >= Math.max(minJournalBytes, this.snapshotBytes / 2)) this.snapshotInBackground();
     });
   }
 

@@ -3,6 +3,7 @@
 export { toArmView } from "./arm-views";
 export { jobsToCsv } from "./export";
 export { genesByFile } from "./job-view";
+export { asRunning, explainMissingConfig, findRunning, noteStart } from "./live-config";
 export { findConfig, loadExperiment } from "./load";
 export { jobLog, readJobLog } from "./logs";
 export { Progress } from "./progress";

@@ -12,6 +12,7 @@ import {
 } from "../contract";
 import { findCheckout, findCommit } from "../git";
 import { decodeText, listFolder } from "../host";
+import { placeExperiment, settleHome } from "../store";
 
 /** The config that a command means: the one named, else the nearest from `cwd` up to the top of the checkout. */
 export function findConfig(cwd: string, named?: string): string {
@@ -37,8 +38,9 @@ export function findConfig(cwd: string, named?: string): string {
   );
 }
 
-export async function loadExperiment(configPath: string): Promise<Experiment> {
-  const config = readConfig(configPath);
+/** `savedPath` is a file to read in place of the config. */
+export async function loadExperiment(configPath: string, savedPath: string = configPath): Promise<Experiment> {
+  const config = readConfig(savedPath);
   const dir = realpathSync.native(dirname(configPath));
   const checkout = await findCheckout(dir);
   if (!checkout) {
@@ -48,15 +50,15 @@ export async function loadExperiment(configPath: string): Promise<Experiment> {
       "bad-repository",
     );
   }
-  if (config.root === "HEAD" && !existsSync(join(dir, ".loreley")) && !(await findCommit(dir, "HEAD"))) {
+  const workspace = await settleHome(placeExperiment(join(dir, basename(configPath)), checkout, config.name));
+  if (config.root === "HEAD" && !existsSync(workspace.stateDir) && !(await findCommit(dir, "HEAD"))) {
     throw new UserError(
       "The repository has no commits yet.",
       "Commit the files that Loreley should improve.",
       "bad-repository",
     );
   }
-  const stateDir = join(dir, ".loreley", config.name);
-  return { config, workspace: { configPath: join(dir, basename(configPath)), dir, ...checkout, stateDir } };
+  return { config, workspace };
 }
 
 function readConfig(path: string): Config {

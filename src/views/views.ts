@@ -53,7 +53,7 @@ export class Views {
     const { experiment, run } = state.header;
     const standings = this.standings();
     const baseline = standings?.of(standings.root.commit)?.measured;
-    const isUnderway = run?.state === "running" || run?.state === "paused";
+    const isUnderway = run?.state === "running" || run?.state === "paused" || run?.state === "stopping";
     const { search } = experiment ?? this.config;
     const best = standings?.front()[0];
     return {

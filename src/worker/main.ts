@@ -10,6 +10,7 @@ import {
   type ToWorker,
   UserError,
 } from "../contract";
+import { claimForParent } from "../host";
 import { Replies } from "./replies";
 import { runJob } from "./run-job";
 import { openWorkbench, type Workbench } from "./workbench";
@@ -25,6 +26,8 @@ let bench: Promise<Workbench> | null = null;
 let running: { readonly lease: Lease; readonly abort: AbortController; readonly done: Promise<void> } | null = null;
 let questionCount = 0;
 let isEnding = false;
+
+claimForParent();
 
 function send(message: FromWorker): void {
   // Sending fails only when the channel has closed, which ends this process.

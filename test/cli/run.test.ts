@@ -92,22 +92,33 @@ test("a run fills the public JSON, from a subfolder, and leaves the checkout as 
   expect(readdirSync(repo.temp)).toEqual([]);
 });
 
-test("a run whose folder `git clean -x` removes keeps its results, its lock and its invisibility", async () => {
+test("a run can be seen and stopped after `git clean -x` and whatever its config holds", async () => {
   const repo = gatedRepository({ budget: { jobs: 2 } });
+  const config = repo.read("loreley.json");
   const run = repo.start(["run", "--processes", "1"]);
   await repo.started(1);
-  await until(async () => (await repo.json("status")).workers[0]?.stage === "measuring");
-  // Frozen meanwhile, so that the test does not race with it.
+  // Frozen meanwhile, so that it adds no file to a folder that git is removing.
   run.child.kill("SIGSTOP");
-  repo.git("clean", "-fdx", ".loreley");
+  repo.git("clean", "-fdx");
   run.child.kill("SIGCONT");
   await until(() => repo.exists(".loreley/default/experiment.db"));
-  expect(repo.git("status", "--porcelain")).toBe("?? loreley.json");
-  expect(await repo.json("status")).toMatchObject({ state: "running", baseline: { gain: 14 }, jobs: { total: 2 } });
-  run.child.kill("SIGKILL");
-  await run.exited;
+  expect(repo.git("status", "--porcelain")).toBe("");
+  const running = { name: "default", state: "running", baseline: { gain: 14 }, jobs: { total: 2 } };
+  expect(await repo.json("status")).toMatchObject(running);
+  repo.configure({ ...TUNING.config, name: "next", objectives: [{ name: "cost", direction: "max" }] });
+  expect(await repo.json("status")).toMatchObject(running);
+
+  repo.write({ "loreley.json": '{ "half an edit' });
+  const stop = repo.start(["stop"]);
+  await until(async () => (await repo.json("status")).state === "stopping");
   repo.open();
-  expect((await repo.json("run")).jobs).toMatchObject({ total: 2, succeeded: 2 });
+  expect(await stop.exited).toMatchObject({ code: 0, stdout: expect.stringContaining("Stopped") });
+
+  repo.git("clean", "-fdx");
+  const [, saved] = /The last run's version is (.*)\.\n/.exec((await repo.loreley("run")).stderr);
+  expect(readFileSync(saved, "utf8")).toBe(config);
+  repo.write({ "loreley.json": config });
+  expect((await repo.json("status")).jobs).toMatchObject({ total: 2, succeeded: 1 });
 });
 
 describe("ending a run", () => {

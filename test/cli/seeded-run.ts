@@ -64,7 +64,7 @@ export async function expectToSurviveKills({ kills, jobs }) {
 
   const repo = experiment(jobs, 6);
   const random = new Random(1);
-  const reader = new StoreReader(folderDisk(repo.path(".loreley/default")));
+  const reader = new StoreReader(folderDisk(repo.path(".git/loreley/default")));
   const reported = async () => {
     await reader.refresh();
     return reader.state.jobs.flatMap(({ ordinal, result }) => (result ? [ordinal] : []));
@@ -96,6 +96,6 @@ export async function expectToSurviveKills({ kills, jobs }) {
 
   await repo.json("run", "--processes", "3");
   expect(await outcome(repo)).toEqual(await outcome(calm));
-  expect(readdirSync(repo.path(".loreley/default/lock"))).toEqual([]);
+  expect(readdirSync(repo.path(".git/loreley/default/lock"))).toEqual([]);
   expect(repo.git("fsck", "--no-dangling")).toBe("");
 }

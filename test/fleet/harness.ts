@@ -14,9 +14,10 @@ export function localFleet(repo, { env, ...options }) {
 
 export function experimentIn(top, config = {}, prefix = "") {
   const dir = join(top, prefix).replace(/\/$/, "");
+  const stateDir = join(dir, ".loreley/default");
   return {
     config: parseConfig(JSON.stringify(unconfined({ ...TUNING.config, ...config })), "loreley.json"),
-    workspace: { configPath: join(dir, "loreley.json"), dir, top, prefix, stateDir: join(dir, ".loreley/default") },
+    workspace: { configPath: join(dir, "loreley.json"), dir, top, prefix, stateDir, copyDir: stateDir },
   };
 }
 

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
-import { withEvaluatorLock } from "../../src/host/evaluator-lock";
+import { watchLockWaits, withEvaluatorLock } from "../../src/host/evaluator-lock";
 import { currentProcess, printIdentity } from "../../src/host/process-identity";
 import { createScratchDir, sweepScratch } from "../../src/host/scratch";
 import { scratchFolder, until } from "../support/repository";
@@ -63,6 +63,27 @@ test("a dead holder holds nothing", async () => {
   writeFileSync(join(dir, `${deadProcess()}.00.exclusive.0`), "");
   await withEvaluatorLock({ mode: "exclusive" }, async () => {});
   expect(readdirSync(dir)).toEqual([]);
+});
+
+test("a wait for another program names its process, and a wait for our own work is not told", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  const told = [];
+  const stopWatching = watchLockWaits((message) => told.push(message));
+  const { enter, leave, holders } = contenders();
+  const done = [enter("a", "exclusive"), enter("b", "exclusive")];
+  vi.advanceTimersByTime(60_000);
+  expect(told).toEqual([]);
+  const other = join(temp, readdirSync(temp)[0], `${printIdentity(currentProcess())}.00.exclusive.0.4242`);
+  writeFileSync(other, "");
+  vi.advanceTimersByTime(60_000);
+  expect(told).toEqual([expect.stringContaining("process 4242")]);
+  stopWatching();
+  vi.useRealTimers();
+  rmSync(other);
+  leave("a");
+  await holders();
+  leave("b");
+  await Promise.all(done);
 });
 
 test("a sweep removes the scratch folders of dead processes, and no others", () => {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { LEASE_MS } from "../../src/scheduler/leases";
 import { Random } from "../../src/search/random";
+import { mendResults } from "../../src/store/home/repair";
 import { StoreReader } from "../../src/store/reader";
 import { memoryDisk, prepareSimulation, simulatedClock, simulatedConfig, simulatedFleet } from "./simulation";
 
@@ -159,6 +160,7 @@ export async function disturbedRun(seed, firstFailure = null) {
     ...(soundJobs-- <= 0 && { failure: { reason: "check-failed", detail: "No space left on device" } }),
     durationMs: random.chance(0.03) ? 1.5 * LEASE_MS : random.int(1, 600),
   });
+  const rot = new Random(seed, "rot");
   const acknowledged = new Set();
   const strikes = new Map();
   let files = new Map();
@@ -202,8 +204,31 @@ export async function disturbedRun(seed, firstFailure = null) {
       if (isOutage && !disk.hasFailed) soundJobs = Infinity;
     }
     files = disk.survivors();
+    if (!firstFailure && rot.chance(0.3)) files = await rotAndRepair(files, rot, acknowledged);
   }
   throw new Error("The experiment never finished");
+}
+
+/** Flips one bit, and repairs if a reader notices. `git clean -x` may have taken the journal's copy away. */
+async function rotAndRepair(files, random, acknowledged) {
+  const names = [...files.keys()].filter((name) => !name.endsWith(".tmp") && files.get(name)[0].length > 100);
+  if (names.length === 0) return files;
+  const name = random.pick(names);
+  const bytes = Buffer.concat(files.get(name));
+  bytes[random.int(100, bytes.length - 1)] ^= 1 << random.int(0, 7);
+  const home = memoryDisk(new Map([...files, [name, [bytes]]]));
+  const isCleaned = name !== "experiment.db" && random.chance(0.5);
+  try {
+    await new StoreReader(home).refresh();
+    // A broken last entry is taken for a torn one, and its job runs again.
+    if (name !== "experiment.db") acknowledged.clear();
+  } catch (error) {
+    if (error.code !== "damaged") throw error;
+    const { lostResults, mayHoldWrongValue } = await mendResults(home, memoryDisk(isCleaned ? new Map() : files));
+    assert.ok(!mayHoldWrongValue && (isCleaned || lostResults === 0), "The repair lost what the copy had");
+    if (isCleaned) acknowledged.clear();
+  }
+  return home.files;
 }
 
 /** Makes the scheduler's own work slow, so that results and requests arrive while the strategy is thinking. */

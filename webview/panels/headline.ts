@@ -16,6 +16,7 @@ const RUN_CONTROLS: Readonly<Record<Status["state"], readonly (readonly [RunActi
     ["resume", "Resume"],
     ["stop", "Stop"],
   ],
+  stopping: [["stop-now", "Stop Now"]],
   stopped: [["start", "Resume"]],
   failed: [["start", "Resume"]],
   finished: [["extend-budget", "Extend Budget"]],

@@ -1,7 +1,8 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
-import { cleanExperiment, readExperiment, rebuildExperiment } from "../../api";
+import { cleanExperiment, readExperiment, rebuildExperiment, repairExperiment } from "../../api";
 import { UserError } from "../../contract";
+import { repairText } from "../../present";
 import { type CommonOptions, chosenExperiment, experimentCommand } from "../command";
 import { printResult } from "../output";
 import { statusText } from "../text";
@@ -16,6 +17,11 @@ export function addMaintenanceCommands(program: Command): void {
     await rebuildExperiment(experiment);
     printResult(options, (await readExperiment(experiment)).status(), (status) => `Rebuilt.\n${statusText(status)}`);
   });
+
+  experimentCommand(program, "repair", "save all that is whole of a damaged experiment").action(
+    async (options: CommonOptions) =>
+      printResult(options, await repairExperiment(await chosenExperiment(options)), repairText),
+  );
 
   experimentCommand(program, "clean", "remove the experiment's results, logs, posted outcomes and refs; branches stay")
     .option("-y, --yes", "do not ask")

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { addCommit, startRun, submitRequest, waitForEnd } from "../../api";
 import type { Request } from "../../contract";
 import { shortHash } from "../../present";
-import { type CommonOptions, chosenExperiment, chosenWatch, experimentCommand } from "../command";
+import { type CommonOptions, chosenWatch, experimentCommand, runningExperiment } from "../command";
 import { followRun } from "../follow-run";
 import { printResult, say } from "../output";
 import { jobsText } from "../text";
@@ -13,7 +13,7 @@ export function addSteeringCommands(program: Command, packageDir: string): void 
   experimentCommand(program, "stop", "end a run in another terminal or in the editor, and wait for it")
     .option("--now", "kill the running jobs; they run again on resume")
     .action(async (options: CommonOptions & { now?: boolean }) => {
-      const experiment = await chosenExperiment(options);
+      const experiment = await runningExperiment(options);
       const { isRunning } = await submitRequest(experiment, { kind: "stop", now: options.now ?? false });
       if (isRunning && !options.now) say("Waiting for the running jobs. `loreley stop --now` kills them.");
       await waitForEnd(experiment);
@@ -23,7 +23,7 @@ export function addSteeringCommands(program: Command, packageDir: string): void 
     });
 
   const send = async (options: CommonOptions, request: Request, ifRunning: string, ifNot: string): Promise<void> => {
-    const { isRunning } = await submitRequest(await chosenExperiment(options), request);
+    const { isRunning } = await submitRequest(await runningExperiment(options), request);
     printResult(options, { isRunning }, () => (isRunning ? ifRunning : ifNot));
   };
   experimentCommand(program, "pause", "start no more jobs until `resume`").action((options: CommonOptions) =>

@@ -24,7 +24,7 @@ export const headerChangeSchema: z.ZodType<Partial<Header>> = z
       .nullable(),
     run: z
       .strictObject({
-        state: z.enum(["running", "paused", "stopped", "finished", "failed"]),
+        state: z.enum(["running", "paused", "stopping", "stopped", "finished", "failed"]),
         note: text.nullable(),
         budget: budgetSchema,
         activeMs: number,

@@ -2,7 +2,7 @@ import { output } from "../messages";
 import type { Call } from "./call";
 import { diff, diffOther, diffParent, showLog } from "./compare";
 import { evaluateCommit } from "./evaluate-commit";
-import { clean, openConfig, rebuild, setKey, showDashboard, switchExperiment } from "./experiment";
+import { clean, openConfig, rebuild, repair, setKey, showDashboard, switchExperiment } from "./experiment";
 import { openManual, startFromTemplate, tryExample } from "./first-steps";
 import { doctor, report, shrink, verify } from "./prove";
 import { resume, runInTerminal, start } from "./run";
@@ -30,6 +30,7 @@ export const COMMANDS: Readonly<Record<string, (call: Call) => Promise<void> | v
   openWorktree,
   pause,
   rebuild,
+  repair,
   report,
   resume,
   runInTerminal,

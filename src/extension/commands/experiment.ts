@@ -1,12 +1,12 @@
 // Commands on an experiment as a whole.
 import * as vscode from "vscode";
-import { cleanExperiment, rebuildInThread } from "../../api";
+import { cleanExperiment, rebuildInThread, repairExperiment } from "../../api";
 import { locateInConfig, UserError } from "../../contract";
-import { countOf } from "../../present";
+import { countOf, repairText } from "../../present";
 import { openDashboard } from "../dashboard/panel";
 import { dashboardSession } from "../dashboard-session";
 import { keyUses, secretName } from "../keys";
-import { acknowledge } from "../messages";
+import { acknowledge, hideOldErrors, notify } from "../messages";
 import { askText, choose, confirm } from "../questions";
 import { type Call, freshSession, sessionOf } from "./call";
 import { offerFirstSteps } from "./first-steps";
@@ -51,6 +51,15 @@ export async function rebuild(call: Call): Promise<void> {
   session.runError = null;
   await session.refresh();
   acknowledge("Rebuilt the fronts from the stored results");
+}
+
+export async function repair(call: Call): Promise<void> {
+  const session = await sessionOf(call);
+  const repaired = await repairExperiment(session.loaded());
+  session.runError = null;
+  await session.reload();
+  await hideOldErrors();
+  notify("info", repairText(repaired));
 }
 
 export async function clean(call: Call): Promise<void> {

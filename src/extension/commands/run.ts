@@ -30,6 +30,7 @@ export async function resume(call: Call): Promise<void> {
   await call.experiments.show(session.configPath);
   await vscode.commands.executeCommand("loreley.elites.focus", { preserveFocus: true });
   if (session.phase === "paused") return resumePaused(session);
+  if (session.phase === "stopping") return acknowledge("The run is still stopping");
   if (session.isLive) return sayItRuns(session);
   await askAboutSandbox(session);
   const run = await hostRun(call, session, (options) => startRunInThread(session.loaded(), options));

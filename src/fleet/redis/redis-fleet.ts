@@ -63,7 +63,7 @@ export class RedisFleet implements Fleet<RemoteListener> {
     const { config, workspace } = experiment;
     this.digests = configDigests(experiment);
     // The same after a restart, so that the reports that came meanwhile are found.
-    this.id = digestOf([hostname(), workspace.stateDir, root]);
+    this.id = digestOf([hostname(), workspace.copyDir, root]);
     this.layout = layoutOf(config.name, this.id);
     // The connection tells of its own errors, and a failed command rejects.
     this.jobs = new Queue<QueuedJob>(JOBS_QUEUE, bullOptions(connection.redis, this.layout)).on("error", () => {});

@@ -2,6 +2,7 @@ import type { Database, SqlValue, Statement } from "sql.js";
 import { FACT_SCHEMAS, storedJobSchema } from "../../contract";
 import { at, type Elite } from "../../search";
 import { applyChange, type Change, changeSchema, emptyState, type State } from "../state";
+import { seal } from "./checksum";
 import { TABLES } from "./format";
 import { eachRow, jsonOf, openSqlite, readIslands, sequenceOf } from "./sqlite";
 
@@ -95,7 +96,7 @@ export class ExperimentDatabase {
     this.statements.clear();
     const bytes = this.database.export();
     this.database.exec("BEGIN");
-    return bytes;
+    return seal(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
   }
 
   close(): void {

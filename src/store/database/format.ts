@@ -1,5 +1,6 @@
 import type { Database } from "sql.js";
 import { UserError } from "../../contract";
+import { CHECKSUM_TABLE } from "./checksum";
 
 /** Marks the file as Loreley's: "LRLY". */
 const APPLICATION_ID = 0x4c524c59;
@@ -10,6 +11,7 @@ export const FORMAT_VERSION = 2;
 export const TABLES: string = `
   PRAGMA application_id = ${APPLICATION_ID};
   PRAGMA user_version = ${FORMAT_VERSION};
+  ${CHECKSUM_TABLE}
   CREATE TABLE journal_position (sequence INTEGER NOT NULL);
   INSERT INTO journal_position VALUES (0);
   CREATE TABLE header (key TEXT PRIMARY KEY, value TEXT NOT NULL);

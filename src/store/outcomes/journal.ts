@@ -14,6 +14,11 @@ const LIMITS: JournalLimits = { segmentBytes: 4 * 1024 * 1024, segments: 32 };
 
 const MAX_SHARED_LISTS = 1000;
 
+export function emptyPool(): Pool {
+  const key = randomBytes(32).toString("base64url");
+  return { key, reservedSerials: 0, forgottenSerials: -1, tick: 0, source: "", active: [], waiting: [], retired: [] };
+}
+
 /** The one writer of an experiment's arms and outcomes. Its caller holds the lock. A failed write ends it. */
 export class ArmsJournal {
   private readonly writer: JournalWriter;
@@ -33,18 +38,7 @@ export class ArmsJournal {
   }
 
   static async open(disk: Disk, limits: JournalLimits = LIMITS): Promise<ArmsJournal> {
-    const key = randomBytes(32).toString("base64url");
-    const empty = {
-      key,
-      reservedSerials: 0,
-      forgottenSerials: -1,
-      tick: 0,
-      source: "",
-      active: [],
-      waiting: [],
-      retired: [],
-    };
-    const journal = new ArmsJournal(disk, limits, empty);
+    const journal = new ArmsJournal(disk, limits, emptyPool());
     let last: Segment | null = null;
     for (const name of listSegments(disk)) {
       const serials: number[] = [];
