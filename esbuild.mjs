@@ -91,6 +91,12 @@ export async function buildAll(outdir = join(project, "dist")) {
   ];
   await Promise.all([
     ...bundles.map((bundle) => build(bundle)),
+    ...["win32_x64", "win32_arm64"].map((system) =>
+      copyFile(
+        join(project, `node_modules/koffi/build/koffi/${system}/koffi.node`),
+        join(outdir, `koffi-${system}.node`),
+      ),
+    ),
     copyFile(join(project, "node_modules/sql.js/dist/sql-wasm.wasm"), join(outdir, "sql-wasm.wasm")),
   ]);
 }

@@ -8,7 +8,8 @@ export default defineConfig({
     // Most tests wait for child processes, so even two cores are best used by two at once.
     maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
-      { test: { ...shared, name: "default", include: ["test/**/*.test.ts"], exclude: ["test/real/**"] } },
+      { test: { ...shared, name: "default", include: ["test/**/*.test.ts"], exclude: ["test/{real,windows}/**"] } },
+      { test: { ...shared, name: "windows", include: ["test/windows/*.test.ts"], testTimeout: 600_000 } },
       { test: { ...shared, name: "real", include: ["test/real/**/*.test.ts"] } },
     ],
   },

@@ -40,7 +40,7 @@ export function guardFolder(folder: string): void {
 }
 
 function tell(line: string): void {
-  // Windows needs no guardian: it ends a process's children with it, and the next run removes the scratch folder.
+  // On Windows, job objects end the commands, and the next run removes the scratch folder.
   if (process.platform === "win32") return;
   input ??= startGuardian();
   input.write(`${line}\n`);

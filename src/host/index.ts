@@ -14,3 +14,4 @@ export { removeTree } from "./remove-tree";
 export { createScratchDir, type ScratchDir, sweepScratch } from "./scratch";
 export { findSecretVariables, isNeededVariable, passwordInUrl } from "./secret-variables";
 export { type DecodedText, decodeOutput, decodeText, encodeText, withoutUtf16 } from "./text-encoding";
+export { encloseInJob } from "./windows";

@@ -2,11 +2,12 @@ import { readFileSync } from "node:fs";
 import { hostname, uptime } from "node:os";
 import { codeOf } from "../contract";
 import { hashText } from "../search";
+import { windowsBirth } from "./windows";
 
 /** Tells a process from a later one that was given the same PID. */
 export interface ProcessIdentity {
   readonly pid: number;
-  /** On Linux, a hash of the boot and the process's start time. Elsewhere, the minute at which the system booted. */
+  /** On Linux and Windows it stands for the process's start time. Elsewhere, the minute at which the system booted. */
   readonly birth: number;
   /** A hash of the host's name, for folders that several machines share. */
   readonly host: number;
@@ -18,13 +19,17 @@ const BOOT_TOLERANCE_MINUTES = 5;
 let current: ProcessIdentity | undefined;
 
 export function currentProcess(): ProcessIdentity {
-  current ??= { pid: process.pid, birth: linuxBirth(process.pid) ?? bootMinute(), host: hashText(hostname()) };
+  if (!current) {
+    const birth = (process.platform === "win32" ? windowsBirth : linuxBirth)(process.pid);
+    current = { pid: process.pid, birth: typeof birth === "number" ? birth : bootMinute(), host: hashText(hostname()) };
+  }
   return current;
 }
 
 /** Whether a process of this host still runs. */
 export function isAlive({ pid, birth }: ProcessIdentity): boolean {
   if (process.platform === "linux") return linuxBirth(pid) === birth;
+  if (process.platform === "win32") return [birth, "hidden"].includes(windowsBirth(pid) ?? "ended");
   if (Math.abs(birth - bootMinute()) > BOOT_TOLERANCE_MINUTES) return false;
   try {
     process.kill(pid, 0);

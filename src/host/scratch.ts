@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { codeOf } from "../contract";
 import { guardFolder } from "./guardian";
 import { listFolder } from "./list-folder";
 import { killMarked, OWNER_ID } from "./owner";
@@ -44,6 +45,11 @@ export function sweepScratch(): void {
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (!stats || stats.uid !== (process.getuid?.() ?? stats.uid)) continue;
     killMarked(name);
-    removeTree(path);
+    try {
+      removeTree(path);
+    } catch (error) {
+      // On Windows another program may still have a file open there. A later sweep tries again.
+      if (codeOf(error) === undefined) throw error;
+    }
   }
 }

@@ -5,7 +5,6 @@ import { constants } from "node:os";
 import spawnProgram from "cross-spawn";
 import { codeOf, messageOf } from "../contract";
 import {
-  guardGroup,
   killMarked,
   MARKS_VARIABLE,
   OWNER_ID,
@@ -17,7 +16,7 @@ import {
   withVariables,
 } from "../host";
 import { OutputTail } from "./output-tail";
-import { endGroup, hasSurvivors } from "./process-tree";
+import { holdTree, type ProcessTree } from "./process-tree";
 import { openStandardStreams } from "./standard-streams";
 
 const MAX_STDOUT_BYTES = 1024 * 1024;
@@ -77,7 +76,7 @@ let commandCount = 0;
 export async function runCommand(call: CommandCall): Promise<CommandResult> {
   call.signal?.throwIfAborted();
   const mark = `${OWNER_ID}.${commandCount++}.`;
-  const { child, outputs, startedMs } = await start(call, mark);
+  const { child, tree, outputs, startedMs } = await start(call, mark);
   const { pid } = child;
   const tails = { stdout: new OutputTail(MAX_STDOUT_BYTES), stderr: new OutputTail(MAX_STDERR_BYTES) };
   const drained = Promise.all(
@@ -89,8 +88,7 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
       return stream && new Promise((resolve) => stream.on("error", resolve).on("close", resolve));
     }),
   );
-  if (pid === undefined) return notStarted((await once(child, "error"))[0]);
-  const unguard = guardGroup(pid);
+  if (pid === undefined || !tree) return notStarted((await once(child, "error"))[0]);
   const exited = once(child, "exit").then(() => performance.now());
 
   const timer = startAwakeTimer(call.timeoutMs);
@@ -98,20 +96,16 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
   const { wasFrozen } = timer.stop();
   // Output may still be on its way through a background process, such as tee.
   if (inTime) await settlesWithin(drained, DRAIN_MS);
-  // The system may reuse an empty group's id for an unrelated process, so a group is signalled only if it has members
-  // now.
-  const hasGroup = !inTime || hasSurvivors(pid);
+  if (inTime) tree.leaderEnded();
   const adopt = inTime ? call.adoptBackground : undefined;
   const endTree = async (): Promise<void> => {
-    if (hasGroup) await endGroup(pid);
+    await tree.end();
     await exited;
     killMarked(mark, adopt ? 0 : pid);
     await settlesWithin(drained, DRAIN_MS);
     outputs.stdout?.destroy();
     outputs.stderr?.destroy();
-    unguard();
   };
-  if (!hasGroup) unguard();
   if (adopt) adopt(endTree);
   else await endTree();
   call.signal?.throwIfAborted();
@@ -128,10 +122,15 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
   };
 }
 
-async function start(
-  call: CommandCall,
-  mark: string,
-): Promise<{ child: ChildProcess; outputs: Pick<ChildProcess, "stdout" | "stderr">; startedMs: number }> {
+interface Started {
+  readonly child: ChildProcess;
+  /** Null when the command could not be started. */
+  readonly tree: ProcessTree | null;
+  readonly outputs: Pick<ChildProcess, "stdout" | "stderr">;
+  readonly startedMs: number;
+}
+
+async function start(call: CommandCall, mark: string): Promise<Started> {
   const { command } = call;
   const streams = await openStandardStreams(call.input);
   try {
@@ -148,9 +147,10 @@ async function start(
       typeof command === "string"
         ? spawn(command, { ...options, shell: true })
         : spawnProgram(command.file, command.args, options);
+    const tree = child.pid === undefined ? null : holdTree(child.pid);
     // A command need not read its input.
     child.stdin?.on("error", () => {}).end(call.input);
-    return { child, outputs: streams ?? child, startedMs };
+    return { child, tree, outputs: streams ?? child, startedMs };
   } finally {
     for (const descriptor of streams?.descriptors ?? []) if (descriptor !== "ignore") closeSync(descriptor);
   }

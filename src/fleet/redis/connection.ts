@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { codeOf, messageOf, UserError } from "../../contract";
@@ -7,12 +8,21 @@ const RECONNECT_MS = 500;
 /** How long an ending process waits for a Redis that may be down. */
 const CLOSE_TIMEOUT_MS = 5000;
 
+const PASSING_REFUSAL = /\b(OOM|LOADING|READONLY|MISCONF|BUSY|MASTERDOWN|NOREPLICAS|TRYAGAIN)\b/;
+
 export interface Connection {
   readonly redis: Redis;
   /** For pub/sub, which takes a connection for itself. */
   readonly subscriber: Redis;
   /** The URL without its user and password. */
   readonly address: string;
+  /** False where an ACL forbids INFO, from which BullMQ would learn the version. */
+  readonly hasInfo: boolean;
+  /** Channels only spare a duplicate evaluation, so the work goes on where an ACL forbids them. */
+  subscribe(channel: string): Promise<void>;
+  unsubscribe(channel: string): Promise<void>;
+  /** Repeats a command for as long as Redis refuses it for a passing reason: it is full, loading, or a replica. */
+  persist<T>(command: () => Promise<T>): Promise<T>;
   /** Redis's own clock, which every machine can agree on. */
   now(): Promise<number>;
   /** Does what is left to do, if Redis answers in time, and then disconnects. */
@@ -23,7 +33,14 @@ export interface Connection {
 export async function connect(url: string, warn: (message: string) => void): Promise<Connection> {
   const address = addressOf(url);
   let isOpen = false;
+  const { protocol, hostname } = new URL(url);
   const redis = new Redis(url, {
+    // Hosted services tell their customers apart by the server name, which Node sends only when it is given one.
+    ...(protocol === "rediss:" && !isIP(hostname.replace(/[[\]]/g, "")) && { tls: { servername: hostname } }),
+    // That check needs INFO. Without it, a Redis that is loading refuses commands like one that is full.
+    enableReadyCheck: false,
+    // After a failover the old master is a replica, and only a new connection reaches the new one.
+    reconnectOnError: ({ message }) => message.includes("READONLY"),
     lazyConnect: true,
     connectTimeout: CONNECT_TIMEOUT_MS,
     maxRetriesPerRequest: null,
@@ -49,10 +66,29 @@ export async function connect(url: string, warn: (message: string) => void): Pro
   redis.on("close", () => isOpen && warn(`Lost the connection to ${address}. The work goes on when it is back.`));
   // Both connections fail together, and the first one reports the error.
   const subscriber = redis.duplicate().on("error", () => {});
+  // The subscriber writes nothing, so it would stay on a replica.
+  redis.on("reconnecting", () => subscriber.status === "ready" && subscriber.disconnect(true));
+  const isAllowed = (command: Promise<unknown>): Promise<boolean> =>
+    command.then(
+      () => true,
+      (error) => !isForbidden(error),
+    );
   return {
     redis,
     subscriber,
     address,
+    hasInfo: await isAllowed(redis.info("server")),
+    subscribe: async (channel) => void (await isAllowed(subscriber.subscribe(channel))),
+    unsubscribe: async (channel) => void (await isAllowed(subscriber.unsubscribe(channel))),
+    async persist(command) {
+      for (; ; await sleep(RECONNECT_MS)) {
+        try {
+          return await command();
+        } catch (error) {
+          if (!isOpen || !PASSING_REFUSAL.test(reasonOf(error))) throw refusalError(address, error);
+        }
+      }
+    },
     async now() {
       const [seconds, microseconds] = await redis.time();
       return Number(seconds) * 1000 + Math.floor(Number(microseconds) / 1000);
@@ -68,6 +104,26 @@ export async function connect(url: string, warn: (message: string) => void): Pro
       subscriber.disconnect();
     },
   };
+}
+
+/** Whether an ACL stands in the way, which no wait will change. */
+export function isForbidden(error: unknown): boolean {
+  return /NOPERM|ACL failure|user executing the script/.test(reasonOf(error));
+}
+
+/** A transaction that was refused has the reason in the error of one of its commands. */
+export function reasonOf(error: unknown): string {
+  return messageOf((error as { previousErrors?: unknown[] } | null)?.previousErrors?.[0] ?? error);
+}
+
+export function refusalError(address: string, cause: unknown): UserError {
+  return new UserError(
+    `Redis at ${address} refuses a command: ${reasonOf(cause)}`,
+    isForbidden(cause)
+      ? "Give its user the keys ~loreley:* and the commands +@all -@dangerous."
+      : "Mend that on the server, then start again. Every reported result is kept.",
+    "queue-failed",
+  );
 }
 
 /** The promise's value, or undefined when it takes longer. */

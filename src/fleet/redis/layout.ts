@@ -1,5 +1,5 @@
 import type { QueueOptions, WorkerOptions } from "bullmq";
-import type { Redis } from "ioredis";
+import type { Connection } from "./connection";
 
 /** Schedulers and workers tell each other that they are there at this interval... */
 export const SYNC_MS = 500;
@@ -40,9 +40,10 @@ export function layoutOf(name: string, id: string): Layout {
 }
 
 /** Options for BullMQ's `Queue` and `Worker` alike. */
-export function bullOptions(connection: Redis, { prefix }: Layout): QueueOptions & WorkerOptions {
+export function bullOptions({ redis, hasInfo }: Connection, { prefix }: Layout): QueueOptions & WorkerOptions {
   return {
-    connection,
+    connection: redis,
+    skipVersionCheck: !hasInfo,
     prefix,
     streams: { events: { maxLen: 10 } },
     defaultJobOptions: { removeOnComplete: true },

@@ -14,7 +14,7 @@ import {
 } from "../../contract";
 import { unbundle } from "../../git";
 import { NO_FACTS } from "../../search";
-import { type Connection, within } from "./connection";
+import { type Connection, isForbidden, refusalError, within } from "./connection";
 import { digestOf } from "./digests";
 import type { JobRunner } from "./job-runner";
 import { bullOptions, JOBS_QUEUE, type Layout, layoutOf, REPORTS_QUEUE, SILENCE_MS } from "./layout";
@@ -59,14 +59,12 @@ export class QueueLink {
     const { connection, processes } = this.parts;
     this.baseline = baseline;
     connection.subscriber.on("message", this.hearAnswer);
-    await connection.subscriber.subscribe(this.layout.answerChannel(this.id));
-    const options = bullOptions(connection.redis, this.layout);
+    await connection.subscribe(this.layout.answerChannel(this.id));
+    const options = bullOptions(connection, this.layout);
     // The connection tells of its own errors, and a lost lock only means that another worker has the job too.
     this.reports = new Queue<QueuedReport>(REPORTS_QUEUE, options).on("error", () => {});
-    this.taker = new Worker(JOBS_QUEUE, ({ data }) => this.take(data), { ...options, concurrency: processes }).on(
-      "error",
-      () => {},
-    );
+    this.taker = new Worker(JOBS_QUEUE, ({ data }) => this.take(data), { ...options, concurrency: processes });
+    this.taker.on("error", (error) => isForbidden(error) && this.parts.fail(refusalError(connection.address, error)));
   }
 
   /** Says that this worker is there, and gives up the jobs that the scheduler has. */
@@ -111,12 +109,12 @@ export class QueueLink {
 
   /** Takes no more jobs. Unless `atOnce`, it waits until the reports of those that run are in the queue. */
   async end({ atOnce }: { readonly atOnce: boolean }): Promise<void> {
-    const { redis, subscriber } = this.parts.connection;
+    const { redis, subscriber, unsubscribe, persist } = this.parts.connection;
     this.isLeaving = true;
     await this.taker?.close(atOnce);
     subscriber.off("message", this.hearAnswer);
-    await Promise.all([this.reports?.close(), subscriber.unsubscribe(this.layout.answerChannel(this.id))]);
-    if (!atOnce) await redis.hdel(this.layout.hosts, this.id);
+    await Promise.all([this.reports?.close(), unsubscribe(this.layout.answerChannel(this.id))]);
+    if (!atOnce) await persist(() => redis.hdel(this.layout.hosts, this.id));
   }
 
   private readonly hearAnswer = (_channel: string, text: string): void => {
@@ -131,7 +129,8 @@ export class QueueLink {
     const { job, digest, bundle } = message;
     if (digest !== digestOf(this.match.digests) || job.root !== this.match.root) return;
     try {
-      if (await this.parts.connection.redis.sismember(this.layout.cancelled, job.token)) return;
+      const { redis, persist } = this.parts.connection;
+      if (await persist(() => redis.sismember(this.layout.cancelled, job.token))) return;
       const report =
         isBaseline(job) && this.baseline ? { ...this.baseline, token: job.token } : await this.run(job, bundle);
       if (report) await this.send(job, report);
@@ -168,7 +167,7 @@ export class QueueLink {
             bundle: null,
           }
         : { report, ...packed };
-    await this.reports?.add("report", message, { jobId: job.token });
+    await this.parts.connection.persist(async () => this.reports?.add("report", message, { jobId: job.token }));
     if (commit) await this.keep([commit]);
     this.parts.finished(message.report);
   }

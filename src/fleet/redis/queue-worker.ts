@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Experiment, type JobReport, messageOf, UserError } from "../../contract";
 import type { Fleet } from "../fleet";
-import { type Connection, connect } from "./connection";
+import { type Connection, connect, isForbidden, reasonOf, refusalError } from "./connection";
 import { JobRunner } from "./job-runner";
 import { SYNC_MS } from "./layout";
 import { createMatcher, type Match } from "./matching";
@@ -65,14 +65,18 @@ export class QueueWorker {
       fail: (error) => this.end({ error }),
     });
     inform(`Waiting for the scheduler of "${experiment.config.name}" on ${this.connection.address}.`);
-    for (; !this.isOver; await sleep(SYNC_MS)) {
+    for (let lastRefusal = ""; !this.isOver; await sleep(SYNC_MS)) {
       try {
         if (!this.isStopping) await this.follow(await findMatch(this.link?.match.id));
         if (!this.isOver) await this.link?.sync();
+        lastRefusal = "";
       } catch (error) {
         if (error instanceof UserError) throw error;
+        if (isForbidden(error)) throw refusalError(this.connection.address, error);
         // Redis refuses commands while it loads or is out of memory, so the next round tries again.
-        if (!this.isOver) inform(`Redis at ${this.connection.address}: ${messageOf(error)}`);
+        const refusal = `Redis at ${this.connection.address}: ${reasonOf(error)} The work goes on when that is over.`;
+        if (!this.isOver && refusal !== lastRefusal) inform(refusal);
+        lastRefusal = refusal;
       }
       this.runner.countSilence(SYNC_MS);
     }

@@ -7,7 +7,6 @@ import {
   type Job,
   type JobReport,
   type Lease,
-  messageOf,
   type Presence,
   type QueuedJob,
   readMessage,
@@ -16,7 +15,7 @@ import {
 import { GitObjects, unbundle } from "../../git";
 import { sum } from "../../search";
 import type { Fleet, RemoteListener } from "../fleet";
-import { type Connection, connect } from "./connection";
+import { type Connection, connect, isForbidden, reasonOf, refusalError } from "./connection";
 import { configDigests, type Digests, digestOf } from "./digests";
 import {
   announcementsKey,
@@ -66,8 +65,8 @@ export class RedisFleet implements Fleet<RemoteListener> {
     this.id = digestOf([hostname(), workspace.copyDir, root]);
     this.layout = layoutOf(config.name, this.id);
     // The connection tells of its own errors, and a failed command rejects.
-    this.jobs = new Queue<QueuedJob>(JOBS_QUEUE, bullOptions(connection.redis, this.layout)).on("error", () => {});
-    this.reports = new Queue(REPORTS_QUEUE, bullOptions(connection.redis, this.layout)).on("error", () => {});
+    this.jobs = new Queue<QueuedJob>(JOBS_QUEUE, bullOptions(connection, this.layout)).on("error", () => {});
+    this.reports = new Queue(REPORTS_QUEUE, bullOptions(connection, this.layout)).on("error", () => {});
     this.objects = new GitObjects(workspace.top);
   }
 
@@ -81,19 +80,24 @@ export class RedisFleet implements Fleet<RemoteListener> {
   }
 
   async start(listener: RemoteListener): Promise<void> {
-    const { redis, subscriber, address } = this.connection;
+    const { connection } = this;
+    const { subscriber, address } = connection;
     this.listener = listener;
-    // A scheduler that was killed while it cleared up has left them paused.
-    await Promise.all([this.jobs.resume(), this.reports.resume(), subscriber.subscribe(this.layout.claimChannel)]);
-    subscriber.on("message", (_channel, text) => this.track(this.answerClaim(text)));
-    this.receiver = new Worker(REPORTS_QUEUE, ({ data }) => this.track(this.receive(data)), {
-      ...bullOptions(redis, this.layout),
-      concurrency: REPORTS_AT_ONCE,
-      // A report is stalled only because a scheduler was killed, which is no fault of the report.
-      maxStalledCount: 1000,
-      removeOnFail: { count: 0 },
-    }).on("error", () => {});
-    await this.sync();
+    try {
+      // A scheduler that was killed while it cleared up has left them paused.
+      await Promise.all([this.jobs.resume(), this.reports.resume(), connection.subscribe(this.layout.claimChannel)]);
+      subscriber.on("message", (_channel, text) => this.track(this.answerClaim(text)));
+      this.receiver = new Worker(REPORTS_QUEUE, ({ data }) => this.track(this.receive(data)), {
+        ...bullOptions(connection, this.layout),
+        concurrency: REPORTS_AT_ONCE,
+        // A report is stalled only because a scheduler was killed, which is no fault of the report.
+        maxStalledCount: 1000,
+        removeOnFail: { count: 0 },
+      }).on("error", (error) => isForbidden(error) && this.listener?.fail(refusalError(address, error)));
+      await this.sync();
+    } catch (error) {
+      throw error instanceof UserError ? error : refusalError(address, error);
+    }
     if (this.hosts.length === 0)
       listener.inform(`Waiting for workers on ${address}: run \`loreley worker\` in any clone.`);
     this.timer = setInterval(() => this.tick(), SYNC_MS);
@@ -241,8 +245,9 @@ export class RedisFleet implements Fleet<RemoteListener> {
     const tracked = work
       .catch((error: unknown) => {
         if (error instanceof UserError) this.listener?.fail(error);
+        else if (isForbidden(error)) this.listener?.fail(refusalError(this.connection.address, error));
         // What Redis refuses, as while it loads or is out of memory, is tried again at the next sync.
-        else this.listener?.warn(`Redis at ${this.connection.address}: ${messageOf(error)}`);
+        else this.listener?.warn(`Redis at ${this.connection.address}: ${reasonOf(error)}`);
       })
       .finally(() => this.underway.delete(tracked));
     this.underway.add(tracked);

@@ -32,6 +32,7 @@ export async function startRedis({ password = "", tls = null } = {}) {
   let child = null;
   const redis = {
     url: `redis${tls ? "s" : ""}://${password && `:${encodeURIComponent(password)}@`}127.0.0.1:${port}`,
+    port,
     start: () =>
       new Promise((resolve, reject) => {
         let output = "";
