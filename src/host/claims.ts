@@ -6,9 +6,9 @@ import { mkdirSync, rmdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { threadId } from "node:worker_threads";
 import { codeOf } from "../contract";
-import { listFolder } from "./list-folder";
+import { listFolder } from "./files/list-folder";
+import { removeTree } from "./files/remove-tree";
 import { currentProcess, isAlive, type ProcessIdentity, parseIdentity, printIdentity } from "./process-identity";
-import { removeTree } from "./remove-tree";
 
 /** A process on another host cannot be asked, so it counts as alive for this long after it touched its claim. */
 export const FOREIGN_CLAIM_MS = 60_000;

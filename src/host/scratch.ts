@@ -2,11 +2,11 @@ import { lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { codeOf } from "../contract";
+import { listFolder } from "./files/list-folder";
+import { removeTree } from "./files/remove-tree";
 import { guardFolder } from "./guardian";
-import { listFolder } from "./list-folder";
 import { killMarked, OWNER_ID } from "./owner";
 import { currentProcess, isAlive, parseIdentity } from "./process-identity";
-import { removeTree } from "./remove-tree";
 
 const OWNED_FOLDER = /^loreley-(\d+-\d+-\d+)-[0-9a-f]{8}$/;
 

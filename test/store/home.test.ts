@@ -149,6 +149,7 @@ describe("damage", () => {
     });
     rmSync(repo.dir, { recursive: true });
     renameSync(crashed, repo.dir);
+    rmSync(join(repo.home, "lock"), { recursive: true });
     spoil(
       join(
         repo.home,

@@ -43,7 +43,7 @@ export function addReadCommands(program: Command): void {
 
   experimentCommand(program, "importance", "show which genes matter, and what their values do").action(
     async (options: CommonOptions) => {
-      const watch = await chosenWatch(options);
+      const watch = await runningWatch(options);
       const genes = watch.importance().sort((a, b) => b.share - a.share);
       printResult(options, genes, () => importanceText(watch.status(), genes));
     },

@@ -11,7 +11,7 @@ import { askEditorModel, requestModelConsent } from "../language-model";
 import { acknowledge, commandButtons, hideOldErrors, notify, output, showError } from "../messages";
 import type { Session } from "../session";
 import { processesSetting, queueSetting } from "../settings";
-import { type Call, freshSession } from "./call";
+import { type Call, freshSession, sessionOf } from "./call";
 import { pickExperiment } from "./experiment";
 import { offerFirstSteps } from "./first-steps";
 import { askSandbox } from "./set-up";
@@ -26,7 +26,9 @@ export async function start(call: Call): Promise<void> {
 
 /** Resumes a paused run, or starts a new run of the experiment. */
 export async function resume(call: Call): Promise<void> {
-  const session = await freshSession(call);
+  const session = await sessionOf(call);
+  // A live run keeps its config, so the file need not be valid.
+  if (!session.isLive) await freshSession(call);
   await call.experiments.show(session.configPath);
   await vscode.commands.executeCommand("loreley.elites.focus", { preserveFocus: true });
   if (session.phase === "paused") return resumePaused(session);

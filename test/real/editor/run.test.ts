@@ -82,8 +82,15 @@ test("a run in a terminal shows live, is never started twice, and is steered fro
   );
   expect(installedWorkers()).toEqual([]);
 
+  const config = repo.read("loreley.json");
+  repo.write({ "loreley.json": '{ "half an edit' });
+  await window.reload();
+  await eventually(() => window.statusBar()).toMatch(/^Loreley 6\/500 jobs/);
   await window.command("Loreley: Stop Experiment");
   await eventually(() => window.notifications()).toContainEqual(expect.stringContaining("Finishing the running jobs"));
+  await eventually(() => window.statusBar()).toMatch(/^Loreley stopping 6\/500 jobs/);
+  expect(await window.page.getByRole("button", { name: /^(Pause|Resume) Experiment/ }).count()).toBe(0);
+  repo.write({ "loreley.json": config });
   writeFileSync(gate, "");
   expect((await run.exited).code).toBe(0);
   await eventually(() => window.statusBar()).toMatch(/^Loreley 7\/500 jobs/);
@@ -97,6 +104,12 @@ test("a run in a terminal shows live, is never started twice, and is steered fro
   await window.page.getByRole("link", { name: "Stop now" }).click();
   await eventually(installedWorkers).toEqual([]);
   await eventually(() => repo.json("status")).toMatchObject({ state: "stopped" });
+
+  repo.write({ ".git/loreley/default/experiment.db": "Not a database." });
+  await eventually(() => window.tree("Elites")).toContain("Repair Results");
+  await window.row("Elites", /^Repair Results/).click();
+  await eventually(() => window.notifications()).toContainEqual(expect.stringContaining("Repaired."));
+  await eventually(() => window.statusBar()).toMatch(/^Loreley 7\/500 jobs/);
 });
 
 test("of two windows only one writes, and the other takes over once the first has closed", async () => {

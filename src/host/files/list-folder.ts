@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
-import { codeOf } from "../contract";
+import { codeOf } from "../../contract";
 
 /** The names in a folder; none when it does not exist. */
 export function listFolder(dir: string): string[] {

@@ -2,7 +2,7 @@
 // read-only files or paths outside ASCII with it.
 import { chmodSync, lstatSync, readdirSync, rmdirSync, unlinkSync } from "node:fs";
 import { sep } from "node:path";
-import { codeOf } from "../contract";
+import { codeOf } from "../../contract";
 
 /** A process that is just ending, or a virus scanner, can hold a file or add one for a moment. */
 const PASSING_ERRORS = ["EBUSY", "EPERM", "EACCES", "ENOTEMPTY"];
