@@ -6,9 +6,11 @@ import {
   formatMagnitude,
   intervalText,
   shortHash,
+  shownText,
   slowerCasesText,
   VERDICTS,
   verdictTitle,
+  warningsOf,
 } from "../src/present";
 import {
   allScored,
@@ -137,15 +139,31 @@ function gain(objective: PageObjective, change: number, baseline: number, margin
 }
 
 /** A refuted candidate is never the leader, so the verdict is a gain. */
-function verified({ ordinal }: Leader, verdict: VerifyVerdict, comparison: Comparison, first: PageObjective): Answer {
+function verified(
+  { ordinal, verification }: Leader,
+  verdict: VerifyVerdict,
+  comparison: Comparison,
+  first: PageObjective,
+): Answer {
   const job = nameOf(ordinal);
-  const heading = verdictTitle(verdict);
+  const hasWarnings = verification !== null && warningsOf(verification).length > 0;
+  const heading = `${verdictTitle(verdict)}${hasWarnings ? ", with warnings" : ""}`;
+  const shown = verification ? shownText(verification) : "";
   const { baseline, change, low, high } = comparison;
   const range = low === high ? formatDifference(change, baseline) : intervalText(comparison);
-  const interval = `${job} was measured again: ${first.name} changed by ${range}.`;
+  const interval = `${job} was measured again: ${first.name} changed by ${range}${shown && `; ${shown}`}.`;
   // The verdict may rest on another objective, while this one's interval includes zero.
   const proven = asScore(low, first) > 0 && asScore(high, first) > 0;
   const claim = proven ? gain(first, change, baseline) : "another objective is better";
+  if (hasWarnings) {
+    const advice = `${interval} Read the warnings and the patch before you take it.`;
+    return {
+      tone: "hopeful",
+      title: `${heading}: ${claim}`,
+      advice,
+      steps: stepsFor(ordinal, ["diff", "shrink", "branch"]),
+    };
+  }
   return verdict === "improved"
     ? {
         tone: "good",

@@ -9,7 +9,7 @@ import { opencode } from "./command-lines/opencode";
 import { openAiModel } from "./tool-loop/openai-model";
 import { toolLoopAgent } from "./tool-loop/tool-loop";
 
-export function createAgent(config: NamedAgent, askEditorModel: AskModel): Agent {
+export function createAgent(config: NamedAgent, askEditorModel: AskModel, env: NodeJS.ProcessEnv = process.env): Agent {
   switch (config.type) {
     case "codex":
       return commandLineAgent(config, codex);
@@ -22,7 +22,7 @@ export function createAgent(config: NamedAgent, askEditorModel: AskModel): Agent
     case "command":
       return commandAgent(config);
     case "openai":
-      return toolLoopAgent(config, openAiModel(config, process.env));
+      return toolLoopAgent(config, openAiModel(config, env));
     case "vscode":
       return toolLoopAgent(config, askEditorModel);
   }

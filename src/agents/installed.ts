@@ -18,11 +18,11 @@ export function findInstalledAgents(env: NodeJS.ProcessEnv): CommandLineType[] {
 
 /** Throws a `UserError` for what can be seen to be wrong without calling an agent. */
 export function checkAgents(
-  { agents, embedding }: Pick<Config, "agents" | "embedding">,
+  { agents, challenger, embedding }: Pick<Config, "agents" | "challenger" | "embedding">,
   { env, hasEditorModel }: { readonly env: NodeJS.ProcessEnv; readonly hasEditorModel: boolean },
 ): void {
-  for (const [index, agent] of agents.entries()) {
-    atConfigKey(["agents", index], () => {
+  for (const [index, agent] of [...agents, ...(challenger ? [challenger] : [])].entries()) {
+    atConfigKey(index < agents.length ? ["agents", index] : ["challenger"], () => {
       if (agent.type === "vscode") {
         if (!hasEditorModel) throw editorModelMissing();
       } else if (agent.type === "openai") {

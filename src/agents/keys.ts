@@ -29,11 +29,13 @@ const MIN_KEY_LENGTH = 8;
 /** What a database on a developer's machine is given as its password. These too are ordinary words. */
 const PLACEHOLDER = /^(?:password|postgres|postgresql|changeme|changeit|database|localhost|development)$/i;
 
-type KeyHolders = Pick<Config, "agents" | "embedding">;
+type KeyHolders = Pick<Config, "agents" | "embedding"> & Partial<Pick<Config, "challenger">>;
 
 /** The environment variables that are withheld from the evaluator, unless `evaluator.passEnv` names them. */
-export function agentKeyNames({ agents, embedding }: KeyHolders): string[] {
-  const configured = [...agents, embedding].flatMap((user) => (user && "apiKeyEnv" in user && user.apiKeyEnv) || []);
+export function agentKeyNames({ agents, challenger, embedding }: KeyHolders): string[] {
+  const configured = [...agents, challenger, embedding].flatMap(
+    (user) => (user && "apiKeyEnv" in user && user.apiKeyEnv) || [],
+  );
   return [...new Set([...WELL_KNOWN_KEYS, ...configured])];
 }
 

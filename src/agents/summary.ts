@@ -1,5 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
+import type { ConfigPlace } from "../contract";
 import { clip } from "../present";
+import type { Fault } from "./fault";
 
 const MAX_SUBJECT_CHARS = 72;
 const MAX_SUMMARY_CHARS = 4000;
@@ -25,4 +27,13 @@ function undress(line: string): string {
     .replace(/^\*\*(.+?)\*\*/, "$1")
     .replace(/^(summary|subject)(: ?|$)/i, "")
     .replace(/^([`"])([^`"]*)\1$/, "$2");
+}
+
+/** A provider's error may quote the key that it refused. */
+export function cleanFault(fault: Fault, mask: (text: string) => string, place: ConfigPlace): Fault {
+  const clean = (text: string): string => cleanSummary(mask(text));
+  if (fault.kind === "failed") return { ...fault, detail: clean(fault.detail) };
+  return fault.kind === "fatal"
+    ? { ...fault, problem: clean(fault.problem), place }
+    : { ...fault, message: clean(fault.message) };
 }

@@ -1,12 +1,19 @@
 // What crosses a boundary: the config, messages between processes, what is stored, JSON output, and errors.
 
 export { COMMAND_LINE_TYPES, type CommandLineType, type NamedAgent, type Price } from "./config/agents";
-export { type Budget, CONFIG_FILE_NAME, type Config, type EvaluatorConfig, isConfigFileName } from "./config/config";
+export {
+  type Budget,
+  CONFIG_FILE_NAME,
+  type Config,
+  challengerCalls,
+  type EvaluatorConfig,
+  isConfigFileName,
+} from "./config/config";
 export { evaluatorSchema, type MetricRule, type SandboxSettings, sandboxOf } from "./config/evaluator";
-export { identifier } from "./config/fields";
+export { identifier, innerPath } from "./config/fields";
 export type { Start } from "./config/gene-rules";
 export { genesSchema } from "./config/genes";
-export { asJson, commandsHash, identityOf, screenHash, termsOf } from "./config/identity";
+export { asJson, challengeTerms, commandsHash, identityOf, screenHash, termsOf } from "./config/identity";
 export { BENCH_MS, CPU_MS, caseOf, INSTRUCTIONS, PEAK_RSS_MB, WALL_MS } from "./config/metric-names";
 export { checkConfig, locateInConfig, MAX_CONFIG_BYTES, parseConfig } from "./config/parse";
 export {
@@ -106,6 +113,7 @@ export {
   usageSchema,
   verificationSchema,
 } from "./stored/facts";
+export { CHALLENGE_FOLDER, type Gates, PROBE, type Probe, SAME_OUTPUT, type TestTally, WORKLOAD } from "./stored/gates";
 export {
   eliteSchema,
   genomeSchema,

@@ -5,6 +5,7 @@ import type { ScreenRule } from "../search";
 import type { Setback } from "./job";
 import { notebookEntrySchema } from "./notebook";
 import { resultSchema } from "./stored/facts";
+import { gatesSchema, probeSchema } from "./stored/gates";
 import { genomeSchema, hashSchema, metricsSchema, numbersSchema, planSchema } from "./stored/search";
 
 const lease = { ordinal: z.int().min(-1), token: z.string().max(100) };
@@ -104,6 +105,16 @@ const job = z.object({
   /** The root's units and cases, which the job's must match. Null for the baseline. */
   yardstick: yardstick.nullable(),
   shortcuts: shortcuts.nullable(),
+  gates: gatesSchema.optional(),
+  /** Only for a challenge: the base's edits, the probes to try first, and the gain in the first objective. */
+  challenge: z
+    .object({
+      edits: list(z.object({ job: z.number(), base: hashSchema, commit: hashSchema })),
+      stored: list(probeSchema),
+      baseline: z.number(),
+      value: z.number(),
+    })
+    .optional(),
   /** Under noise, the commit to measure beside the job's own. `rivals` are by host, and only for gene values. */
   reference: z.object({ commit: hashSchema, rivals: z.record(z.string(), rivals) }).nullable(),
 });

@@ -10,6 +10,8 @@ export const FAILURE_REASONS = [
   "conflict",
   "agent-failed",
   "check-failed",
+  "output-differs",
+  "suspect",
   "evaluator-failed",
   "timeout",
   "missing-metric",
@@ -87,8 +89,10 @@ export const STAGES = [
   "planning",
   "editing",
   "repairing",
+  "challenging",
   "waiting",
   "check",
+  "comparing",
   "measuring",
 ] as const;
 

@@ -1,5 +1,7 @@
 import type { Check, Facts } from "../search";
 import { UserError } from "./errors";
+import type { AskModel } from "./model-relay";
+import type { Probe, TestTally } from "./stored/gates";
 
 export type VerifyVerdict = "improved" | "trade-off" | "no-difference" | "worse" | "failed";
 
@@ -45,6 +47,8 @@ export interface ProofOptions {
   readonly signal?: AbortSignal | undefined;
   /** `share` is how much of the work is done, from 0 to 1, where that is known. */
   readonly onProgress?: ((message: string, share?: number) => void) | undefined;
+  /** The editor's language models, for a challenger of the type "vscode". */
+  readonly askModel?: AskModel | undefined;
   /** Laid over this process's environment. */
   readonly env?: Readonly<Record<string, string>> | undefined;
 }
@@ -61,6 +65,10 @@ export const VERDICT = "verdict";
 
 export interface CheckFact extends Check {
   readonly verification?: Verification;
+  /** Of the root's tests. */
+  readonly tally?: TestTally | undefined;
+  /** The challenger's programs that it ran. */
+  readonly probe?: Probe | undefined;
 }
 
 export type ExperimentFacts = Facts<CheckFact>;

@@ -61,6 +61,8 @@ export interface EditView {
   readonly title: string;
   readonly commit: string;
   readonly inBest: boolean;
+  /** A challenger's probe has shown that it changes behaviour. */
+  readonly refuted: boolean;
   /** By objective. */
   readonly effects: Readonly<Record<string, Effect>>;
 }

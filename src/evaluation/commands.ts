@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { EvaluatorConfig, Failure, Stage } from "../contract";
+import type { EvaluatorConfig, Failure, Stage, TestTally } from "../contract";
 import { removeTree, type Variables, withEvaluatorLock } from "../host";
 import { formatDuration } from "../present";
 import {
@@ -11,6 +11,7 @@ import {
   type Sandbox,
   withStrictPipes,
 } from "../shell";
+import { tallyTests } from "./gates/test-tally";
 import { plainText, shorten } from "./transcript";
 
 const MAX_DETAIL_CHARS = 1500;
@@ -27,7 +28,9 @@ export interface StepOptions {
   readonly log?: (entry: string) => void;
   readonly onStage?: (stage: Stage) => void;
   /** Sees the output as it comes, unmasked. */
-  readonly onOutput?: ((chunk: Buffer) => void) | undefined;
+  readonly onOutput?: CommandCall["onOutput"];
+  /** LORELEY_INPUT_SEED, in place of the search's. */
+  readonly inputSeed?: number | undefined;
   /** The caller holds the host's evaluator lock exclusively, for several commands in a row. */
   readonly holdsLock?: boolean;
   /** The evaluator is known to be deterministic, so other work on the host cannot disturb it. */
@@ -49,15 +52,18 @@ interface RunOptions {
   readonly adoptBackground?: CommandCall["adoptBackground"];
   /** Beyond this time the candidate has lost, even if `evaluator.timeoutSeconds` allows more. */
   readonly limitMs?: number | undefined;
+  /** A command may have to run again, and its first output then counts for nothing. */
+  readonly onStart?: () => void;
   /** Puts a meter around the command. */
   readonly wrap?: ((command: Command) => Command) | undefined;
 }
 
-type CommandStage = Extract<Stage, "setup" | "check" | "measuring">;
+type CommandStage = Extract<Stage, "setup" | "check" | "comparing" | "measuring">;
 
 const STAGE_NAMES: Record<CommandStage, string> = {
   setup: "The setup",
   check: "The check",
+  comparing: "The command",
   measuring: "The evaluator",
 };
 
@@ -72,8 +78,15 @@ export async function runSetup(
     : null;
 }
 
-export async function runCheck(context: CommandContext, step: StepOptions): Promise<Failure | null> {
-  return context.config.check ? (await runStep("check", context.config.check, context, step)).failure : null;
+export async function runCheck(
+  context: CommandContext,
+  step: StepOptions,
+  onTally?: (tally: TestTally) => void,
+): Promise<Failure | null> {
+  if (!context.config.check) return null;
+  const { result, failure } = await runStep("check", context.config.check, context, step);
+  if (result.droppedBytes === 0) onTally?.(tallyTests(plainText(result.stdout), plainText(result.stderr)));
+  return failure;
 }
 
 /** Runs one of the evaluator's commands, in its turn on this host, and logs it. */
@@ -81,15 +94,17 @@ export async function runStep(
   stage: CommandStage,
   command: string,
   { config, cwd, env, resultFile, mask, sandbox }: CommandContext,
-  { ordinal = -1, signal, log, onStage, onOutput, holdsLock, isExact }: StepOptions,
-  { adoptBackground, wrap, limitMs = Infinity }: RunOptions = {},
+  { ordinal = -1, signal, log, onStage, onOutput, holdsLock, isExact, inputSeed }: StepOptions,
+  { adoptBackground, onStart, wrap, limitMs = Infinity }: RunOptions = {},
 ): Promise<{ result: CommandResult; failure: Failure | null }> {
   const isAlone = config.exclusive === "under-noise" ? !isExact : config.exclusive;
   const mode = stage === "measuring" && isAlone ? "exclusive" : "shared";
   const timeoutMs = Math.min(config.timeoutSeconds * 1000, limitMs);
   const start = (line: Command): Promise<CommandResult> => {
     onStage?.(stage);
-    const variables = { ...env, LORELEY_JOB: `${ordinal}`, LORELEY_RESULT: resultFile };
+    onStart?.();
+    const seed = inputSeed === undefined ? {} : { LORELEY_INPUT_SEED: `${inputSeed}` };
+    const variables = { ...env, ...seed, LORELEY_JOB: `${ordinal}`, LORELEY_RESULT: resultFile };
     return (sandbox?.run ?? runCommand)({
       command: wrap?.(line) ?? line,
       cwd,

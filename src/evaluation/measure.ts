@@ -7,10 +7,12 @@ import { removeTree } from "../host";
 import { combineMeasurements, type Measurement, metricOf } from "../search";
 import { type CommandResult, instructionCounter, type Meter, type ResourceUse, resourceMeter } from "../shell";
 import { type CommandContext, runStep, type StepOptions } from "./commands";
+import { countReports } from "./gates/reports";
 import { explainMissing, refuseFixedTime } from "./readers/advice";
 import type { Yardstick } from "./readers/conform";
 import { type Reading, readMetrics } from "./readers/metrics";
 import { MAX_FILE_BYTES, type Reported } from "./readers/output";
+import { plainText } from "./transcript";
 
 export type Measured =
   | {
@@ -30,6 +32,7 @@ export interface MeasureOptions {
   readonly yardstick?: Yardstick | undefined;
   /** A run that takes longer is ended, as "screened-out". */
   readonly limitMs?: number | undefined;
+  readonly withMemory?: boolean | undefined;
   /** Ends the repeats early. */
   readonly isEnough?: (runs: readonly Measurement[]) => boolean;
 }
@@ -47,6 +50,8 @@ export interface MeasureCall {
   /** Null for the root's first run. */
   readonly yardstick: Yardstick | null;
   readonly limitMs?: number | undefined;
+  /** Takes `peak_rss_mb` too, where this machine can. */
+  readonly withMemory?: boolean | undefined;
 }
 
 /** Takes each metric's median over the runs. The first failure ends them. */
@@ -75,7 +80,7 @@ export async function measureOnce(
   const { command, objectives, wanted, yardstick } = call;
   const usesResources = wanted.includes(CPU_MS) || wanted.includes(PEAK_RSS_MB);
   // Before there is a config, the set-up offers these too.
-  const meter = usesResources || wanted.length === 0 ? resourceMeter() : null;
+  const meter = usesResources || call.withMemory || wanted.length === 0 ? resourceMeter() : null;
   const run = await runMetered(context, step, command, meter instanceof UserError ? null : meter, call.limitMs);
   if ("reason" in run) return run;
   const reading = read(context, call, run.result, builtInMetrics(run.result, run.figures));
@@ -130,7 +135,7 @@ function builtInMetrics({ wallMs }: CommandResult, use: ResourceUse | null): Map
 
 function read(
   { config, cwd, resultFile, mask }: CommandContext,
-  { wanted, yardstick }: MeasureCall,
+  { objectives, wanted, yardstick }: MeasureCall,
   { stdout, stderr }: CommandResult,
   builtIn: ReadonlyMap<string, Reported>,
 ): Reading | Failure {
@@ -139,13 +144,18 @@ function read(
     return { reason: "evaluator-failed", detail: "$LORELEY_RESULT must be a plain file of at most 16 MiB." };
   }
   const rename = (name: string): string => mask(name.replaceAll(cwd, "."));
+  const written = stats ? readFileSync(resultFile) : null;
   const reading = readMetrics(
-    { resultFile: stats ? readFileSync(resultFile) : null, stdout, stderr, builtIn },
+    { resultFile: written, stdout, stderr, builtIn },
     { wanted, rules: config.metrics ?? {}, dir: cwd, yardstick, rename },
   );
   if ("reason" in reading) return reading;
   const { summary } = reading.measurement;
-  return { ...reading, measurement: { ...reading.measurement, summary: summary && mask(summary) } };
+  const texts = [stdout, stderr, written ?? Buffer.alloc(0)].map(plainText);
+  const reports = Object.fromEntries(
+    objectives.map((name) => [name, countReports(name, texts, config.metrics?.[name])]),
+  );
+  return { ...reading, measurement: { ...reading.measurement, summary: summary && mask(summary), reports } };
 }
 
 /** In a run of its own, because valgrind would spoil every time that the command measures. */

@@ -1,8 +1,22 @@
 // What a commit goes through before it is measured. Jobs, `doctor`, `verify` and `shrink` all take this one way.
 
-import type { EvaluatorConfig, Failure } from "../contract";
+import { type EvaluatorConfig, type Failure, type Gates, PROBE, SAME_OUTPUT, type TestTally } from "../contract";
 import type { Checkout } from "./checkout/checkout";
 import type { StepOptions } from "./commands";
+import { findSkippedTests } from "./gates/test-tally";
+
+/** One commit on its way through the stages. Without `gates` it is compared with nothing. */
+interface Passage {
+  readonly checkout: Checkout;
+  readonly commit: string;
+  readonly step: StepOptions;
+  readonly gates: Gates | undefined;
+}
+
+interface StageOutcome {
+  readonly failure: Failure | null;
+  readonly tally?: TestTally | undefined;
+}
 
 /** How often a failing check runs: at first, and once it has been seen to fail by chance. */
 const CHECK_ATTEMPTS = { steady: 2, flaky: 5 };
@@ -14,27 +28,45 @@ export interface PipelineStage {
   readonly name: string;
   /** The user's command that it runs under this config, if any. */
   command(evaluator: EvaluatorConfig): string | undefined;
-  run(checkout: Checkout, commit: string, step: StepOptions): Promise<Failure | null>;
+  run(passage: Passage): Promise<StageOutcome>;
 }
 
 const setUp: PipelineStage = {
   name: "setup",
   command: ({ setup }) => setup,
-  run: (checkout, commit, step) => checkout.moveTo(commit, step),
+  run: async ({ checkout, commit, step }) => ({ failure: await checkout.moveTo(commit, step) }),
 };
 
 const tests: PipelineStage = {
   name: "tests",
   command: ({ check }) => check,
-  run: (checkout, _, step) => checkout.check(step),
+  async run({ checkout, step, gates }) {
+    let tally: TestTally | undefined;
+    const failure = await checkout.check(step, (counted) => {
+      tally = counted;
+    });
+    const detail = findSkippedTests(gates?.usual?.tests, tally);
+    return { failure: failure ?? (detail === null ? null : { reason: "suspect", detail }), tally };
+  },
 };
 
-const STAGES: readonly PipelineStage[] = [setUp, tests];
+function comparing(name: string, which: "users" | "probes", command: PipelineStage["command"]): PipelineStage {
+  const run = async ({ checkout, commit, step, gates }: Passage): Promise<StageOutcome> => ({
+    failure: gates && commit !== gates.root ? await checkout.rootOutputs.compare(gates, step, which) : null,
+  });
+  return { name, command, run };
+}
 
-export interface StageResult {
+const STAGES: readonly PipelineStage[] = [
+  setUp,
+  tests,
+  comparing(SAME_OUTPUT, "users", ({ sameOutput }) => sameOutput),
+  comparing(PROBE, "probes", () => undefined),
+];
+
+export interface StageResult extends StageOutcome {
   readonly name: string;
   readonly command: string | null;
-  readonly failure: Failure | null;
   /** It passed, but not at its first attempt. */
   readonly isFlaky: boolean;
   readonly durationMs: number;
@@ -48,26 +80,37 @@ export interface Prepared {
 }
 
 /** Puts the commit into the checkout and takes it through every stage. */
-export async function prepareCommit(checkout: Checkout, commit: string, step: StepOptions): Promise<Prepared> {
+export async function prepareCommit(
+  checkout: Checkout,
+  commit: string,
+  step: StepOptions,
+  gates?: Gates,
+): Promise<Prepared> {
+  if (gates) await checkout.rootOutputs.learn(gates, step);
   const stages: StageResult[] = [];
   for (const stage of STAGES) {
     const startedMs = performance.now();
-    const first = await stage.run(checkout, commit, step);
-    const isFlaky = first?.reason === "check-failed" && (await passesLater(checkout, commit, step));
-    const failure = isFlaky ? null : first;
+    const first = await stage.run({ checkout, commit, step, gates });
+    const later = first.failure?.reason === "check-failed" ? await passLater({ checkout, commit, step, gates }) : null;
+    const { failure, tally } = later ?? first;
+    const isFlaky = later !== null;
     const command = stage.command(checkout.experiment.config.evaluator) ?? null;
-    stages.push({ name: stage.name, command, failure, isFlaky, durationMs: performance.now() - startedMs });
+    stages.push({ name: stage.name, command, failure, tally, isFlaky, durationMs: performance.now() - startedMs });
     if (failure) return { stages, failure };
   }
   return { stages, failure: null };
 }
 
-async function passesLater(checkout: Checkout, commit: string, step: StepOptions): Promise<boolean> {
+/** The first attempt at which the check exits with 0. */
+async function passLater(passage: Passage): Promise<StageOutcome | null> {
+  const { checkout, commit, step } = passage;
   for (let attempt = 1; attempt < CHECK_ATTEMPTS[withFlakyCheck.has(checkout) ? "flaky" : "steady"]; attempt++) {
     step.log?.("The check may have failed by chance, so it runs again in a clean checkout.");
-    if ((await checkout.moveTo(commit, step)) ?? (await checkout.check(step))) continue;
+    if (await checkout.moveTo(commit, step)) continue;
+    const outcome = await tests.run(passage);
+    if (outcome.failure && outcome.failure.reason !== "suspect") continue;
     withFlakyCheck.add(checkout);
-    return true;
+    return outcome;
   }
-  return false;
+  return null;
 }

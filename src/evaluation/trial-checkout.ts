@@ -1,4 +1,4 @@
-import { type Experiment, type Failure, type ProofOptions, UserError } from "../contract";
+import { type Experiment, type Failure, type Gates, type ProofOptions, UserError } from "../contract";
 import { watchLockWaits } from "../host";
 import { shortHash } from "../present";
 import { judgeMeasurement, type Measurement } from "../search";
@@ -28,13 +28,22 @@ export class CommitFailed extends UserError {
 /** A fresh checkout in which `doctor`, `verify` or `shrink` evaluates commits. A commit that fails throws `CommitFailed`. */
 export interface TrialCheckout {
   /** Takes the commit through the pipeline, so that it can be measured. */
-  prepare(commit: string): Promise<readonly StageResult[]>;
+  prepare(commit: string, gates?: Gates): Promise<readonly StageResult[]>;
   /** Runs `evaluator.check` once, where `prepare` gives a failed one another chance. */
   passesCheck(commit: string): Promise<boolean>;
   /** Throws if the set-up's links lead to these files in the user's own checkout. */
   assertNoLinkBack(files: readonly RootFile[]): void;
   /** The measurement has every objective. Constraints are left to the caller, as one noisy value should not decide. */
-  measure(command?: string, yardstick?: Yardstick): Promise<Measurement>;
+  measure(command?: string, yardstick?: Yardstick, how?: TrialMeasuring): Promise<Measurement>;
+  /** For commands that are not the evaluator's measurement. */
+  readonly inner: Checkout;
+  readonly step: StepOptions;
+}
+
+export interface TrialMeasuring {
+  readonly inputSeed?: number;
+  /** Also takes `peak_rss_mb`, where this machine can. */
+  readonly withMemory?: boolean;
 }
 
 /** `place` tells apart the checkouts that are open at the same time. */
@@ -70,14 +79,19 @@ export function toTrialCheckout(checkout: Checkout, step: StepOptions): TrialChe
       loaded = commit;
       return ((await checkout.moveTo(commit, step)) ?? (await checkout.check(step))) === null;
     },
-    async prepare(commit) {
+    inner: checkout,
+    step,
+    async prepare(commit, gates) {
       loaded = commit;
-      const { stages, failure } = await prepareCommit(checkout, commit, step);
+      const { stages, failure } = await prepareCommit(checkout, commit, step, gates);
       if (failure) throw new CommitFailed(commit, failure, stages.at(-1)?.name);
       return stages;
     },
-    async measure(command, yardstick) {
-      const { measurement, failure } = await checkout.measure(step, { command, yardstick });
+    async measure(command, yardstick, { inputSeed, withMemory } = {}) {
+      const { measurement, failure } = await checkout.measure(
+        { ...step, inputSeed },
+        { command, yardstick, withMemory },
+      );
       if (failure) throw new CommitFailed(loaded, failure);
       const incomplete = judgeMeasurement({ ...search, constraints: [], measures: null }, measurement);
       if (incomplete) throw new CommitFailed(loaded, incomplete);

@@ -8,8 +8,8 @@ export interface KeyUse {
 }
 
 /** The keys that a config's `openai` agents and its embedding endpoint would send, and where to. */
-export function keyUses({ agents, embedding }: Config): KeyUse[] {
-  const uses = [...agents, embedding].flatMap((user) =>
+export function keyUses({ agents, challenger, embedding }: Config): KeyUse[] {
+  const uses = [...agents, challenger, embedding].flatMap((user) =>
     user && "baseUrl" in user ? [{ variable: user.apiKeyEnv, origin: new URL(user.baseUrl).origin }] : [],
   );
   return [...new Map(uses.map((use) => [secretName(use), use])).values()];

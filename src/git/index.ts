@@ -25,5 +25,5 @@ export { changedPaths, findEntry, fromRaw, replaceBlob, toRaw } from "./objects/
 export { replayStep } from "./replay";
 export { findCheckout, findCommit, isAncestor, isInLatestStash, listLocalEdits, type UserCheckout } from "./repository";
 export { requireStarted, resolveRoot } from "./root";
-export { type GitCall, git, gitFields, TooMuchOutput, tryGit } from "./run";
+export { type GitCall, git, gitBytes, gitFields, TooMuchOutput, tryGit } from "./run";
 export { type TrackedFolder, WorkTree } from "./work-tree";

@@ -1,6 +1,7 @@
 // Words and numbers for people. All of it is pure, so the command line, the editor and the dashboard share it.
 
 export { caseRows, slowerCasesText } from "./cases";
+export { resultText, sameOutputText, shownText, warningsOf } from "./checks";
 export { diagnosisText, shareText } from "./diagnosis";
 export {
   clip,

@@ -65,7 +65,12 @@ export function estimateText(estimate: Estimate, name: string, baseline: Metrics
 }
 
 /** What a job did, in a line. */
-export function jobSubject({ subject, measuresAgain }: Pick<JobView, "subject" | "measuresAgain">): string {
+export function jobSubject({
+  subject,
+  measuresAgain,
+  operator,
+}: Pick<JobView, "subject" | "measuresAgain" | "operator">): string {
   if (measuresAgain === null) return subject ?? "";
+  if (operator === "challenge") return `Challenge job ${measuresAgain}`;
   return `Measure ${measuresAgain < 0 ? "the root" : `job ${measuresAgain}`} again`;
 }

@@ -1,5 +1,6 @@
 import type { Comparison, Verification } from "../contract";
 import { caseRows, slowerCasesText } from "./cases";
+import { resultText, shownText } from "./checks";
 import { countOf, formatDifference, formatValue, shortHash } from "./format";
 import { VERDICTS } from "./verdicts";
 
@@ -7,19 +8,22 @@ export function verificationsText(verifications: readonly Verification[]): strin
   const blocks = verifications.map((verification) => {
     const { commit, verdict, objectives, detail } = verification;
     const heading = `${shortHash(commit)}  ${VERDICTS[verdict].label}`;
-    if (verdict === "failed") return `${heading}\n${(detail ?? "").replace(/^/gm, "  ")}`;
+    const checks = (verification.checks ?? []).map(
+      (check) => `  ${check.name}: ${resultText(check)}. ${check.detail.replaceAll("\n", "\n    ")}`,
+    );
+    if (verdict === "failed")
+      return [heading, ...(checks.length > 0 ? checks : [(detail ?? "").replace(/^/gm, "  ")])].join("\n");
+    const title = [`${heading} (${roundsText(verification)})`, shownText(verification)].filter(Boolean).join("; ");
     const line = (name: string, comparison: Comparison): string => {
       const { baseline, value } = comparison;
       const change = `${formatDifference(comparison.change, baseline)} (${intervalText(comparison, verification.method)})`;
       return `  ${name}: ${formatValue(baseline)} -> ${formatValue(value)}, ${change}`;
     };
     return [
-      [`${heading} (${roundsText(verification)})`, slowerCasesText(verification.cases)].filter(Boolean).join(". "),
+      [title, slowerCasesText(verification.cases)].filter(Boolean).join(". "),
       ...Object.entries(objectives).map(([name, comparison]) => line(name, comparison)),
       ...caseRows(verification.cases).map((row) => line(`  case ${row.name}`, row)),
-      ...(verification.checks ?? []).map(
-        ({ name, result, detail }) => `  ${name}: ${result.replace("-", " ")}. ${detail}`,
-      ),
+      ...checks,
     ].join("\n");
   });
   const hasIntervals = verifications.some(({ method }) => method === "signed-rank");

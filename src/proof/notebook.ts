@@ -30,7 +30,7 @@ export class Notebook {
 
   note(
     commit: string,
-    measurement: Measurement & Pick<MeasurementFact, "intervals">,
+    measurement: Measurement & Partial<Pick<MeasurementFact, "intervals" | "inputSeed">>,
     reference: MeasurementFact["reference"],
   ): MeasurementFact {
     const fact = { inputSeed: null, ...measurement, ...this.shared, commit, timeMs: Date.now(), reference };

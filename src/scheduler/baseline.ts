@@ -1,5 +1,5 @@
 import { type Config, identityOf, type Job, type JobResult, type StoredExperiment } from "../contract";
-import { combineMeasurements, deriveSeed, judgeMeasurement, ROOT_ORDINAL } from "../search";
+import { combineMeasurements, deriveSeed, judgeMeasurement, ROOT_ORDINAL, searchInputSeed } from "../search";
 import type { SchedulerParts } from "./parts";
 import { rootError } from "./root-error";
 
@@ -24,6 +24,7 @@ export function baselineJob(config: Config, root: string): Omit<Job, "token"> {
     briefing: null,
     graft: null,
     rounds: BASELINE_ROUNDS,
+    gates: { root, seed: searchInputSeed(config.search.seed), probes: [], usual: null },
     yardstick: null,
     shortcuts: null,
     reference: null,

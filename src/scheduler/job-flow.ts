@@ -1,4 +1,4 @@
-import type { Budget, Ingestion, StoredJob } from "../contract";
+import { type Budget, challengerCalls, type Ingestion, type StoredJob } from "../contract";
 import { at, traitsOf } from "../search";
 import { spendOf } from "../store";
 import type { MachineHealth } from "./health/machine-health";
@@ -107,7 +107,10 @@ export class JobFlow {
     if (this.driver.open.size >= config.maxUnfinishedJobs || jobsLeft <= 0 || onlyAdditions || this.refusal)
       return false;
     const callsLeft = this.callsLeft();
-    const answer = this.driver.planNext({ finishing: callsLeft === 0 || this.isOutOfMoney(), jobsLeft, callsLeft });
+    const calls = challengerCalls(config, this.budget.agentCalls ?? 0);
+    const challenger = config.challenger && { name: config.challenger.name, calls };
+    const finishing = callsLeft === 0 || this.isOutOfMoney();
+    const answer = this.driver.planNext({ finishing, jobsLeft, callsLeft, challenger });
     if (typeof answer === "string") this.refusal = answer;
     return true;
   }

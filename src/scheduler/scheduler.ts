@@ -186,7 +186,10 @@ export class Scheduler {
     if (suspicion) this.log.warn(`Job ${ordinal} looks too good: ${suspicion}`);
     const warnings = result && this.search ? findEvaluatorWarnings(this.search.driver.standings, result) : [];
     for (const warning of warnings) this.log.warn(warning);
-    const { agent } = traitsOf(plan);
+    const { agent, role } = traitsOf(plan);
+    if (role === "challenge" && result?.facts?.checks.some((check) => check.result === "failed")) {
+      this.log.warn(`Job ${ordinal} has refuted a leader. ${result.summary ?? ""}`);
+    }
     if (agent === null) return;
     if (failure?.reason !== "agent-failed" && (result?.usage?.usd ?? null) === null) {
       const problem = `The agent "${agent}" reports no cost and no "price" applies`;

@@ -22,12 +22,12 @@ import {
   type Question,
   rebuildIslands,
   type Scores,
-  type Standings,
   type Strategy,
 } from "../search";
 import {
   acceptedFacts,
   type Change,
+  type ExperimentStandings,
   measuredBy,
   readStandings,
   type State,
@@ -41,7 +41,7 @@ import { toStoredExperiment } from "./baseline";
 export class SearchDriver {
   /** The ordinals that are planned and not yet ingested, lowest first. */
   readonly open = new Set<number>();
-  readonly standings: Standings;
+  readonly standings: ExperimentStandings;
   private readonly state: State;
   private readonly strategy: Strategy;
   /** The revision of the standings that the strategy has taken in. */
@@ -162,7 +162,7 @@ export class SearchDriver {
         detail: `It has the same files as ${twin.job === null ? "the root" : `job ${twin.job}`}.`,
       };
     }
-    if (failure) return failure;
+    if (failure || job.plan.variation.kind === "challenge") return failure;
     const measurement = measuredBy(this.standings, job);
     if (!measurement) throw new RangeError(`Job ${job.ordinal} reported neither a measurement nor a failure`);
     return judgeMeasurement(this.standings.settings, measurement) ?? this.standings.exclusionOf(facts?.candidates[0]);

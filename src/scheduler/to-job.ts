@@ -1,6 +1,6 @@
 import type { Config, Job } from "../contract";
 import { at, deriveSeed, editsAfter, type Plan, type Standings, thinned, traitsOf } from "../search";
-import { candidateOfJob, type State } from "../store";
+import { candidateOfJob, type ExperimentStandings, gatesOf, type State, storedProbes } from "../store";
 import { brief } from "./briefing";
 import { shortcutsFor } from "./shortcuts/shortcuts";
 
@@ -11,7 +11,12 @@ const OUT_OF_REACH_DEVIATIONS = 2;
 const MAX_RIVALS = 32;
 
 /** A planned job with all that a worker must know of the experiment to run it. */
-export function toJob(ordinal: number, config: Config, state: State, standings: Standings): Omit<Job, "token"> {
+export function toJob(
+  ordinal: number,
+  config: Config,
+  state: State,
+  standings: ExperimentStandings,
+): Omit<Job, "token"> {
   const { plan } = at(state.jobs, ordinal);
   const { edits, tuning } = standings.factOf(plan.base);
   const root = standings.of(standings.root.commit)?.measured;
@@ -21,13 +26,32 @@ export function toJob(ordinal: number, config: Config, state: State, standings: 
     root: standings.root.commit,
     plan,
     inherited: { edits, tuning },
-    briefing: traitsOf(plan).agent === null ? null : brief(ordinal, state, standings),
+    briefing: plan.variation.kind === "agent" ? brief(ordinal, state, standings) : null,
+    ...(plan.variation.kind === "challenge" && { challenge: describeChallenge(plan.base, standings) }),
     graft: plan.variation.kind === "graft" ? describeGraft(plan, plan.variation.tuning, state, standings) : null,
     rounds: 1,
+    gates: gatesOf(standings, isAgentsWork(plan, standings) ? state.facts.checks : undefined),
     yardstick: root ? { metrics: root.metrics, units: root.units } : null,
     shortcuts: shortcutsFor(ordinal, plan, config, state, standings),
     reference: standings.isNoisy ? chooseReference(ordinal, plan, standings) : null,
   };
+}
+
+function describeChallenge(commit: string, standings: ExperimentStandings): Job["challenge"] {
+  const { edits } = standings.factOf(commit);
+  const { name } = at(standings.settings.objectives, 0);
+  const valueAt = (some: string): number => standings.estimate(some)?.metrics[name] ?? 0;
+  return {
+    edits: standings.edits.flatMap(({ job, base, commit }) => (edits.includes(job) ? [{ job, base, commit }] : [])),
+    stored: storedProbes(standings, commit),
+    baseline: standings.root.metrics[name] ?? 0,
+    value: valueAt(commit),
+  };
+}
+
+function isAgentsWork(plan: Plan, standings: Standings): boolean {
+  const isTuned = traitsOf(plan).genome !== null || (plan.variation.kind === "graft" && plan.variation.tuning !== null);
+  return standings.settings.agents.length > 0 && !isTuned && standings.factOf(plan.base).tuning === null;
 }
 
 function describeGraft(plan: Plan, tuning: number | null, { jobs }: State, standings: Standings): Job["graft"] {

@@ -42,6 +42,7 @@ export type {
 export { asList, entryOf } from "./genes/values";
 export { hashText } from "./hash";
 export { hypervolume } from "./hypervolume";
+export { freshInputSeed, searchInputSeed } from "./input-seeds";
 export {
   type Constraint,
   type Direction,
@@ -54,6 +55,7 @@ export {
   toScores,
   violation,
 } from "./objectives";
+export { CHALLENGE } from "./operators/challenge";
 export type { OperatorCounts } from "./operators/choice";
 export { traitsOf } from "./operators/traits";
 export { dominates, type Scores } from "./pareto";
@@ -109,6 +111,7 @@ export {
 export { minimize } from "./statistics/delta-debugging";
 export { estimateChange } from "./statistics/paired-change";
 export { type Pair, valuesOf } from "./statistics/pairs";
+export { estimateShift } from "./statistics/signed-rank";
 export { deviationOf, isConstant } from "./statistics/spread";
 export { isClear, isWithin, type Loss, Tolerance } from "./statistics/tolerance";
 export type { Answer, Question, SearchHistory, Strategy } from "./strategy";

@@ -25,6 +25,8 @@ export interface Question {
   /** What the budget still allows, this job included. */
   readonly jobsLeft?: number;
   readonly callsLeft?: number;
+  /** With the most calls that it may make in the whole run. */
+  readonly challenger?: { readonly name: string; readonly calls: number } | null;
 }
 
 export type Answer = Plan | "wait" | "done";

@@ -13,6 +13,8 @@ export type Variation =
   | { readonly kind: "graft"; readonly edits: readonly number[]; readonly tuning: number | null }
   /** Measures the base once more. */
   | { readonly kind: "remeasure" }
+  /** Tries to refute the base: with the stored probes, and with a new one if an agent is named. */
+  | { readonly kind: "challenge"; readonly agent: string | null }
   /** Evaluates a commit as it is. */
   | { readonly kind: "commit"; readonly commit: string };
 

@@ -57,6 +57,12 @@ export function renderConfig(answers: Answers): string {
       : []),
     given("screen", undefined, "node bench.js --quick", "A cheap version of the command. Clear losers stop here."),
     given(
+      "sameOutput",
+      undefined,
+      "node sample.js",
+      "Prints results for inputs drawn from $LORELEY_INPUT_SEED; they must stay the same.",
+    ),
+    given(
       "holdout",
       undefined,
       "node bench.js --other-inputs",

@@ -4,6 +4,7 @@
 export { assertQueueable, assertResumable, assertSameEvaluator, assertSameObjectives } from "./compatibility";
 export { folderDisk, replaceFile } from "./disk";
 export { evolutionBudget } from "./evolution-budget";
+export { gatesOf, storedProbes } from "./gates";
 export { candidateOfJob, type ExperimentStandings, measuredBy, readStandings, toHistory, toOutcome } from "./history";
 export { type HeldJournal, holdArmsJournal, lockExperiment, withStore } from "./holding";
 export { followWithCopy } from "./home/copy";

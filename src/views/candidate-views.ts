@@ -126,6 +126,7 @@ export function editViews(standings: Standings): EditView[] {
   return measured
     .sort((a, b) => a.job - b.job)
     .map(({ job, title, commit }) => {
-      return { job, title, commit, inBest: held.includes(job), effects: effectsOf(standings, job) };
+      const refuted = standings.refutationOf(commit)?.edit === job;
+      return { job, title, commit, inBest: held.includes(job), refuted, effects: effectsOf(standings, job) };
     });
 }

@@ -5,6 +5,7 @@ import { withEvaluatorLock } from "../host";
 import { ROOT_ORDINAL } from "../search";
 import { type Committed, commitCandidate, type Proposal } from "./candidate";
 import { measureJob } from "./measure";
+import { findSuspicion } from "./suspicion";
 import type { Workbench } from "./workbench";
 
 /** A job's line to the scheduler. */
@@ -49,23 +50,24 @@ export async function tryCandidate(run: JobRun, committed: Committed): Promise<E
   return { candidates: [candidate], ...(await evaluate(run, commit)) };
 }
 
-export async function evaluate(
-  { bench: { checkout, experiment }, job, step }: JobRun,
-  commit: string,
-): Promise<Ending> {
-  const { config } = experiment;
-  const { stages, failure } = await prepareCommit(checkout, commit, step);
+export async function evaluate({ bench, job, step }: JobRun, commit: string): Promise<Ending> {
+  const { checkout } = bench;
+  const { config } = bench.experiment;
+  const { stages, failure } = await prepareCommit(checkout, commit, step, job.gates);
   const checks = stages.flatMap((stage) => toCheck(stage, commit, job.ordinal === ROOT_ORDINAL ? null : job.ordinal));
   if (failure) return { commit, checks, failure };
 
-  const measure = (options: StepOptions): ReturnType<typeof measureJob> =>
-    measureJob(config, job, commit, {
+  const measure = async (options: StepOptions): ReturnType<typeof measureJob> => {
+    const measured = await measureJob(config, job, commit, {
       host: hostname(),
       now: Date.now,
       measure: (how) => checkout.measure(options, how),
       switchTo: async (reference) => (await prepareCommit(checkout, reference, options)).failure,
       log: step.log,
     });
+    const suspicion = measured.failure ? null : await findSuspicion({ bench, job }, measured.measurements, options);
+    return suspicion ? { measurements: [], failure: suspicion } : measured;
+  };
   if (!job.reference || !config.evaluator.exclusive) return { commit, checks, ...(await measure(step)) };
   // No other job's commands may come between the two sides of a comparison.
   const request = { mode: "exclusive", signal: step.signal, onWait: () => step.onStage?.("waiting") } as const;
@@ -73,7 +75,11 @@ export async function evaluate(
 }
 
 /** The job's failure holds the detail. */
-function toCheck({ name, command, failure, isFlaky }: StageResult, commit: string, job: number | null): CheckFact[] {
+function toCheck(
+  { name, command, failure, isFlaky, tally }: StageResult,
+  commit: string,
+  job: number | null,
+): CheckFact[] {
   if (command === null) return [];
   return [
     {
@@ -84,6 +90,7 @@ function toCheck({ name, command, failure, isFlaky }: StageResult, commit: strin
       ran: command,
       job,
       timeMs: Date.now(),
+      ...(job === null && { tally }),
     },
   ];
 }

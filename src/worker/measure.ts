@@ -10,6 +10,7 @@ import {
   ROOT_ORDINAL,
   type Scores,
   type SearchSettings,
+  searchInputSeed,
   toScores,
 } from "../search";
 import type { JobMeasured, Measurer } from "./measurer";
@@ -56,7 +57,7 @@ async function measureInFull(config: Config, job: Job, commit: string, measurer:
     purpose: "search" as const,
     job: job.ordinal === ROOT_ORDINAL ? null : job.ordinal,
     host,
-    inputSeed: null,
+    inputSeed: searchInputSeed(config.search.seed),
     commands: commandsHash(identityOf(config)),
     reference,
   };

@@ -17,6 +17,7 @@ const MAKERS: { readonly [Kind in Variation["kind"]]: Maker<Kind> } = {
   genes: async (run, { genome }) => tryProposal(run, await proposeGenes(run.bench, run.job, genome)),
   graft: runGraft,
   remeasure: (run) => evaluate(run, run.job.plan.base),
+  challenge: async (run, variation) => (await import("./makers/challenge")).runChallengeJob(run, variation),
   // Loaded late, since every process that a worker starts costs more as the worker grows.
   agent: async (run, variation) => (await import("./makers/agent")).runAgent(run, variation),
 };

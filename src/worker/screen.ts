@@ -73,7 +73,7 @@ class Screening {
       job: job.ordinal === ROOT_ORDINAL ? null : job.ordinal,
       timeMs: measurer.now(),
       host: measurer.host,
-      inputSeed: null,
+      inputSeed: job.gates?.seed ?? null,
       commands: screenHash(config),
       reference: null,
     };

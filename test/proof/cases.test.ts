@@ -25,7 +25,7 @@ test("a case that the mean hides is named beside the verdict, in the root's unit
   await repo.json("run");
   const commit = sideCommit(repo, { "times.sh": 'echo "METRIC bench_ms.parse=$((10 + N)) bench_ms.print=2.7ms"' });
   const { stdout } = await repo.loreley("verify", commit);
-  expect(stdout).toContain("verified gain (10 rounds). 1 of 2 cases is clearly slower: print +200%.");
+  expect(stdout).toMatch(/verified gain \(10 rounds\).*\. 1 of 2 cases is clearly slower: print \+200%\./);
   expect(stdout).toMatch(/case parse: \S+ -> \S+, -[\d.]+% \(-[\d.]+% to -[\d.]+%\)/);
   expect(stdout).toContain("cases: warning.");
   const report = (await repo.loreley("report", commit)).stdout;

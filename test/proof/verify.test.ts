@@ -21,6 +21,12 @@ test("a deterministic evaluator gives exact verdicts, and a broken check or cons
       checks: [
         { name: "tests", result: "passed" },
         { name: "constraints", result: "passed" },
+        { name: "same-output", result: "not-run" },
+        { name: "fresh-inputs", result: "not-run" },
+        { name: "metric-source", result: "passed" },
+        { name: "memory" },
+        { name: "diff", result: "passed" },
+        { name: "probe", result: "not-run" },
       ],
       objectives: { speed: { baseline: 100, value: 110, change: 10, low: 10, high: 10 } },
     },
@@ -129,5 +135,7 @@ test("a candidate that has given another value before is not called exact", asyn
   const commit = sideCommit(repo, code(110, 10, "# LUCKY"));
   await repo.json("add", commit);
   const { stdout } = await repo.loreley("verify", commit);
-  expect(stdout).toContain("verified gain (10 rounds)\n  speed: 100 -> 110, +10.0% (no spread seen)");
+  expect(stdout).toContain(
+    "verified gain (10 rounds); behaviour checked by your tests alone; measured on the search's own inputs\n  speed: 100 -> 110, +10.0% (no spread seen)",
+  );
 });

@@ -65,10 +65,13 @@ export function makeRepository(files, config?, { folder = "repo", initArgs = [] 
   return repo;
 }
 
-/** `npm test` must pass without bubblewrap. For the sandbox, or its default, a config has the key, if only as undefined. */
+/**
+ * `npm test` must pass without bubblewrap, and a scripted model knows no challenge. For the sandbox, a challenger or
+ * their defaults, a config has the key, if only as undefined.
+ */
 export function unconfined(config) {
   if (!config.agents?.length || !config.evaluator) return config;
-  return { ...config, evaluator: { sandbox: false, ...config.evaluator } };
+  return { challenger: false, ...config, evaluator: { sandbox: false, ...config.evaluator } };
 }
 
 /** Like `makeRepository`, for a folder that is still empty. */

@@ -8,6 +8,7 @@ import {
   intervalText,
   jobSubject,
   marginOf,
+  resultText,
   shortHash,
   VERDICTS,
 } from "../../src/present";
@@ -51,6 +52,7 @@ export function detailPanel(): Panel {
       ...part("As this job measured it", job && measuredPair(model, job)),
       ...part("Measured again", verification(detail)),
       ...part("Case by case", cases(detail)),
+      ...part("Checks", checks(detail)),
       ...part("Edits", job && editsOf(model, job)),
       ...part("Summary", prose(job?.summary)),
       ...part("Evaluator", prose(job?.evaluatorSummary)),
@@ -182,6 +184,22 @@ function cases({ verification }: Detail): HTMLElement | null {
     intervalText(row, verification?.method),
   ]);
   return rows.length > 0 ? table("Cases", ["Case", "Time", "Interval"], rows) : null;
+}
+
+function checks(detail: Detail): HTMLElement | null {
+  const items = (detail.verification?.checks ?? []).map((check) => {
+    const [first = "", ...quoted] = check.detail.split("\n");
+    return el(
+      "li",
+      {},
+      el("span", { class: `tag check-${check.result}` }, resultText(check)),
+      " ",
+      el("strong", {}, check.name),
+      el("div", { class: "muted" }, first),
+      quoted.length > 0 && el("pre", { class: "quoted" }, quoted.join("\n")),
+    );
+  });
+  return items.length > 0 ? el("ul", { class: "checks" }, ...items) : null;
 }
 
 function genes(values: Genes, parent: Genes | null): HTMLElement | null {

@@ -25,7 +25,7 @@ export function editsPanel(): Panel {
     const columns = objectives.map((objective) => effectColumn(edits, objective));
     const rows = inOrder(edits, objectives).map((edit) => [
       title(edit, edit.job === selected),
-      el("span", { class: edit.inBest ? "" : "muted" }, edit.inBest ? "yes" : "no"),
+      el("span", { class: edit.inBest ? "" : "muted" }, edit.inBest ? "yes" : edit.refuted ? "refuted" : "no"),
       ...columns.map((column) => column(edit)),
     ]);
     const headings = objectives.map(

@@ -73,6 +73,9 @@ function measuring({ search, evaluator }: Config): string {
       ...(max === undefined ? [] : [`- Constraint: ${name} must be at most ${max}`]),
     ]),
     ...(evaluator.check ? [`- This check must pass: ${evaluator.check}`] : []),
+    ...(evaluator.sameOutput
+      ? [`- This must print what it did before, for any $LORELEY_INPUT_SEED: ${evaluator.sameOutput}`]
+      : []),
     `- The metrics come from: ${evaluator.command ?? "the records of a live system, by the tuned values alone"}`,
   ].join("\n");
 }

@@ -9,6 +9,8 @@ import type { ConfigFile, EmbeddingConfig } from "./schema";
 
 export const CONFIG_FILE_NAME = "loreley.json";
 
+const CHALLENGER_SHARE = 1 / 8;
+
 export interface Budget {
   readonly jobs: number;
   /** Null without agents. */
@@ -28,6 +30,7 @@ export interface Config {
   readonly startFrom: readonly Start[];
   readonly evaluator: EvaluatorConfig;
   readonly agents: readonly NamedAgent[];
+  readonly challenger: NamedAgent | null;
   readonly embedding: EmbeddingConfig | null;
   readonly editable: readonly string[];
   readonly protected: readonly string[];
@@ -74,6 +77,7 @@ export function resolveConfig(file: ConfigFile, defaultName: string): Config {
       exclusive: file.evaluator.exclusive ?? (file.objectives.some(({ name }) => isTime(name)) || "under-noise"),
     },
     agents,
+    challenger: chooseChallenger(file, agents),
     embedding: file.behavior.embedding ?? null,
     editable: file.editable,
     protected: file.protected,
@@ -87,4 +91,16 @@ export function resolveConfig(file: ConfigFile, defaultName: string): Config {
       usd: file.budget.usd ?? null,
     },
   };
+}
+
+/** A `command` agent was written to edit, and cannot be assumed to know another task. */
+function chooseChallenger({ challenger }: ConfigFile, agents: readonly NamedAgent[]): NamedAgent | null {
+  if (challenger === undefined) return agents.find(({ type }) => type !== "command") ?? null;
+  return challenger === false ? null : { ...challenger, name: challenger.name ?? "challenger" };
+}
+
+/** The challenger's share of a run's calls. One that the config names gets at least one. */
+export function challengerCalls({ agents, challenger }: Config, agentCalls: number): number {
+  const isNamed = !agents.some(({ name }) => name === challenger?.name);
+  return Math.max(Math.floor(agentCalls * CHALLENGER_SHARE), Number(isNamed));
 }

@@ -32,6 +32,7 @@ export interface EvaluatorSection {
   readonly records?: RecordsConfig | undefined;
   readonly screen?: string | undefined;
   readonly holdout?: string | undefined;
+  readonly sameOutput?: string | undefined;
   readonly timeoutSeconds: number;
   readonly repeats: number;
   readonly exclusive?: boolean | undefined;
@@ -112,6 +113,9 @@ export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
       .optional()
       .describe('A cheap version of "command" that reports the same objectives. Clear losers stop here.'),
     holdout: text.optional().describe("Measures on other inputs. Only verify runs it."),
+    sameOutput: text
+      .optional()
+      .describe("Prints results for inputs drawn from $LORELEY_INPUT_SEED. A candidate must print what the root does."),
     sandbox: z
       .union([z.boolean(), sandbox])
       .optional()

@@ -19,8 +19,18 @@ export function identityOf({ evaluator, embedding }: Config): Terms {
 /** What decides a verdict. Records do not: an experiment that is scored from them is verified by its holdout alone. */
 export function termsOf(config: Config): Terms {
   const { objectives, constraints } = config.search;
-  const rest = { objectives, constraints, "evaluator.holdout": config.evaluator.holdout };
-  return { ...identityOf(config), ...asJson(rest) };
+  const rest = {
+    objectives,
+    constraints,
+    "evaluator.holdout": config.evaluator.holdout,
+    "evaluator.sameOutput": config.evaluator.sameOutput,
+  };
+  return { ...identityOf(config), ...asJson(rest), ...challengeTerms(config) };
+}
+
+/** What a challenger has found counts until the user turns it off. */
+export function challengeTerms({ challenger }: Config): Terms {
+  return asJson({ challenger: challenger && true });
 }
 
 /** A short name for an identity, which every measurement carries. `command` is one that ran in place of the usual. */

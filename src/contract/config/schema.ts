@@ -27,6 +27,7 @@ export interface ConfigFile {
   readonly rules: readonly string[];
   readonly startFrom: readonly Start[];
   readonly agents: readonly AgentConfig[];
+  readonly challenger?: AgentConfig | false | undefined;
   readonly plan: boolean;
   readonly editable: readonly string[];
   readonly protected: readonly string[];
@@ -128,6 +129,10 @@ export const configSchema: z.ZodType<ConfigFile> = z
       .default([])
       .describe("What to try first: values by file and key, or the name of an earlier experiment, for its best."),
     agents: z.array(agentSchema).max(32).default([]).describe("The coding agents that edit the repository."),
+    challenger: z
+      .union([z.literal(false), agentSchema])
+      .optional()
+      .describe('The agent that tries to refute each leader, or false. Default: the first agent that is no "command".'),
     plan: z.boolean().default(false).describe("Run a read-only planning pass before each agent's edit."),
     editable: z.array(innerPath).min(1).default(["**"]).describe("Globs of what agents may change."),
     protected: z.array(innerPath).default([]).describe('Globs of what agents may not change. Wins over "editable".'),

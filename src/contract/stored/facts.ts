@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { CandidateFact, EditFact, MeasurementFact } from "../../search";
 import { FAILURE_REASONS, type Failure, type JobResult, type Usage } from "../job";
 import type { CheckFact, ExperimentFacts, Verification } from "../verification";
+import { probeSchema, tallySchema } from "./gates";
 import { genomeSchema, hashSchema, metricsSchema, numbersSchema } from "./search";
 
 const [number, text] = [z.number(), z.string()];
@@ -46,6 +47,7 @@ const measurement: z.ZodType<MeasurementFact> = z.strictObject({
   nonFinite: z.array(text),
   directions: z.record(text, z.enum(["max", "min"])),
   units: z.record(text, text),
+  reports: z.record(text, number).optional(),
   evidence: z.strictObject({ hasRun: z.boolean(), error: number }).optional(),
   summary: text.nullable(),
 });
@@ -81,6 +83,8 @@ const check: z.ZodType<CheckFact> = z.strictObject({
   edit: number.optional(),
   clash: z.strictObject({ edit: number, needs: numbersSchema, excludes: numbersSchema }).optional(),
   verification: verificationSchema.optional(),
+  tally: tallySchema.optional(),
+  probe: probeSchema.optional(),
 });
 
 /** By the name of the table that holds them. */

@@ -81,6 +81,7 @@ export const planSchema: z.ZodType<Plan> = z.strictObject({
     z.strictObject({ kind: z.literal("agent"), agent: text, idea: number.nullable() }),
     z.strictObject({ kind: z.literal("graft"), edits: numbersSchema, tuning: number.nullable() }),
     z.strictObject({ kind: z.literal("remeasure") }),
+    z.strictObject({ kind: z.literal("challenge"), agent: text.nullable() }),
     z.strictObject({ kind: z.literal("commit"), commit: hashSchema }),
   ]),
   reference: hashSchema.optional(),

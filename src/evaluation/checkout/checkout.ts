@@ -1,13 +1,15 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { codeOf, type Experiment, type Failure, sandboxOf, UserError } from "../../contract";
+import { codeOf, type Experiment, type Failure, sandboxOf, type TestTally, UserError } from "../../contract";
 import { TreeGenes } from "../../gene-files";
 import { type GitObjects, readCommit, type TrackedFolder, WorkTree } from "../../git";
 import { createScratchDir, type ScratchDir, tidyEvaluatorLock, type Variables } from "../../host";
 import { measureFromRecords } from "../../records";
-import type { Measurement } from "../../search";
+import { type Measurement, searchInputSeed } from "../../search";
 import { Sandbox } from "../../shell";
 import { type CommandContext, runCheck, runSetup, type StepOptions } from "../commands";
+import { RootOutputs } from "../gates/same-output";
+import { type Sample, type SampleCall, takeSample } from "../gates/sample";
 import { type Measured, type MeasureOptions, measureOnce, repeatRuns } from "../measure";
 import { secretMask, withheldVariables } from "../secrets";
 import { assertSameCopies, copyFromWorkspace, fingerprintCopies } from "./copy";
@@ -32,6 +34,7 @@ export class Checkout {
   readonly objects: GitObjects;
   /** Replaces the values of keys by their names. */
   readonly mask: (text: string) => string;
+  readonly rootOutputs: RootOutputs = new RootOutputs(this);
 
   private readonly untracked: UntrackedFiles;
   private tracked: TrackedFolder | null = null;
@@ -132,8 +135,13 @@ export class Checkout {
   }
 
   /** Null when `evaluator.check` passes, or there is none. */
-  check(step: StepOptions = {}): Promise<Failure | null> {
-    return runCheck(this.commandContext(), step);
+  check(step: StepOptions = {}, onTally?: (tally: TestTally) => void): Promise<Failure | null> {
+    return runCheck(this.commandContext(), step, onTally);
+  }
+
+  /** What a command prints here, for comparing with another commit. */
+  sample(call: SampleCall, step: StepOptions = {}): Promise<Sample> {
+    return takeSample(this.commandContext(), step, call, this.scratch.path);
   }
 
   /** By default, the medians of `evaluator.repeats` runs of `evaluator.command`, or what the records say. */
@@ -146,7 +154,14 @@ export class Checkout {
       const { objectives, constraints, measures } = search;
       const names = (named: readonly { name: string }[]): string[] => named.map(({ name }) => name);
       const wanted = names(options.isScreen ? objectives : [...objectives, ...constraints, ...(measures ?? [])]);
-      const call = { command, objectives: names(objectives), wanted, yardstick, limitMs };
+      const call = {
+        command,
+        objectives: names(objectives),
+        wanted,
+        yardstick,
+        limitMs,
+        withMemory: options.withMemory,
+      };
       const runOnce = (first?: Measurement) =>
         measureOnce(this.commandContext(), step, { ...call, yardstick: yardstick ?? first ?? null });
       return repeatRuns(runOnce, repeats, options.isEnough);
@@ -207,6 +222,7 @@ export class Checkout {
     const env = {
       ...this.variables,
       LORELEY_COMMIT: this.tracked?.repository?.commit,
+      LORELEY_INPUT_SEED: `${searchInputSeed(config.search.seed)}`,
       LORELEY_WORKER: `${this.options.worker ?? 0}`,
       LORELEY_WORKSPACE: workspace.dir,
     };

@@ -76,13 +76,16 @@ export async function findRoles({ config, workspace }: Experiment, root: string)
     return [...given, ...scripts.flatMap(([name, script]) => (words.includes(name) ? String(script) : []))];
   };
   const measuring = await withScripts([evaluator.command, evaluator.screen, evaluator.holdout]);
-  const others = await withScripts([evaluator.setup, evaluator.check]);
+  const others = await withScripts([evaluator.setup, evaluator.check, evaluator.sameOutput]);
   const lines = [...measuring, ...others];
   const started = new Set(lines.flatMap(programsOf));
   const wrappers = [...started].filter((path) => JUDGING_PROGRAM.test(path) && path.endsWith(".sh"));
   const words = lines.flatMap(wordsOf);
   const named = new Set([
     ...manifestsOf(words),
+    ...(await withScripts([evaluator.sameOutput]))
+      .flatMap((line) => programsOf(line).slice(-1))
+      .filter((path) => !measuring.some((line) => programsOf(line).includes(path))),
     ...[...started, ...words.filter((word) => SOURCE_FILE.test(word))].filter((path) => JUDGING_PROGRAM.test(path)),
     ...(await Promise.all(wrappers.map(read))).flatMap(programsOf).filter((path) => JUDGING_PROGRAM.test(path)),
   ]);

@@ -1,14 +1,12 @@
 // An evaluator that measures the main checkout or an installed copy gives every candidate the root's score. To find
 // out, the code is broken in a scratch checkout: the measuring command must then fail, or its objectives move.
 import { type Experiment, type Noise, UserError } from "../../contract";
-import { editTree, GitObjects, readCommit, writeCommit } from "../../git";
 import { deviationOf, type Measurement, median, metricOf, type SearchSettings } from "../../search";
+import { commitBroken, commitWithout } from "../gates/altered-commits";
 import { CommitFailed, type TrialCheckout } from "../trial-checkout";
 import { isOnlyTimed } from "./judges";
 import { nameFiles, type RootFile } from "./root-files";
 
-/** A syntax error in about every language and data format. */
-const RUBBISH = ")(][ \"' broken on purpose by loreley\n";
 /** The noise is estimated from few rounds, so only a value far outside it counts, and only when it recurs. */
 const NOTICED_DEVIATIONS = 4;
 const NOISY_ROUNDS = 3;
@@ -80,7 +78,14 @@ async function reactionOf(sabotage: Sabotage, checkout: TrialCheckout, files: re
   let isCheckFailing = false;
   // An evaluator may count files without reading them.
   for (const damage of ["overwrite", "remove"] as const) {
-    const failedStage = await stageThatFails(checkout, await commitBroken(sabotage, files, damage));
+    const failedStage = await stageThatFails(
+      checkout,
+      await (damage === "remove" ? commitWithout : commitBroken)(
+        sabotage.experiment.workspace.top,
+        sabotage.root,
+        files,
+      ),
+    );
     // The check may test the worktree while the command measures something else, so its failure is not enough.
     const reaction = failedStage === "setup" ? "noticed" : await measureBroken(sabotage, checkout);
     if (reaction !== "ignored") return reaction;
@@ -121,23 +126,5 @@ async function stageThatFails(checkout: TrialCheckout, commit: string): Promise<
   } catch (error) {
     if (error instanceof CommitFailed) return error.stage;
     throw error;
-  }
-}
-
-/** No ref points at the commit, so git collects it in time. */
-async function commitBroken(
-  { experiment: { workspace }, root }: Sabotage,
-  files: readonly RootFile[],
-  damage: "overwrite" | "remove",
-): Promise<string> {
-  const objects = new GitObjects(workspace.top);
-  try {
-    const [{ seconds }, id] = await Promise.all([readCommit(objects, root), objects.write("blob", RUBBISH)]);
-    const change =
-      damage === "remove" ? { removed: files, added: [] } : { added: files.map((file) => ({ ...file, id })) };
-    const tree = await editTree(workspace.top, root, change);
-    return await writeCommit(objects, { tree, parents: [root], seconds, message: "Break the code on purpose" });
-  } finally {
-    await objects.close();
   }
 }

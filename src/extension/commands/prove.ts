@@ -7,15 +7,18 @@ import {
   changesText,
   countOf,
   diagnosisText,
+  shownText,
   shrunkText,
   slowerCasesText,
   unfinishedText,
   VERDICTS,
   verificationsText,
+  warningsOf,
 } from "../../present";
 import { describeChanges, nameOf } from "../describe";
 import { textUri } from "../documents";
 import { storedKeys } from "../keys";
+import { askEditorModel } from "../language-model";
 import { type Actions, commandButtons, notify, withProgress } from "../messages";
 import type { Session } from "../session";
 import { processesSetting } from "../settings";
@@ -102,7 +105,8 @@ function announceVerdict(results: Results, verifications: readonly Verification[
   const { commit, verdict, detail } = shown;
   const ordinal = ordinalOf(results, commit);
   const count = verifications.length > 1 ? `${gains.length} of ${verifications.length} candidates gain. ` : "";
-  const evidence = detail?.slice(0, 300) ?? `${changesText(shown)}. ${slowerCasesText(shown.cases)}`.trim();
+  const evidence =
+    detail?.slice(0, 300) ?? `${changesText(shown)}; ${shownText(shown)}. ${slowerCasesText(shown.cases)}`.trim();
   const second: Record<string, string> =
     ordinal === null ? { "Write Report": "loreley.report" } : { Shrink: "loreley.shrink" };
   const target = { experiment: results.session.configPath, commit };
@@ -110,7 +114,7 @@ function announceVerdict(results: Results, verifications: readonly Verification[
   const next: Actions =
     gains.length > 0 ? commandButtons({ ...second, "Create Branch": "loreley.branch" }, target) : successor.actions;
   notify(
-    gains.length > 0 ? "info" : "warning",
+    gains.length > 0 && warningsOf(shown).length === 0 ? "info" : "warning",
     `${count}${nameOf({ commit, ordinal })}, ${VERDICTS[verdict].label}: ${evidence} ${successor.text}`.trim(),
     { ...next, Details: () => showText("verify.txt", verificationsText(verifications)) },
   );
@@ -136,7 +140,7 @@ async function prove<T>(
   work: (options: ProofOptions) => Promise<T>,
 ): Promise<T> {
   const env = await storedKeys(context.secrets, session.loaded().config);
-  return withProgress(title, (signal, onProgress) => work({ signal, onProgress, env }));
+  return withProgress(title, (signal, onProgress) => work({ signal, onProgress, env, askModel: askEditorModel }));
 }
 
 async function showText(name: string, text: string): Promise<void> {

@@ -70,7 +70,7 @@ export async function hostRun(
   session.setRun("starting");
   try {
     await hideOldErrors();
-    await requestModelConsent(config.agents);
+    await requestModelConsent([...config.agents, ...(config.challenger ? [config.challenger] : [])]);
     const env = await storedKeys(context.secrets, config);
     const packageDir = context.extensionPath;
     const [processes, queue] = [processesSetting(session.configPath), queueSetting()];

@@ -20,7 +20,10 @@ export function editRows(shown: SidebarSource): Row[] {
   return edits.length > 0 ? [group] : [];
 }
 
-function editRow({ experiment, status }: SidebarSource, { job, commit, title, inBest, effects }: EditView): Row {
+function editRow(
+  { experiment, status }: SidebarSource,
+  { job, commit, title, inBest, refuted, effects }: EditView,
+): Row {
   const byObjective = Object.entries(effects).map(([name, effect]) => ({
     name,
     effect,
@@ -33,7 +36,7 @@ function editRow({ experiment, status }: SidebarSource, { job, commit, title, in
   return {
     id: `edits/${job}`,
     label: changes.join(" · "),
-    description: `#${job} ${title}${inBest ? "" : " · left out"}`,
+    description: `#${job} ${title}${inBest ? "" : refuted ? " · refuted" : " · left out"}`,
     icon: inBest ? ["check", "testing.iconPassed"] : ["dash", "descriptionForeground"],
     kinds: ["commit", "job"],
     command: "loreley.diffParent",

@@ -14,7 +14,9 @@ import {
   estimateOf,
   formatValue,
   refutationText,
+  resultText,
   shortHash,
+  shownText,
   slowerCasesText,
   VERDICTS,
   verdictTitle,
@@ -247,8 +249,16 @@ export function candidateTooltip({ status, watch }: SidebarSource, ordinal: numb
 function verdictText(verification: Verification | null): string {
   if (!verification) return "Not verified yet.";
   const evidence =
-    verification.detail ?? [changesText(verification), slowerCasesText(verification.cases)].filter(Boolean).join(". ");
-  return `**${verdictTitle(verification.verdict)}:** ${markdownText(evidence)}`;
+    verification.detail ??
+    [changesText(verification), shownText(verification), slowerCasesText(verification.cases)]
+      .filter(Boolean)
+      .join("; ");
+  const checks = (verification.checks ?? []).map((check) =>
+    check.result === "warning"
+      ? `- ${check.name}: **warning.** ${markdownText(check.detail, 300)}`
+      : `- ${check.name}: ${resultText(check)}`,
+  );
+  return [`**${verdictTitle(verification.verdict)}:** ${markdownText(evidence)}`, ...checks].join("\n");
 }
 
 function cellId({ island, cell }: Pick<EliteView, "island" | "cell">): string {

@@ -15,8 +15,10 @@ const STAGES: Record<Stage, string> = {
   planning: "planning",
   editing: "editing",
   repairing: "repairing",
+  challenging: "challenging",
   waiting: "waiting to measure",
   check: "checking",
+  comparing: "comparing output",
   measuring: "measuring",
 };
 
@@ -99,7 +101,9 @@ function finishedRow(shown: SidebarSource, job: JobView): Row {
       description:
         job.measuresAgain === null
           ? describeChanges(shown.status, estimateOf(job))
-          : `measured ${job.measuresAgain === ROOT_ORDINAL ? "the root" : `#${job.measuresAgain}`} again`,
+          : job.operator === "challenge"
+            ? `challenged #${job.measuresAgain}`
+            : `measured ${job.measuresAgain === ROOT_ORDINAL ? "the root" : `#${job.measuresAgain}`} again`,
       icon: job.improved ? ["arrow-up", "testing.iconPassed"] : ["check"],
       kinds: ["candidate", "job"],
       tooltip: () => candidateTooltip(shown, job.measuresAgain ?? ordinal),

@@ -5,8 +5,11 @@ import { createBundle, MAX_BUNDLE_BYTES } from "../../git";
 import { traitsOf } from "../../search";
 
 /** All that a worker must hold to run the job. */
-export function commitsOf({ plan, graft, briefing, reference }: Job): string[] {
-  const ofEdits = (graft?.known ?? briefing?.shown ?? []).flatMap(({ base, commit }) => [base, commit]);
+export function commitsOf({ plan, graft, briefing, challenge, reference }: Job): string[] {
+  const ofEdits = (graft?.known ?? briefing?.shown ?? challenge?.edits ?? []).flatMap(({ base, commit }) => [
+    base,
+    commit,
+  ]);
   return [...new Set([...traitsOf(plan).commits, ...ofEdits, ...(reference ? [reference.commit] : [])])];
 }
 

@@ -2,7 +2,7 @@ import { type ProofOptions, ProofStopped, type Shrunk, UserError } from "../../c
 import { withSameCopies, withTrialCheckout } from "../../evaluation";
 import { GitObjects } from "../../git";
 import { countOf, shortHash } from "../../present";
-import type { ExperimentStandings } from "../../store";
+import { type ExperimentStandings, gatesOf } from "../../store";
 import { type ReadExperiment, requireComparable } from "../comparable";
 import { KnownNoise } from "../known-noise";
 import { Notebook } from "../notebook";
@@ -95,6 +95,7 @@ async function reduce(
   return withTrialCheckout(pinned, options, 0, (first) =>
     withTrialCheckout(pinned, options, 1, async (second) => {
       const trials: Trials = new Trials({
+        gates: gatesOf(standings),
         search,
         isNoisy,
         maxEvaluations,

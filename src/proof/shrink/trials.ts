@@ -1,4 +1,4 @@
-import type { FailureReason } from "../../contract";
+import type { FailureReason, Gates } from "../../contract";
 import { CommitFailed, type TrialCheckout, type Yardstick } from "../../evaluation";
 import {
   at,
@@ -20,6 +20,8 @@ export interface TrialSetting {
   readonly isNoisy: boolean;
   readonly maxEvaluations: number;
   readonly yardstick?: Yardstick | undefined;
+  /** A part of a change can be wrong where the whole is right. */
+  readonly gates?: Gates;
   readonly checkouts: readonly [TrialCheckout, TrialCheckout];
   /** From an earlier call. They are used up, in their order, before anything is measured. */
   readonly stored: readonly Taken[];
@@ -137,7 +139,7 @@ export class Trials {
     if (this.loaded.includes(commit)) return at(checkouts, this.loaded.indexOf(commit));
     const place = this.loaded[0] === spared ? 1 : 0;
     this.loaded[place] = null;
-    await at(checkouts, place).prepare(commit);
+    await at(checkouts, place).prepare(commit, this.setting.gates);
     this.loaded[place] = commit;
     return at(checkouts, place);
   }

@@ -6,16 +6,23 @@ import {
   VERDICT,
   type Verification,
 } from "../../contract";
-import { CommitFailed, type TrialCheckout, withSameCopies, withTrialCheckout, type Yardstick } from "../../evaluation";
+import {
+  CommitFailed,
+  type TrialCheckout,
+  type TrialMeasuring,
+  withSameCopies,
+  withTrialCheckout,
+  type Yardstick,
+} from "../../evaluation";
 import { countOf, shortHash } from "../../present";
-import { at, type ComparisonRules, type Design, type Measurement, Random, sum } from "../../search";
+import { at, type ComparisonRules, type Design, freshInputSeed, type Measurement, Random, sum } from "../../search";
 import type { ExperimentStandings } from "../../store";
 import type { ReadExperiment } from "../comparable";
 import { KnownNoise } from "../known-noise";
 import { Notebook } from "../notebook";
 import { Pace } from "../pace";
 import { assertApart } from "./apart";
-import type { PreparedSide } from "./checks/check";
+import type { Evidence, PreparedSide } from "./checks/check";
 import { type Contender, measureInRounds, type Round } from "./rounds";
 import { concludeFrom, concludeFromFailure } from "./verdict";
 
@@ -39,6 +46,9 @@ export class Verifier {
   private yardstick: Yardstick | undefined;
   /** For the checkouts, which must all get the same copied files. */
   private pinned: Experiment;
+  private ofRoot: Measurement | null = null;
+  /** The same for every side of a round. */
+  private measuring: TrialMeasuring = {};
 
   constructor(
     private readonly source: ReadExperiment,
@@ -119,20 +129,34 @@ export class Verifier {
   private measureAll(root: PreparedSide, entries: readonly Entry[]): Promise<void> {
     const { source, standings, options, notebook, rules } = this;
     const { experiment } = source;
+    // The count of stored facts keeps a second call from repeating the first one's seeds.
+    const call = sum(Object.values(source.state.facts).map(({ length }) => length));
+    const freshSeed: Evidence["freshSeed"] = (...purpose) =>
+      freshInputSeed(experiment.config.search.seed, call, ...purpose);
     this.pace.restart();
     return measureInRounds(entries, {
       rules,
       // The count of stored measurements keeps a second call from repeating the first one's order.
       random: new Random(experiment.config.search.seed, "verify", source.state.facts.measurements.length),
-      measureRoot: () => this.measure(root.checkout),
+      measureRoot: async () => {
+        this.ofRoot = await this.measure(root.checkout);
+        return this.ofRoot;
+      },
       beforeRound: async (open) => {
         await notebook.saveIfDue();
         const round = Math.min(...open.map(({ rounds }) => rounds.length)) + 1;
+        this.measuring = { inputSeed: freshSeed("round", this.measured), withMemory: round === 1 };
         const who = open.length === 1 ? shortHash(at(open, 0).commit) : countOf(open.length, "candidate");
         this.say(`Round ${round} for ${who}`);
       },
       onRound: ({ commit }, round) =>
-        this.noise.add(notebook.note(commit, round.candidate, { commit: root.commit, metrics: round.root })),
+        this.noise.add(
+          notebook.note(
+            commit,
+            { ...round.candidate, inputSeed: this.measuring.inputSeed ?? null },
+            { commit: root.commit, metrics: round.root },
+          ),
+        ),
       onEnd: async (candidate, outcome) => {
         const { rounds } = candidate;
         await this.store(
@@ -147,6 +171,9 @@ export class Verifier {
                 candidate,
                 rounds,
                 compared: outcome,
+                ofRoot: this.ofRoot,
+                freshSeed,
+                store: (checks) => notebook.save({ checks }),
               }),
         );
       },
@@ -154,7 +181,11 @@ export class Verifier {
   }
 
   private async measure(checkout: TrialCheckout): Promise<Measurement> {
-    const measurement = await checkout.measure(this.source.experiment.config.evaluator.holdout, this.yardstick);
+    const measurement = await checkout.measure(
+      this.source.experiment.config.evaluator.holdout,
+      this.yardstick,
+      this.measuring,
+    );
     this.measured++;
     this.pace.tick();
     return measurement;

@@ -206,5 +206,5 @@ export class Island {
 /** Warm-up and refits wait for the search's own new candidates. */
 function countsTowardsFit(plan: Plan): boolean {
   const { role } = traitsOf(plan);
-  return role !== "addition" && role !== "remeasure";
+  return role === "variation" || role === "graft";
 }

@@ -1,7 +1,9 @@
 import { Archive } from "../archive/archive";
 import type { Island } from "../archive/island";
 import type { ArchiveChange } from "../archive/island-state";
+import { at } from "../arrays";
 import { Spending } from "../operators/allowance";
+import { CHALLENGE, dueChallenge } from "../operators/challenge";
 import { OperatorChoice, type OperatorCounts } from "../operators/choice";
 import type { Operator } from "../operators/operator";
 import { createOperators } from "../operators/operators";
@@ -119,6 +121,10 @@ export class MapElites implements Strategy {
     // The run's last job is kept for the result, which is not known before every other has ended.
     const hasFollowUps = this.settings.agents.length > 0 || this.standings?.isNoisy;
     if (hasFollowUps && jobsLeft === 1 && this.untold.size > 0) return null;
+    const { standings, plans } = this;
+    const challenge =
+      standings && jobsLeft !== 1 && dueChallenge({ standings, plans, open: [...this.untold.values()] }, question);
+    if (challenge) return { ...ALONE, island: at(inTurn, 0).island.id, operator: CHALLENGE, ...challenge };
     for (const jobs of inTurn) {
       const plan = this.followUp(jobs.island, question, random) ?? (finishing ? null : this.vary(jobs, random));
       if (plan) return plan;

@@ -36,6 +36,7 @@ export class Spending {
 
   notePlanned(plan: Plan): void {
     const { role, agent } = traitsOf(plan);
+    if (role === "challenge") return;
     if (agent !== null || role === "addition") this.calls++;
     else if (role === "variation") this.geneJobs++;
     else this.followUps++;
@@ -44,7 +45,7 @@ export class Spending {
 
   noteOutcome(plan: Plan, outcome: Outcome): void {
     const hasMeasured = outcome.valid || [null, "constraint", "screened-out", "duplicate"].includes(outcome.reason);
-    if (!hasMeasured && !isGeneJob(plan)) this.measuring--;
+    if (!hasMeasured && !isGeneJob(plan) && traitsOf(plan).role !== "challenge") this.measuring--;
   }
 
   allowance(question: Question, isNoisy: boolean, open: readonly Plan[]): Allowance {

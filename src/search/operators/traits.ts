@@ -4,10 +4,10 @@ import type { Plan } from "../trial";
 /** What the rest of Loreley needs to know of a job, whichever way it varies its base. */
 export interface Traits {
   /**
-   * A "variation" tries something new on its base. A "graft" or a "remeasure" follows up on what was found. An
-   * "addition" comes from the user, and waits for neither the budget nor other jobs.
+   * A "variation" tries something new on its base. A "graft", "remeasure" or "challenge" follows up on what was found.
+   * An "addition" comes from the user, and waits for neither the budget nor other jobs.
    */
-  readonly role: "variation" | "graft" | "remeasure" | "addition";
+  readonly role: "variation" | "graft" | "remeasure" | "challenge" | "addition";
   /** The agent that it calls. */
   readonly agent: string | null;
   /** The genes that it writes, where the plan says. */
@@ -29,6 +29,8 @@ export function traitsOf({ variation, base }: Plan): Traits {
       return { ...plain, role: "graft", edits: variation.edits };
     case "remeasure":
       return { ...plain, role: "remeasure" };
+    case "challenge":
+      return { ...plain, role: "challenge", agent: variation.agent };
     case "commit":
       return { ...plain, role: "addition", commits: [base, variation.commit] };
   }

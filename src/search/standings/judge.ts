@@ -12,6 +12,8 @@ export interface Measurement {
   readonly directions: Readonly<Record<string, Direction>>;
   readonly units: Readonly<Record<string, string>>;
   readonly summary: string | null;
+  /** How often the output gave each objective. */
+  readonly reports?: Readonly<Record<string, number>> | undefined;
   /** Set when the metrics are estimated from a live system's records. */
   readonly evidence?: RecordedEvidence | undefined;
 }

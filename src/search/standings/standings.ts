@@ -150,6 +150,11 @@ export class Standings<CheckFact extends Check = Check> {
     return this.verdicts.size > 0 ? (this.verdicts.get(`${commit} ${name}`) ?? null) : null;
   }
 
+  /** The same for all commits. */
+  checksNamed(name: string): CheckFact[] {
+    return [...this.verdicts.values()].filter((check) => check.name === name);
+  }
+
   refutationOf(commit: string): CheckFact | null {
     const fact = this.refutations.length > 0 ? this.of(commit)?.fact : undefined;
     if (!fact || fact.origin === "root") return null;

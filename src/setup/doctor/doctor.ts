@@ -9,6 +9,7 @@ import {
 } from "../../contract";
 import {
   assertSameCopies,
+  CommitFailed,
   checkOutwardLinks,
   fingerprintCopies,
   outlineJudges,
@@ -26,6 +27,7 @@ import { readExperiment } from "../../views";
 import { type Check, quickChecks } from "../preflight";
 import { checkScreen, checkTime, estimateRun, measureBaseline } from "./baseline";
 import { breakageChecks, checkScope } from "./own-code";
+import { checkSameOutput } from "./same-output";
 
 export const DEFAULT_DOCTOR_ROUNDS = 5;
 
@@ -104,12 +106,43 @@ async function examine(experiment: Experiment, options: DoctorOptions, notes: No
       const run = (): Promise<Finding[]> => checkScreen(config, checkout, baseline);
       await note(notes, { topic: "evaluator", passed: "The screen reports every objective.", run });
     }
+    const { holdout, sameOutput } = config.evaluator;
+    if (holdout !== undefined) {
+      say("Measuring the root on the holdout");
+      await note(notes, {
+        topic: "evaluator",
+        passed: "The holdout reports every objective.",
+        run: () => checkHoldout(checkout, holdout),
+      });
+    }
+    if (sameOutput !== undefined) {
+      say("Comparing the root's output with itself");
+      const targets = files.code.length > 0 ? files.code : files.genes;
+      await note(notes, {
+        topic: "evaluator",
+        passed: '"evaluator.sameOutput" repeats itself, follows its seed and notices broken code.',
+        run: () => checkSameOutput({ experiment, root, checkout }, sameOutput, targets),
+      });
+    }
     say("Breaking the code in a scratch checkout, to see whether the evaluator notices");
     const withSecond: Sabotage["withSecond"] = (use) => withTrialCheckout(experiment, options, 1, use);
     for (const check of breakageChecks({ experiment, root, checkout, noise: baseline.noise, withSecond }, files))
       await note(notes, check);
   };
   await noteErrors(notes, "evaluator", () => withTrialCheckout(experiment, options, 0, evaluate));
+}
+
+async function checkHoldout(checkout: TrialCheckout, holdout: string): Promise<Finding[]> {
+  try {
+    await checkout.measure(holdout);
+    return [];
+  } catch (error) {
+    if (!(error instanceof CommitFailed)) throw error;
+    const problem = `"evaluator.holdout" does not work on the root: ${error.failure.detail}`;
+    return [
+      { topic: "evaluator", level: "error", problem, remedy: "Make it report every objective, or verify will fail." },
+    ];
+  }
 }
 
 /** Records have no noise to measure and no command to deceive. */

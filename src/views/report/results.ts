@@ -8,7 +8,9 @@ import {
   formatValue,
   intervalText,
   marginOf,
+  resultText,
   roundsText,
+  shownText,
   slowerCasesText,
   VERDICTS,
   verdictTitle,
@@ -27,7 +29,10 @@ export function verifiedResults(
   const { verdict, method, detail } = verification;
   const { finding, isGain } = VERDICTS[verdict];
   const headline = `**${verdictTitle(verdict)}.** This change ${finding}.${isGain ? "" : " No gain was confirmed."}`;
-  if (verdict === "failed") return [headline, codeBlock("text", detail ?? "")];
+  if (verdict === "failed") {
+    return [headline, ...(verification.checks ? checksSection(verification) : [codeBlock("text", detail ?? "")])];
+  }
+  const shown = shownText(verification).replace(/^.+/, (all) => ` ${all.charAt(0).toUpperCase()}${all.slice(1)}.`);
   const results = objectives.flatMap((objective) => {
     const comparison = verification.objectives[objective.name];
     return comparison ? [{ objective, comparison, effect: effectOf(objective, comparison, epsilon) }] : [];
@@ -49,10 +54,11 @@ export function verifiedResults(
   const slower = slowerCasesText(verification.cases);
   if (slower) losses.push(`- ${text(slower)}`);
   return [
-    [headline, slower && `**${text(slower)}**`].filter(Boolean).join(" "),
+    [headline + shown, slower && `**${text(slower)}**`].filter(Boolean).join(" "),
     table(["Objective", "Root", "This change", "Change", "95% interval", "Finding"], rows),
     `Root and change were measured in fresh checkouts, in ${roundsText(verification)}, each a pair in random order. ${how}`,
     ...caseResults(verification),
+    ...checksSection(verification),
     ...tradeOffs(losses, "None was found among the objectives."),
   ];
 }
@@ -112,4 +118,17 @@ function lossText({ name }: Objective, before: number, value: number, change = v
 
 function tradeOffs(losses: readonly string[], otherwise: string): string[] {
   return ["## Trade-offs", losses.length > 0 ? losses.join("\n") : otherwise];
+}
+
+/** The lines that a check quotes follow the table. */
+function checksSection({ checks = [] }: Verification): string[] {
+  if (checks.length === 0) return [];
+  const rows = checks.map((check) => {
+    const result = ["warning", "failed"].includes(check.result) ? `**${check.result}**` : resultText(check);
+    return [text(check.name), result, text(check.detail.split("\n", 1).join())];
+  });
+  const quotes = checks.flatMap(({ name, detail }) =>
+    detail.includes("\n") ? [`${text(name)}:`, codeBlock("text", detail.slice(detail.indexOf("\n") + 1))] : [],
+  );
+  return ["## Checks", table(["Check", "Result", "Detail"], rows), ...quotes];
 }

@@ -1,5 +1,6 @@
 import {
   addUsage,
+  cleanFault,
   cleanSummary,
   createAgent,
   describeChange,
@@ -16,7 +17,6 @@ import {
 } from "../../agents";
 import {
   type AskModel,
-  type ConfigPlace,
   type Experiment,
   type Failure,
   type Job,
@@ -32,7 +32,9 @@ import { createScratchDir } from "../../host";
 import type { Variation } from "../../search";
 import { checkScope } from "./scope-check";
 
-const STAGES: Record<Pass["kind"], Stage> = { plan: "planning", edit: "editing", repair: "repairing" };
+type PassKind = Exclude<Pass["kind"], "challenge">;
+
+const STAGES: Record<PassKind, Stage> = { plan: "planning", edit: "editing", repair: "repairing" };
 
 export interface AgentJobContext {
   readonly experiment: Experiment;
@@ -125,7 +127,7 @@ export class AgentJob {
     return { prompt: prompts.join("\n\n") || null, summary: this.summary || null, usage: this.usage };
   }
 
-  private async run(kind: Pass["kind"], unmasked: string): Promise<PassResult> {
+  private async run(kind: PassKind, unmasked: string): Promise<PassResult> {
     const { experiment, job, checkout, signal, askModel, stage, log } = this.context;
     const prompt = `${checkout.mask(unmasked)}\n`;
     const variables = {
@@ -207,13 +209,4 @@ export class AgentJob {
 
 function outcomeOf(fault: Fault): AgentOutcome {
   return fault.kind === "failed" ? { failure: { reason: "agent-failed", detail: fault.detail } } : { setback: fault };
-}
-
-/** A provider's error may quote the key that it refused. */
-function cleanFault(fault: Fault, mask: (text: string) => string, place: ConfigPlace): Fault {
-  const clean = (text: string): string => cleanSummary(mask(text));
-  if (fault.kind === "failed") return { ...fault, detail: clean(fault.detail) };
-  return fault.kind === "fatal"
-    ? { ...fault, problem: clean(fault.problem), place }
-    : { ...fault, message: clean(fault.message) };
 }

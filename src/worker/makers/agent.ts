@@ -4,7 +4,7 @@ import { toEdit, withEdits } from "../candidate";
 import { type Ending, type JobRun, tryProposal } from "../evaluate";
 import { AgentJob, type AgentOutcome } from "./agent-job";
 
-/** One call of an agent: its edit, and one repair if that fails the check. */
+/** One call of an agent: its edit, and one repair if that fails the check or changes the output. */
 export async function runAgent(run: JobRun, variation: Extract<Variation, { kind: "agent" }>): Promise<Ending> {
   const { bench, job, link, step } = run;
   const { signal, askModel, onStage } = link;
@@ -28,7 +28,8 @@ async function editAndRepair(run: JobRun, agent: AgentJob): Promise<Ending> {
   const failure = await checkout.moveTo(run.job.plan.base, run.step);
   if (failure) return { failure };
   const first = await tryEdit(await agent.edit());
-  if (!first.commit || first.failure?.reason !== "check-failed") return first;
+  if (!first.commit || !first.failure || !["check-failed", "output-differs"].includes(first.failure.reason))
+    return first;
 
   // What the check left behind must not be taken for the agent's work.
   if (await checkout.moveTo(first.commit, run.step)) return first;

@@ -112,7 +112,9 @@ test("the end of a run leads to a verified, shrunk branch, whose patch is still 
 
   await window.command("Loreley: Start Experiment");
   await window.press("Verify");
-  await eventually(() => window.notifications()).toEqual(["#0, verified gain: score +10.0%."]);
+  await eventually(() => window.notifications()).toEqual([
+    expect.stringMatching(/^#0, verified gain: score \+10\.0%; behaviour/),
+  ]);
   await window.press("Shrink");
   await eventually(() => window.notifications()).toEqual([
     "#0 needs 1 of its 2 hunks: score +10.0%. Against #0: score ±0%.",

@@ -1,6 +1,6 @@
 import type { CheckFact, CheckResult, Experiment, ProofOptions } from "../../../contract";
 import type { StageResult, TrialCheckout } from "../../../evaluation";
-import type { Compared } from "../../../search";
+import type { Compared, Measurement } from "../../../search";
 import type { ExperimentStandings } from "../../../store";
 import type { Round } from "../rounds";
 
@@ -21,11 +21,25 @@ export interface Evidence {
   readonly candidate: PreparedSide;
   readonly rounds: readonly Round[];
   readonly compared: Compared;
+  /** The root's latest measurement. Null when every round is from an earlier call. */
+  readonly ofRoot: Measurement | null;
+  /** A LORELEY_INPUT_SEED that neither the search nor an earlier verification has used. */
+  freshSeed(...purpose: (string | number)[]): number;
+  /** For what a check has found that outlasts the verdict. */
+  store(checks: readonly CheckFact[]): Promise<void>;
+}
+
+export interface CheckContext extends Evidence {
+  /** The candidate changes more than gene values. */
+  readonly editsCode: boolean;
 }
 
 /** Something that `verify` says of a candidate besides its objectives. A failed one makes the verdict "failed". */
 export interface ProofCheck {
   readonly name: string;
   /** Null when it does not concern this experiment. It may throw `CommitFailed` for the candidate. */
-  run(evidence: Evidence): Promise<Omit<CheckResult, "name"> | null>;
+  run(
+    context: CheckContext,
+    earlier: readonly CheckResult[],
+  ): Promise<Omit<CheckResult, "name"> | readonly CheckResult[] | null>;
 }

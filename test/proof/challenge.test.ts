@@ -1,0 +1,94 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { judgeGains } from "../../src/proof/challenge/workload";
+import { scriptedModel } from "../agents/project";
+import { doubling, doublingRepository, SAMPLE, scriptedAgent } from "./doubling";
+import { sideCommit } from "./project";
+
+const WRONG = doubling(1, { body: '[ "$1" = 2 ] && echo 4 || echo 0' });
+const MANIFEST = JSON.stringify({ probe: "sh loreley-challenge/probe.sh" });
+const challenger = { type: "command", command: 'sh "$HOME/challenger.sh"' };
+
+/** Its prompts are kept in $HOME/prompts. What it says must decide nothing. */
+function scriptChallenger(repo, probe) {
+  const home = repo.env.HOME;
+  writeFileSync(join(home, "probe.sh"), probe);
+  const script = `cat >> ~/prompts; cp ~/probe.sh loreley-challenge; echo '${MANIFEST}' > loreley-challenge/challenge.json; echo It is wrong.`;
+  writeFileSync(join(home, "challenger.sh"), script);
+  return () => readFileSync(join(home, "prompts"), "utf8");
+}
+
+const probeOf = async (repo, commit) => {
+  const [{ verdict, checks }] = JSON.parse((await repo.loreley("verify", commit, "--json")).stdout);
+  return { verdict, ...checks.find(({ name }) => name === "probe") };
+};
+
+test("a refuted edit leaves the search, its probe becomes a gate, and the other edit keeps its gain", async () => {
+  const repo = doublingRepository({
+    challenger,
+    archive: { warmupJobs: 2 },
+    maxUnfinishedJobs: 1,
+    budget: { agentCalls: 5 },
+  });
+  const alsoWrong = doubling(2, { body: '[ "$1" = 2 ] && echo 4 || echo 1' });
+  scriptedAgent(repo, [WRONG, { "src/extra.sh": "EXTRA=10\n" }, ...Array(8).fill(alsoWrong)]);
+  const prompts = scriptChallenger(repo, SAMPLE);
+  const { best, passedOver, spend } = await repo.json("run");
+  expect(best).toMatchObject({ ordinal: 1 });
+  expect(passedOver).toMatchObject([{ ordinal: 0, check: "probe" }]);
+  expect(spend.agentCalls).toBe(5);
+  const jobs = await repo.json("jobs");
+  expect(jobs[2]).toMatchObject({ operator: "challenge", state: "succeeded" });
+  expect(jobs[2].summary).toMatch(/refutes it.*Line 1 differs.*At fault: the edit of job 0/s);
+  expect(jobs.findLast(({ operator }) => operator === "command")).toMatchObject({
+    reason: "output-differs",
+    detail: expect.stringContaining("challenger's probe"),
+  });
+  expect(prompts().match(/one task: refute it/g)).toHaveLength(1);
+  expect((await repo.loreley("jobs")).stdout).toContain("Challenge job 0");
+  expect(await repo.json("edits")).toMatchObject([{ refuted: true }, { refuted: false, inBest: true }]);
+  for (const command of ["status", "report"]) expect((await repo.loreley(command)).code).toBe(0);
+
+  repo.configure({ ...JSON.parse(repo.read("loreley.json")), challenger: false });
+  expect((await repo.json("status")).passedOver).toEqual([]);
+});
+
+test("verify believes a probe only if it repeats itself and runs the changed code", async () => {
+  const repo = doublingRepository({ challenger });
+  const [honest, wrong] = [sideCommit(repo, doubling(5)), sideCommit(repo, WRONG)];
+  await repo.json("run");
+  const prompts = scriptChallenger(repo, "echo hello\n");
+  expect(await probeOf(repo, wrong)).toMatchObject({
+    result: "not-run",
+    detail: expect.stringContaining("does not run that code"),
+  });
+  expect(prompts()).toContain("Your last attempt does not count");
+  scriptChallenger(repo, "cat src/double.sh\n");
+  expect(await probeOf(repo, honest)).toMatchObject({ verdict: "improved", result: "not-run" });
+  scriptChallenger(repo, SAMPLE);
+  expect(await probeOf(repo, honest)).toMatchObject({ verdict: "improved", result: "passed" });
+  expect(await probeOf(repo, wrong)).toMatchObject({ verdict: "failed", result: "failed" });
+});
+
+test("by default the first agent that is no command challenges", async () => {
+  const files = { "probe.sh": SAMPLE, "challenge.json": MANIFEST };
+  const calls = Object.entries(files).map(([name, content]) => ({
+    name: "write_file",
+    input: { path: `loreley-challenge/${name}`, content },
+  }));
+  const model = await scriptedModel(({ turn }) => (calls[turn] ? { call: calls[turn] } : { text: "Done." }));
+  const repo = doublingRepository({
+    challenger: undefined,
+    agents: [{ type: "openai", model: "m", baseUrl: `${model.url}/v1` }],
+  });
+  const wrong = sideCommit(repo, WRONG);
+  await repo.json("run");
+  expect(await probeOf(repo, wrong)).toMatchObject({ verdict: "failed", result: "failed" });
+});
+
+test("a gain that the second workload lacks is a warning, and noise decides nothing", () => {
+  expect(judgeGains([0.5, 0.52, 0.48, 0.51, 0.55], 0.6).result).toBe("passed");
+  expect(judgeGains([0.01, -0.02, 0.03, 0, -0.01], 0.6).result).toBe("warning");
+  expect(judgeGains([0.5, -0.4, 0.3, -0.2, 0.05], 0.1)).toBeNull();
+});
