@@ -61,6 +61,8 @@ const shortcuts = z.object({
       /** Both are null until the root has been screened. */
       rule: screenRule.nullable(),
       yardstick: yardstick.nullable(),
+      /** How often a noisy screen runs for a candidate that it does not stop. */
+      runs: z.int().min(1),
       /**
        * What a loss on a noisy screen takes: one run; that and a new screen of the root; or two runs and the root's.
        * An audit screens the root too, and never loses.

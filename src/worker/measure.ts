@@ -47,7 +47,10 @@ async function measureInFull(config: Config, job: Job, commit: string, measurer:
     }
   }
 
-  const isContender = compareWithRivals(config.search, job, host, combineMeasurements(taken)) !== "out";
+  const place = compareWithRivals(config.search, job, host, combineMeasurements(taken));
+  // Nearly all gene values that pass a screen come close, so those behind the front get a reference only when one is due.
+  const canWait = Boolean(job.shortcuts?.screen && rivalsOn(job, host)?.outOfReach.length);
+  const isContender = place === "ahead" || (place === "close" && !canWait);
   const reference =
     job.reference && isContender
       ? await measureReference(job.reference.commit, measurer, { repeats, yardstick: job.yardstick ?? undefined })
@@ -70,14 +73,18 @@ function isBeatenRun(search: SearchSettings, { shortcuts }: Job, host: string, r
   return rivals.some((rival) => dominates(rival, toScores(search.objectives, run.metrics), 0));
 }
 
+function rivalsOn({ reference }: Job, host: string): NonNullable<Job["reference"]>["rivals"][string] | undefined {
+  return reference && Object.hasOwn(reference.rivals, host) ? reference.rivals[host] : undefined;
+}
+
 function compareWithRivals(
   search: SearchSettings,
-  { reference }: Job,
+  job: Job,
   host: string,
   measurement: Measurement,
 ): "ahead" | "close" | "out" {
   const rejection = judgeMeasurement(search, measurement);
-  const rivals = reference && Object.hasOwn(reference.rivals, host) ? reference.rivals[host] : undefined;
+  const rivals = rivalsOn(job, host);
   // An edit that breaks a constraint may still be of use beside others, so its effect is measured too.
   if (rejection) return rejection.reason === "constraint" && !rivals ? "close" : "out";
   if (!rivals) return "close";

@@ -22,6 +22,8 @@ import type { JobMeasured, Measurer } from "./measurer";
 /** They tell how noisy the screen is. */
 const FIRST_ROOT_RUNS = 5;
 
+type Run = Measurement & Pick<MeasurementFact, "longestRunMs">;
+
 /** Without a failure, the checkout holds the job's commit again and the full measurement is due. */
 export async function screenJob(config: Config, job: Job, commit: string, measurer: Measurer): Promise<JobMeasured> {
   const screening = new Screening(config, job, commit, measurer);
@@ -30,8 +32,9 @@ export async function screenJob(config: Config, job: Job, commit: string, measur
 }
 
 class Screening {
-  private readonly own: Measurement[] = [];
-  private readonly ofRoot: Measurement[] = [];
+  private readonly own: Run[] = [];
+  private readonly ofRoot: Run[] = [];
+  private planned = 1;
   private readonly rule: ScreenRule | null;
   /** The root's screens on this host before this job. */
   private readonly earlier: readonly Metrics[];
@@ -50,13 +53,16 @@ class Screening {
     const { job, config, measurer, rule, earlier } = this;
     if (config.evaluator.screen === undefined) return null;
     if (job.ordinal === ROOT_ORDINAL) return this.fill(this.ofRoot, FIRST_ROOT_RUNS);
-    const care = job.shortcuts?.screen?.care;
-    if (!care) return null;
+    if (!job.shortcuts?.screen) return null;
+    const { care } = job.shortcuts.screen;
 
     const isNoisy = rule?.axes.some(({ noise }) => noise > 0) ?? true;
-    const failure =
-      (await this.fill(this.own, 1)) ??
-      (care === "twice" && isNoisy && this.loss() ? await this.fill(this.own, 2) : null);
+    this.planned = isNoisy ? job.shortcuts.screen.runs : 1;
+    let failure = await this.fill(this.own, 1);
+    if (!failure && care === "twice" && isNoisy && this.loss()) failure = await this.fill(this.own, 2);
+    while (!failure && this.own.length < this.planned && (care === "audit" || !this.loss())) {
+      failure = await this.fill(this.own, this.own.length + 1);
+    }
     if (failure) return failure;
     const needsRoot = earlier.length === 0 || (isNoisy && (care === "audit" || (care !== "once" && this.loss())));
     if (needsRoot) await this.screenRoot();
@@ -91,29 +97,30 @@ class Screening {
   }
 
   /** Runs the screen until `runs` holds so many. */
-  private async fill(runs: Measurement[], count: number): Promise<Failure | null> {
+  private async fill(runs: Run[], count: number): Promise<Failure | null> {
     const { search, evaluator } = this.config;
     while (runs.length < count) {
       const yardstick = this.job.shortcuts?.screen?.yardstick ?? this.ofRoot[0];
-      const { measurement, failure } = await this.measurer.measure({
+      const measured = await this.measurer.measure({
         command: evaluator.screen,
         repeats: 1,
         yardstick,
         isScreen: true,
       });
+      const { measurement, failure } = measured;
       const problem = failure ?? judgeMeasurement({ ...search, constraints: [], measures: null }, measurement);
       if (problem) return { ...problem, detail: `${SCREEN_FAILED} ${problem.detail}` };
-      if (measurement) runs.push(measurement);
+      if (measured.measurement) runs.push({ ...measured.measurement, longestRunMs: measured.longestRunMs });
     }
     return null;
   }
 
-  /** Null unless every run of the job's own commit has clearly lost. */
+  /** Null unless the job's own commit has clearly lost. */
   private loss(): Failure | null {
     const { rule, own } = this;
     const rootRuns = [...this.earlier, ...this.ofRoot.map(({ metrics }) => metrics)];
-    if (!rule || rootRuns.length === 0 || !own.every(({ metrics }) => losesScreen(rule, metrics, rootRuns)))
-      return null;
+    const runs = own.map(({ metrics }) => metrics);
+    if (!rule || rootRuns.length === 0 || !losesScreen(rule, runs, rootRuns, this.planned)) return null;
     const [{ metrics }, ofRoot] = [combineMeasurements(own), at(rootRuns, rootRuns.length - 1)];
     const values = rule.axes.map(
       ({ name }) =>
@@ -123,7 +130,7 @@ class Screening {
     return {
       reason: "screened-out",
       detail: `The screen gave ${values.join(", ")}. That is clearly behind ${rival}, so it was not measured in full.`,
-      estimate: predictFull(rule, metrics, rootRuns),
+      estimate: predictFull(rule, runs, rootRuns),
     };
   }
 }

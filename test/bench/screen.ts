@@ -3,23 +3,29 @@
 
 import { mean, sum } from "../../src/search/arrays";
 import { runAgent, runTuning, type Setting } from "./screen/runs";
-import { TUNING_PROBLEMS } from "./tuning/problems";
+import { TUNING_PROBLEMS, tuningProblem } from "./tuning/problems";
 
-const JOBS = 100;
-const CALLS = 24;
+const JOBS = 200;
+const CALLS = 48;
 const TARGET_TIME = 0.5;
-const [count = "10", first = "0", only] = process.argv.slice(2);
+const [count = "4", first = "100", only] = process.argv.slice(2);
 const seeds = Array.from({ length: Number(count) }, (_, seed) => Number(first) + seed);
 
 type Run = (setting: Setting, seed: number) => Promise<{ gain: number; time: number }>;
-const tuning = TUNING_PROBLEMS.map((name): [string, Run] => [name, (how, seed) => runTuning(name, how, seed, JOBS)]);
+const tuning = (objectives: number): [string, Run][] =>
+  TUNING_PROBLEMS.flatMap((name) => {
+    const problem = tuningProblem(name, 0);
+    if (problem.objectives(problem.root).length !== objectives) return [];
+    return [[name, (how, seed) => runTuning(name, how, seed, JOBS)]];
+  });
 const agent: [string, Run][] = [["agent", (how, seed) => runAgent(how, seed, CALLS)]];
 
 const ROWS: Record<string, { problems: [string, Run][]; setting: Setting }> = {
-  genes: { problems: tuning, setting: { screen: "good" } },
-  drift: { problems: tuning, setting: { screen: "good", drift: "step" } },
-  unrelated: { problems: tuning, setting: { screen: "unrelated" } },
+  genes: { problems: tuning(1), setting: { screen: "good" } },
   agent: { problems: agent, setting: { screen: "good" } },
+  unrelated: { problems: tuning(1), setting: { screen: "unrelated" } },
+  "two-objectives": { problems: tuning(2), setting: { screen: "good" } },
+  drift: { problems: tuning(1), setting: { screen: "good", drift: "step" } },
 };
 
 const known = new Map<string, { gain: number; time: number }[]>();

@@ -78,6 +78,7 @@ BENCHMARK_MAIN();
 export const sort = (list) => Array.from({ length: PASSES }, () => list.toSorted())[0];
 `,
       "sort.bench.js": `import { bench } from "vitest";
+import { sort } from "./sort.js";
 const list = Array.from({ length: 200 }, (_, index) => -index);
 bench("sorts a list", () => void sort(list), { time: 30, warmupTime: 5 });
 `,
@@ -104,7 +105,7 @@ test.each(Object.entries(PROJECTS))("a %s project runs to a verified gain", asyn
   const [verification] = await repo.json("verify");
   expect(verification.verdict).toBe("improved");
   expect(Object.keys(verification.cases).sort()).toEqual(cases.toSorted());
-  for (const { change } of Object.values(verification.cases)) expect(change).toBeLessThan(-0.5);
+  for (const { change, baseline } of Object.values(verification.cases)) expect(change / baseline).toBeLessThan(-0.5);
 });
 
 test("instructions are counted over all processes, and follow the work", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { runAgent, runTuning, SCREENS } from "../bench/screen/runs";
-import { simulate } from "../support/simulation";
+import { RUN_MS, simulate } from "../support/simulation";
 
 const reasonsOf = ({ views }) => views.jobs().map(({ reason }) => reason);
 const countOf = (run) => reasonsOf(run).filter((reason) => reason === "screened-out").length;
@@ -75,4 +75,26 @@ test("an agent's edit that gains more than the screen's noise is not screened ou
   const stopped = views.jobs().filter(({ reason }) => reason === "screened-out");
   expect(stopped.length).toBeGreaterThan(0);
   for (const { commit, base } of stopped) expect(gainOf(commit) - gainOf(base)).toBeLessThan(SCREENS.good.noise);
+});
+
+const min = (name) => ({ name, direction: "min" });
+
+test.each([
+  ["a time that makes up the run", { objectives: [min("run_ms")] }, 10 * RUN_MS.full],
+  ["a tool's time", { objectives: [min("bench_ms")] }, 60_000],
+  ["a time that is a small part of the run", { objectives: [min("step_ms")] }, null],
+  ["a size", { objectives: [min("bytes")] }, null],
+  ["a time beside a size", { objectives: [min("run_ms"), min("bytes")] }, null],
+  ["a root that breaks a constraint", { objectives: [min("run_ms")], constraints: [{ name: "bytes", max: 1 }] }, null],
+])("the time limit for %s", async (_, config, expected) => {
+  let limitMs: number | null | undefined;
+  await simulate({
+    config: { ...config, genes: { "p.json": { x: { type: "bool" } } }, budget: { jobs: 1 } },
+    work({ ordinal, plan, shortcuts }) {
+      limitMs = shortcuts?.limitMs;
+      const metrics = { run_ms: 0.9 * RUN_MS.full, step_ms: 1, bench_ms: 1, bytes: 900 };
+      return { content: ordinal, genome: plan.variation.genome ?? [false], metrics };
+    },
+  });
+  expect(limitMs).toBe(expected);
 });

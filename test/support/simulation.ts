@@ -183,7 +183,8 @@ export function simulatedFleet({ clock, processes, work, config, evaluators = ne
           fleet[isScreen ? "screens" : "measurements"]++;
           const evaluator = evaluators.get(loaded);
           const metrics = typeof evaluator === "function" ? evaluator(isScreen) : evaluator;
-          return { measurement: { metrics, nonFinite: [], directions: {}, units: {}, summary: null }, runMs: 0 };
+          const measurement = { metrics, nonFinite: [], directions: {}, units: {}, summary: null };
+          return { measurement, runMs: isScreen ? RUN_MS.screen : RUN_MS.full };
         };
         return repeatRuns(runOnce, repeats, isEnough);
       },
@@ -192,6 +193,9 @@ export function simulatedFleet({ clock, processes, work, config, evaluators = ne
 
   return fleet;
 }
+
+/** What a run says it took. The simulated clock does not wait for it. */
+export const RUN_MS = { full: 1000, screen: 100 };
 
 /** The commit that the simulated fleet makes of a job. */
 export function commitOf({ ordinal, plan }, content) {

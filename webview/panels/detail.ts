@@ -45,14 +45,14 @@ export function detailPanel(): Panel {
       body,
       job?.suspicion ? el("p", { class: "warning" }, `Flagged: ${job.suspicion}`) : null,
       ...part(`Why it ended in ${job?.reason}`, job?.reason && job.detail ? el("pre", {}, job.detail) : null),
+      ...part("Measured again", verification(detail)),
+      ...part("Case by case", cases(detail)),
+      ...part("Checks", checks(detail)),
       ...part(
         job ? `${job.estimate ? "Estimated against" : "Against"} the baseline` : "Metrics",
         metrics(model, detail),
       ),
       ...part("As this job measured it", job && measuredPair(model, job)),
-      ...part("Measured again", verification(detail)),
-      ...part("Case by case", cases(detail)),
-      ...part("Checks", checks(detail)),
       ...part("Edits", job && editsOf(model, job)),
       ...part("Summary", prose(job?.summary)),
       ...part("Evaluator", prose(job?.evaluatorSummary)),
@@ -124,6 +124,10 @@ function prose(text: string | null | undefined): HTMLElement | null {
 function metrics({ objectives, status }: Model, detail: Detail): HTMLElement | null {
   if (!detail.metrics) return null;
   const names = new Set([...objectives.map(({ name }) => name), ...Object.keys(detail.metrics)]);
+  // Verified cases have a table of their own.
+  for (const name of Object.keys(detail.verification?.cases ?? {})) {
+    if (!objectives.some((objective) => objective.name === `bench_ms.${name}`)) names.delete(`bench_ms.${name}`);
+  }
   const rows = [...names].flatMap((name) => {
     const estimate = detail.job?.estimate;
     const value = own(estimate?.objectives ?? {}, name) ?? own(detail.metrics ?? {}, name);

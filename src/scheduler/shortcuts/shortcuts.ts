@@ -1,7 +1,18 @@
 // Most candidates lose. This says by which signs a worker may stop measuring one early.
 
 import { type Config, type Job, screenHash } from "../../contract";
-import { byScores, type Candidate, Front, fitScreen, type Plan, type Standings, thinned, traitsOf } from "../../search";
+import {
+  byScores,
+  type Candidate,
+  clamp,
+  Front,
+  fitScreen,
+  type MeasurementFact,
+  type Plan,
+  type Standings,
+  thinned,
+  traitsOf,
+} from "../../search";
 import type { State } from "../../store";
 import { timeLimitOf } from "./time-limit";
 
@@ -10,6 +21,8 @@ const MAX_RIVALS = 32;
 const JOBS_PER_AUDIT = 10;
 /** Every so many jobs of gene values that lose their screen, the root's is run again to follow the machine's drift. */
 const JOBS_PER_ROOT_SCREEN = 3;
+/** For one candidate: at most so many, and this share of the time of a full measurement. */
+const SCREEN_RUNS = { most: 3, share: 0.4 };
 
 /** Only a variation may stop early: other jobs are there to be measured. */
 export function shortcutsFor(
@@ -48,8 +61,16 @@ function screenFor(
   return {
     rule,
     yardstick: first ? { metrics: first.metrics, units: first.units } : null,
+    runs: first ? runsAffordable(first, config, standings) : 1,
     care: isAudit ? "audit" : isPaidFor ? "twice" : isRootDue ? "root" : "once",
   };
+}
+
+/** Further runs of a noisy screen sharpen it, and are worth their time while that stays well below a measurement's. */
+function runsAffordable(screen: MeasurementFact, { evaluator }: Config, standings: Standings): number {
+  const fullMs = evaluator.repeats * (standings.of(standings.root.commit)?.measurements.at(-1)?.longestRunMs ?? 0);
+  const affordable = Math.floor((SCREEN_RUNS.share * fullMs) / (screen.longestRunMs || 1));
+  return clamp(affordable, 1, SCREEN_RUNS.most);
 }
 
 /**

@@ -7,8 +7,10 @@ import type { MeasurementFact } from "../standings/facts";
 import type { Standings } from "../standings/standings";
 import { type GainScale, gainOn, LEVEL_RUNS, type ScreenAxis, type ScreenRule, screenGain } from "./screen-rule";
 
-/** The normal quantile of 0.9: a candidate stops when its chance to beat the rival is below one in ten. */
-const DOUBT_DEVIATIONS = 1.28;
+/** The normal quantile of 0.8: a candidate stops when its chance to beat the rival is below one in five. */
+const DOUBT_DEVIATIONS = 0.84;
+/** A slope within this many standard errors of zero may mean that the screen predicts nothing. */
+const FLAT_ERRORS = 1.28;
 /** The line is fitted to the latest candidates, which are most like the next. */
 const MAX_POINTS = 30;
 /** Until candidates say otherwise: the slope is 1 give or take `slope`, and a screen misses by its noise or `miss`. */
@@ -16,7 +18,7 @@ const PRIOR = { slope: 0.3, miss: 0.01, points: 2 };
 
 interface Screened {
   readonly commit: string;
-  readonly metrics: Metrics;
+  readonly runs: readonly Metrics[];
   /** The latest screens of the root on the same host at the time. */
   readonly rootRuns: readonly Metrics[];
 }
@@ -32,9 +34,10 @@ export function fitScreen(
   const byCommit = new Map<string, Screened>();
   for (const { commit, host, metrics } of screens) {
     if (objectives.some(({ name }) => metricOf(metrics, name) === undefined)) continue;
-    const runs = rootRuns.get(host) ?? [];
-    if (commit === standings.root.commit) rootRuns.set(host, runs).get(host)?.push(metrics);
-    else if (runs.length > 0) byCommit.set(commit, { commit, metrics, rootRuns: runs.slice(-LEVEL_RUNS) });
+    const ofRoot = rootRuns.get(host) ?? [];
+    const runs = [...(byCommit.get(commit)?.runs ?? []), metrics];
+    if (commit === standings.root.commit) rootRuns.set(host, ofRoot).get(host)?.push(metrics);
+    else if (ofRoot.length > 0) byCommit.set(commit, { commit, runs, rootRuns: ofRoot.slice(-LEVEL_RUNS) });
   }
   if (rootRuns.size === 0) return null;
   const fits = objectives.map((objective) => fitAxis(standings, objective, [...rootRuns.values()], byCommit));
@@ -59,7 +62,7 @@ function fitAxis(
   const all = [...byCommit.values()];
   const screen = scaleOf(
     median(at(runsByHost, 0).map(read)),
-    [...runsByHost.flat(), ...all.map(({ metrics }) => metrics)].map(read),
+    [...runsByHost.flat(), ...all.flatMap(({ runs }) => runs)].map(read),
   );
   const measured = all.filter(({ commit }) => standings.estimate(commit)).slice(-MAX_POINTS);
   const full = scaleOf(
@@ -67,22 +70,18 @@ function fitAxis(
     measured.map(({ commit }) => fullOf(commit)),
   );
   const noise = noiseOf(runsByHost.map((runs) => runs.map((run) => gainOn(screen, read(run)))));
-  const gainOf = ({ metrics, rootRuns }: Screened): number => screenGain({ name, screen, noise }, metrics, rootRuns);
+  const gainOf = ({ runs, rootRuns }: Screened): number => screenGain({ name, screen, noise }, runs, rootRuns);
 
   const points = measured.map((one): Point => [gainOf(one), gainOn(full, fullOf(one.commit))]);
   const line = fitLine(points.length < MAX_POINTS ? [[0, 0], ...points] : points, Math.max(noise, PRIOR.miss));
   return {
     axis: { name, screen, full, noise, slope: line.slope, intercept: line.y - line.slope * line.x },
     cutFor(rival) {
-      const [flat, steep] = [
-        line.slope - DOUBT_DEVIATIONS * line.slopeError,
-        line.slope + DOUBT_DEVIATIONS * line.slopeError,
-      ];
-      if (flat <= 0) return -Infinity;
+      if (line.slope <= FLAT_ERRORS * line.slopeError) return -Infinity;
       const rise = gainOn(full, fullOf(rival)) - DOUBT_DEVIATIONS * line.miss - line.y;
       const ofRival = byCommit.get(rival);
       // Whatever the line says, a candidate that screens as well as its rival goes on.
-      return Math.min(line.x + rise / (rise < 0 ? flat : steep), ofRival ? gainOf(ofRival) : Infinity);
+      return Math.min(line.x + rise / line.slope, ofRival ? gainOf(ofRival) : Infinity);
     },
   };
 }

@@ -1,6 +1,6 @@
 // What a worker needs in order to tell from a cheap measurement, the screen, that a candidate has clearly lost.
 
-import { at, median } from "../arrays";
+import { at, mean, median } from "../arrays";
 import { type Direction, type Metrics, metricOf } from "../objectives";
 
 /** A host's level comes from this many of its latest screens of the root. */
@@ -46,35 +46,39 @@ export function valueOn({ root, direction, isLog }: GainScale, gain: number): nu
   return isLog ? root * Math.exp(change) : root + change * (Math.abs(root) || 1);
 }
 
-/** A screen's gain over the root as that ran on the same host at the time, so that the machine's drift cancels out. */
+/** The mean gain of some screens over the root as that ran on the same host at the time, so that the machine's drift cancels out. */
 export function screenGain(
   axis: Pick<ScreenAxis, "name" | "screen" | "noise">,
-  metrics: Metrics,
+  runs: readonly Metrics[],
   rootRuns: readonly Metrics[],
 ): number {
   const gainOf = (run: Metrics): number => gainOn(axis.screen, metricOf(run, axis.name) ?? Number.NaN);
   const levels = rootRuns.slice(-LEVEL_RUNS).map(gainOf);
   const latest = median(levels.slice(-STEADY_RUNS));
   const alike = levels.filter((level) => Math.abs(level - latest) <= DRIFT_DEVIATIONS * axis.noise);
-  return gainOf(metrics) - (alike.length > 0 ? median(alike) : latest);
+  return mean(runs.map(gainOf)) - (alike.length > 0 ? median(alike) : latest);
 }
 
 /** Whether a new screen of the root differs from those before it by more than noise explains. */
 export function hasDrifted({ axes }: ScreenRule, run: Metrics, rootRuns: readonly Metrics[]): boolean {
-  return axes.some((axis) => Math.abs(screenGain(axis, run, rootRuns)) > DRIFT_DEVIATIONS * axis.noise);
+  return axes.some((axis) => Math.abs(screenGain(axis, [run], rootRuns)) > DRIFT_DEVIATIONS * axis.noise);
 }
 
-export function losesScreen({ axes, cuts }: ScreenRule, metrics: Metrics, rootRuns: readonly Metrics[]): boolean {
-  const gains = axes.map((axis) => screenGain(axis, metrics, rootRuns));
+/** The cuts hold for the mean of all `planned` runs, so fewer runs have to lie lower by what the rest could change. */
+export function losesScreen(
+  { axes, cuts }: ScreenRule,
+  runs: readonly Metrics[],
+  rootRuns: readonly Metrics[],
+  planned: number,
+): boolean {
+  const doubt = Math.sqrt(Math.max(0, 1 / runs.length - 1 / planned));
+  const gains = axes.map((axis) => screenGain(axis, runs, rootRuns) + doubt * axis.noise);
   return cuts.some((cut) => gains.every((gain, axis) => Number.isFinite(gain) && gain < at(cut, axis)));
 }
 
 /** What the full measurement would probably have given for each objective. */
-export function predictFull({ axes }: ScreenRule, metrics: Metrics, rootRuns: readonly Metrics[]): Metrics {
+export function predictFull({ axes }: ScreenRule, runs: readonly Metrics[], rootRuns: readonly Metrics[]): Metrics {
   return Object.fromEntries(
-    axes.map((axis) => [
-      axis.name,
-      valueOn(axis.full, axis.intercept + axis.slope * screenGain(axis, metrics, rootRuns)),
-    ]),
+    axes.map((axis) => [axis.name, valueOn(axis.full, axis.intercept + axis.slope * screenGain(axis, runs, rootRuns))]),
   );
 }

@@ -3,7 +3,7 @@
 import { sum } from "../../../src/search/arrays";
 import { hypervolume } from "../../../src/search/hypervolume";
 import { Random } from "../../../src/search/random";
-import { simulate, simulatedConfig } from "../../support/simulation";
+import { RUN_MS, simulate, simulatedConfig } from "../../support/simulation";
 import { Library } from "../noise/library";
 import { DRIFTS, objectivesOf } from "../noise/machine";
 import { runSimulatedAgent } from "../policy/agent";
@@ -11,8 +11,6 @@ import { referenceOf } from "../tuning/gain";
 import { tuningProblem } from "../tuning/problems";
 
 const FULL_NOISE = 0.01;
-/** The screen takes this share of a full run's time. */
-const SCREEN_COST = 0.1;
 
 /** A screen shows `slope` of a true change, is off by `bias` for each candidate, and adds `noise` to each run. */
 export const SCREENS = {
@@ -43,7 +41,7 @@ function sectionOf({ screen, repeats }: Setting) {
 }
 
 function timeOf({ measurements, screens }): number {
-  return measurements + SCREEN_COST * screens;
+  return RUN_MS.full * measurements + RUN_MS.screen * screens;
 }
 
 /** The gain is the volume that the final front adds to the root's. */
