@@ -17,7 +17,8 @@ function openFixture(fixture) {
   return { repo, read: (name) => JSON.parse(readFileSync(resolve(fixture, name), "utf8")) };
 }
 
-// An expected.json holds what the version that stored the experiment printed, less the candidates that were refuted.
+// An expected.json holds what the version that stored the experiment printed, less the candidates that were refuted,
+// and with conflicts among the skipped jobs.
 test.for(fixtures)("%s opens whole and resumes", async (fixture) => {
   const { repo, read } = openFixture(fixture);
   const expected = read("expected.json");
@@ -40,7 +41,7 @@ test.for(fixtures)("%s opens whole and resumes", async (fixture) => {
 test("a commit that was shrunk under format 1 keeps its verdict and can be taken", async () => {
   const { repo, read } = openFixture("test/fixtures/format-1/shrunk");
   const { commit } = read("shrunk.json").shrink;
-  expect((await repo.loreley("report", commit)).stdout).toMatch(/improved/i);
+  expect((await repo.loreley("report", commit)).stdout).toContain("Verified gain");
   await repo.json("branch", commit, "kept");
   expect(repo.git("diff", "--name-only", "main", "kept")).toBe("parts/job-0\nparts/job-1\nparts/job-4");
 });
