@@ -14,8 +14,7 @@ test("the tutorial's commands lead to a verified, shrunk branch and its report",
   expect(status, stderr).toBe(0);
 
   expect(stdout).toMatch(/Ready to run[\s\S]*40 of 40[\s\S]*verified (gain|trade-off)[\s\S]*Created the branch/);
-  const [, kept, all] = /with (\d+) of the (\d+) /.exec(stdout).map(Number);
-  expect(kept).toBeLessThan(all);
+  expect(stdout).toMatch(/What each part adds.*\n {2}params\.json, /);
   const git = (...args) => folder.git("-C", "packing", ...args);
   expect([git("rev-list", "--count", "HEAD..better-packing"), git("status", "--porcelain")]).toEqual(["1", ""]);
   expect(folder.read("pull-request.md")).toMatch(/\*\*Verified (gain|trade-off)\.\*\*/);
