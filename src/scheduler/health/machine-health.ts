@@ -1,7 +1,7 @@
 // A full disk or a database that is down fails every candidate. So a command's failure is held in doubt, and is not
 // ingested, until a job that started after it has been measured, or the root has.
 import { type Failure, type FailureReason, type JobResult, START_OVER, UserError } from "../../contract";
-import { formatValue } from "../../present";
+import { countOf, formatValue } from "../../present";
 import {
   at,
   judgeMeasurement,
@@ -151,7 +151,7 @@ export class MachineHealth {
       const count = this.doubted.size;
       throw new UserError(
         `The root fails now too, so the fault is this machine's and not a candidate's: ${failures.at(-1)?.detail}`,
-        `Mend the cause, such as a full disk or a service that is down, and run again. ${count > 0 ? `The failed jobs, ${count}, are given back to the budget. ` : ""}\`loreley logs baseline\` shows the output.`,
+        `Mend the cause, such as a full disk or a service that is down, and run again. ${count > 0 ? `The budget gets ${countOf(count, "failed job")} back. ` : ""}\`loreley logs baseline\` shows the output.`,
         "evaluation-failed",
       );
     }
