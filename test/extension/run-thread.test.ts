@@ -18,7 +18,7 @@ test("a thread's run gets its variables and the editor's model, and an error kee
     { "a.txt": "" },
     {
       objectives: [{ name: "n", direction: "max" }],
-      evaluator: { command: 'echo "METRIC n=$GIVEN"' },
+      evaluator: { command: 'echo "METRIC n=$GIVEN"', selfCheck: false },
       agents: [{ type: "vscode" }],
     },
   );
