@@ -5,7 +5,7 @@ import type { Experiment } from "../../contract";
 import { type FileEntry, fromRaw, listFiles } from "../../git";
 import { namePaths } from "../../present";
 import { isLockfile } from "../checkout/lockfiles";
-import { findRoles, judgingFolderOf, RUNNER_SETTINGS } from "./judges";
+import { findRoles, judgingFolderOf, programsOf, RUNNER_SETTINGS } from "./judges";
 
 /** No evaluator need read these. */
 const INERT = /(?:^|\/)(?:\.|(?:readme|licen[cs]e|copying|changelog|contributing)(?:\.(?:md|rst|txt))?$)/i;
@@ -48,7 +48,8 @@ export async function sortRootFiles(experiment: Experiment, root: string): Promi
     ({ path }) => !isJudge(path) && !genePaths.has(path) && !INERT.test(path) && !isLockfile(posix.basename(path)),
   );
   const scripts = plain.filter(({ path }) => started.has(path));
-  const others = plain.filter(({ path }) => !started.has(path));
+  const agentsOwn = config.agents.flatMap((agent) => (agent.type === "command" ? programsOf(agent.command) : []));
+  const others = plain.filter(({ path }) => !started.has(path) && !agentsOwn.includes(path));
   // Beside a program that measures itself, mere texts are notes. Beside a benchmark they may be the prompts to improve.
   const areScriptsAll = scripts.length > 0 && others.every(({ path }) => PROSE.test(path));
   const named = new Set(config.editable.map(normal));
