@@ -24,6 +24,8 @@ export interface Pass {
   readonly variables: Readonly<Record<string, string>>;
   /** Gives the job up; the pass then rejects with the signal's reason. */
   readonly signal: AbortSignal;
+  /** See `Waiting`. */
+  readonly onWait?: (reason: string | null) => void;
   log(text: string): void;
 }
 

@@ -1,13 +1,12 @@
 import type { EmbeddingConfig } from "../contract";
 import { at, hashText } from "../search";
 import { embedCached } from "./embedding";
+import type { Waiting } from "./wait-out";
 
 const DIMENSIONS = 64;
 const HASH_BITS = 32;
 /** Bounds the work for one file, so that a generated one costs little and cannot drown the others. */
 const MAX_CHARS_PER_FILE = 50_000;
-/** About 2,000 tokens of code, which the common embedding models accept. */
-const MAX_EMBEDDED_CHARS = 6000;
 const MIN_EMBEDDED_CHARS_PER_FILE = 200;
 
 const TOKEN = /[\p{L}_][\p{L}\p{N}_]*|\p{N}+|[-+*/%<>=!&|^~]+/gu;
@@ -17,6 +16,7 @@ export interface ChangeOptions {
   /** Embeddings are cached below it. */
   readonly stateDir: string;
   readonly env: NodeJS.ProcessEnv;
+  readonly waiting?: Waiting | undefined;
 }
 
 interface FileChange {
@@ -33,8 +33,10 @@ export async function describeChange(diff: string, { embedding, ...place }: Chan
   const changes = splitDiff(diff);
   if (changes.length === 0) return project([]);
   if (embedding) {
-    return embedCached(excerpt(changes), { embedding, ...place }, (values) =>
-      normalise(project(values.map((value, index) => [String(index), value]))),
+    return embedCached(
+      (maxChars) => excerpt(changes, maxChars),
+      { embedding, ...place },
+      (values) => normalise(project(values.map((value, index) => [String(index), value]))),
     );
   }
   // The changed paths and the changed text get equal weight, however many tokens each has.
@@ -95,9 +97,9 @@ function normalise(vector: readonly number[]): number[] {
 }
 
 /** Each file gets an equal share, so that the first cannot crowd out the rest. */
-function excerpt(changes: readonly FileChange[]): string {
-  const share = Math.max(MIN_EMBEDDED_CHARS_PER_FILE, Math.floor(MAX_EMBEDDED_CHARS / changes.length));
+function excerpt(changes: readonly FileChange[], maxChars: number): string {
+  const share = Math.max(MIN_EMBEDDED_CHARS_PER_FILE, Math.floor(maxChars / changes.length));
   const text = changes.map(({ path, lines }) => `${path}\n${lines}`.slice(0, share)).join("\n");
   // The round trip mends a surrogate pair that was cut in two.
-  return Buffer.from(text.slice(0, MAX_EMBEDDED_CHARS)).toString();
+  return Buffer.from(text.slice(0, maxChars)).toString();
 }

@@ -1,14 +1,19 @@
-import { request as httpRequest, type IncomingMessage, type RequestOptions } from "node:http";
-import { request as httpsRequest } from "node:https";
-import { setTimeout as sleep } from "node:timers/promises";
-import type * as z from "zod";
+import type { Dispatcher } from "undici";
+import * as z from "zod";
 import { codeOf, messageOf } from "../contract";
-import { classifyFault, type Fault, FaultError } from "./fault";
+import { classifyFault, type Fault, TRIES_FOR_A_NAME } from "./fault";
 import { parseJson } from "./json";
 
-const MAX_RESPONSE_BYTES = 8 * 1024 * 1024;
-const RETRY_DELAYS_MS = [500, 2000];
-const UNREACHABLE = new Set(["ECONNREFUSED", "ENOTFOUND", "EHOSTUNREACH", "ENETUNREACH"]);
+/** A local model can take longer than any default allows, so only the caller's signal ends a request. */
+const LIMITS = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: 8 * 1024 * 1024 };
+const THIS_MACHINE = "localhost,127.0.0.1,[::1]";
+
+/** OpenRouter has sent its status 200 before the model fails, so the error is in the body or in a choice. */
+const providerError = z.object({ message: z.string().catch(""), code: z.unknown().optional() });
+const errorInBody = z.union([
+  z.object({ error: z.union([providerError, z.string().transform((message) => ({ message, code: null }))]) }),
+  z.object({ choices: z.tuple([z.object({ error: providerError })]) }).transform(({ choices }) => choices[0]),
+]);
 
 /** An OpenAI-compatible server. */
 export interface Endpoint {
@@ -19,79 +24,75 @@ export interface Endpoint {
   readonly env: NodeJS.ProcessEnv;
 }
 
-type Exchange = { readonly text: string } | { readonly fault: Fault; readonly isPassing: boolean };
+export type Exchange<Answer> = { readonly kind: "answer"; readonly answer: Answer } | Fault;
 
-/** Posts JSON, and tries again after a fault that may pass. Throws a `FaultError`, or the signal's reason. */
-export async function postJson<T>(
+/** Posts JSON once, through the proxy that the variables name. No redirect is followed. */
+export async function postJson<Answer>(
   endpoint: Endpoint,
-  request: { readonly path: string; readonly body: object; readonly answer: z.ZodType<T> },
+  request: { readonly path: string; readonly body: object; readonly answer: z.ZodType<Answer> },
   signal: AbortSignal,
-): Promise<T> {
+): Promise<Exchange<Answer>> {
+  const { who, apiKeyEnv } = endpoint;
   const url = new URL(endpoint.baseUrl);
   url.pathname = `${url.pathname.replace(/\/+$/, "")}/${request.path}`;
-  for (let attempt = 0; ; attempt++) {
-    const exchange = await post(endpoint, url, JSON.stringify(request.body), signal);
-    if ("text" in exchange) {
-      const answer = parseJson(exchange.text, request.answer);
-      if (answer !== null) return answer;
-      const detail = `${endpoint.who} got an answer that is not OpenAI-compatible: ${exchange.text.slice(0, 500)}`;
-      throw new FaultError({ kind: "failed", detail });
-    }
-    const delayMs = RETRY_DELAYS_MS[attempt];
-    if (!exchange.isPassing || delayMs === undefined) throw new FaultError(exchange.fault);
-    await sleep(delayMs, undefined, { signal });
+  const response = await send(endpoint, url, JSON.stringify(request.body), signal);
+  if ("kind" in response) return response;
+
+  const { statusCode, text, headers } = response;
+  const inBody = statusCode === 200 ? parseJson(text, errorInBody)?.error : undefined;
+  if (statusCode === 200 && !inBody) {
+    const answer = parseJson(text, request.answer);
+    if (answer !== null) return { kind: "answer", answer };
+    return { kind: "failed", detail: `${who} got an answer that is not OpenAI-compatible: ${text.slice(0, 500)}` };
   }
+  const status = inBody ? Number(inBody.code) || 502 : statusCode;
+  const message = `HTTP ${status} ${(inBody ? `${inBody.message} (${inBody.code})` : text).slice(0, 1000)}`;
+  const login = `Put a valid key in ${apiKeyEnv} (in VS Code: "Loreley: Set API Key"), then run again.`;
+  return classifyFault(
+    who,
+    { status, message, retryAfterMs: retryAfterMs(headers["retry-after"]) },
+    login,
+    "missing-key",
+  );
 }
 
-async function post(endpoint: Endpoint, url: URL, body: string, signal: AbortSignal): Promise<Exchange> {
-  const { who, apiKeyEnv } = endpoint;
-  const key = endpoint.env[apiKeyEnv]?.trim();
+async function send(
+  { who, apiKeyEnv, env }: Endpoint,
+  url: URL,
+  body: string,
+  signal: AbortSignal,
+): Promise<(Pick<Dispatcher.ResponseData, "statusCode" | "headers"> & { text: string }) | Fault> {
+  const { EnvHttpProxyAgent, request } = await import("undici");
+  const key = env[apiKeyEnv]?.trim();
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+  const variable = (name: string): string => env[name] ?? env[name.toUpperCase()] ?? "";
+  // Like curl, take a proxy without a scheme for an HTTP one.
+  const proxy = (name: string): string => variable(name).replace(/^(?!\w+:\/\/|$)/, "http://");
+  const noProxy = variable("no_proxy") === "*" ? "*" : `${variable("no_proxy")},${THIS_MACHINE}`;
+  let dispatcher: Dispatcher | undefined;
   try {
-    const response = await send(url, { method: "POST", headers, signal }, body);
-    const text = await readBounded(response);
-    const status = response.statusCode ?? 0;
-    if (status === 200) return { text };
-    const error = { status, message: `HTTP ${status} ${text.slice(0, 1000)}`, retryAfterMs: retryAfterMs(response) };
-    const login = `Put a valid key in ${apiKeyEnv} (in VS Code: "Loreley: Set API Key"), then run again.`;
-    const fault = classifyFault(who, error, login, "missing-key");
-    return { fault, isPassing: status >= 500 || (fault.kind === "rate-limit" && fault.retryAfterMs === null) };
+    const proxies = { httpProxy: proxy("http_proxy"), httpsProxy: proxy("https_proxy"), noProxy, proxyTunnel: false };
+    dispatcher = new EnvHttpProxyAgent({ ...proxies, ...LIMITS });
+    const response = await request(url, { method: "POST", headers, body, signal, dispatcher });
+    return { statusCode: response.statusCode, headers: response.headers, text: await response.body.text() };
   } catch (error) {
     signal.throwIfAborted();
-    const problem = `${who} got no answer from ${url.origin}: ${messageOf(error) || codeOf(error)}`;
-    const fault: Fault = UNREACHABLE.has(codeOf(error) ?? "")
-      ? {
-          kind: "fatal",
-          code: "agent-unavailable",
-          problem,
-          remedy: 'Start the server or correct "baseUrl", then run again.',
-        }
-      : { kind: "failed", detail: problem };
-    return { fault, isPassing: true };
+    const code = codeOf(error) ?? "";
+    const message = `${who} got no answer from ${url.origin}: ${messageOf(error) || code}`;
+    if (code === "UND_ERR_RES_EXCEEDED_MAX_SIZE") return { kind: "failed", detail: message };
+    const remedy = /CERT|SELF_SIGNED|SIGNATURE/.test(code)
+      ? "Name the file of your company's certificate in NODE_EXTRA_CA_CERTS, then run again."
+      : 'Start the server, or correct "baseUrl" or HTTPS_PROXY, then run again.';
+    const unreachable = { tries: code === "ECONNREFUSED" ? 0 : TRIES_FOR_A_NAME, remedy };
+    return { kind: "rate-limit", message, retryAfterMs: null, unreachable };
+  } finally {
+    await dispatcher?.destroy();
   }
-}
-
-/** Not `fetch`, which gives up after five minutes: a local model can take longer. No redirect is followed. */
-function send(url: URL, options: RequestOptions, body: string): Promise<IncomingMessage> {
-  const request = url.protocol === "https:" ? httpsRequest : httpRequest;
-  return new Promise((resolve, reject) => request(url, options, resolve).on("error", reject).end(body));
-}
-
-async function readBounded(response: IncomingMessage): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of response) {
-    bytes += chunk.length;
-    if (bytes > MAX_RESPONSE_BYTES) throw new Error("the answer is longer than 8 MiB");
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString("utf8");
 }
 
 /** The header holds seconds or a date. */
-function retryAfterMs(response: IncomingMessage): number | undefined {
-  const header = response.headers["retry-after"];
+function retryAfterMs(header: string | string[] | undefined): number | undefined {
   if (!header) return undefined;
-  const delayMs = Number.isFinite(Number(header)) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  const delayMs = Number.isFinite(Number(header)) ? Number(header) * 1000 : Date.parse(`${header}`) - Date.now();
   return delayMs >= 0 ? delayMs : undefined;
 }

@@ -9,5 +9,7 @@ export { agentKeyNames, maskOf, spellingsOf } from "./keys";
 export { CHALLENGE_MANIFEST, challengePrompt } from "./prompts/challenge";
 export { placesIn } from "./prompts/diffs";
 export { editPrompt, planPrompt, repairPrompt, type Situation } from "./prompts/prompt";
+export { msUntilReset } from "./reset-time";
 export { createScope, pathMatcher, type Scope } from "./scope";
 export { cleanFault, cleanSummary, headlineOf } from "./summary";
+export { waitOut } from "./wait-out";

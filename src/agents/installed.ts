@@ -2,6 +2,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { NamedAgent } from "../contract";
 import { atConfigKey, COMMAND_LINE_TYPES, type CommandLineType, type Config, codeOf, UserError } from "../contract";
+import { assertCodexCanWrite } from "./command-lines/codex";
 import { speakOf } from "./fault";
 
 const PACKAGES: Record<CommandLineType, string> = {
@@ -29,6 +30,7 @@ export function checkAgents(
         checkKey(speakOf(agent), agent, env);
       } else if (agent.type !== "command") {
         locateAgent(agent.type, env);
+        if (agent.type === "codex") assertCodexCanWrite(agent, env, process.platform);
       }
     });
   }

@@ -1,6 +1,7 @@
 // The only door for front ends: open an experiment, act on it, watch it. The files here join the folders below into
 // whole operations; the rest is passed on.
 
+export { msUntilReset } from "../agents";
 export { findGeneAt } from "../gene-files";
 export type { ChangedFile } from "../git";
 export { GIT_VARIABLE } from "../host";

@@ -76,6 +76,7 @@ export {
   type JobResult,
   type Lease,
   outcomeOf,
+  type PassingFault,
   SCREEN_FAILED,
   type Setback,
   type Stage,

@@ -74,9 +74,16 @@ export interface JobResult {
 }
 
 /** A fault of the set-up, not of a candidate. The job is queued again and its call is not counted. */
-export type Setback =
-  | ({ readonly kind: "fatal" } & ErrorReport)
-  | { readonly kind: "rate-limit"; readonly message: string; readonly retryAfterMs: number | null };
+export type Setback = ({ readonly kind: "fatal" } & ErrorReport) | PassingFault;
+
+/** A limit, an overloaded provider or a lost connection, which waiting mends. */
+export interface PassingFault {
+  readonly kind: "rate-limit";
+  readonly message: string;
+  readonly retryAfterMs: number | null;
+  /** A server that has never answered may have the wrong address. The run then stops after this many more tries. */
+  readonly unreachable?: { readonly tries: number; readonly remedy: string } | undefined;
+}
 
 /** In one word, as far as the worker can tell. */
 export function outcomeOf({ result, setback }: JobReport): string {
@@ -89,6 +96,7 @@ export const STAGES = [
   "planning",
   "editing",
   "repairing",
+  "rate-limited",
   "challenging",
   "waiting",
   "check",

@@ -32,6 +32,8 @@ export interface ModelReply {
   readonly text: string;
   readonly calls: readonly ToolCall[];
   readonly usage: Usage | null;
+  /** The provider ended it early, for this reason, so its text and calls are incomplete. */
+  readonly cutOff?: "length" | "content_filter" | undefined;
 }
 
 export type ModelAnswer = ModelReply | Setback | { readonly kind: "failed"; readonly detail: string };

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { msUntilReset } from "../api";
 import {
   type ModelAnswer,
   type ModelMessage,
@@ -11,6 +12,7 @@ import {
 } from "../contract";
 
 const JUSTIFICATION = "Loreley asks the model to edit scratch copies of this repository while an experiment runs.";
+const PASSING = /rate.?limit|too many requests|server error|network (error|connection)|net::ERR_/i;
 const MAX_REPLY_CHARS = 2 * 1024 * 1024;
 
 /** Answers a worker's question with one of the editor's language models. */
@@ -121,8 +123,16 @@ function faultOf(error: unknown): ModelAnswer {
     const remedy = 'Choose another "model" for the agent, then start again.';
     return { kind: "fatal", code: "agent-unavailable", problem: message, remedy };
   }
-  if (code === "Blocked" || /rate.?limit|too many requests/i.test(message)) {
-    return { kind: "rate-limit", message, retryAfterMs: null };
+  // Copilot names its own errors, which VS Code passes on as they are or as the cause of one of its own.
+  const names = error instanceof Error ? [error.name, error.cause instanceof Error && error.cause.name] : [];
+  const retryAfterMs = msUntilReset(message, Date.now()) ?? null;
+  const isOutOfQuota = names.includes("ChatQuotaExceeded");
+  if (isOutOfQuota && retryAfterMs === null) {
+    const remedy = 'Raise the quota of your plan or choose another "model" for the agent, then start again.';
+    return { kind: "fatal", code: "agent-unavailable", problem: message, remedy };
+  }
+  if (isOutOfQuota || code === "Blocked" || names.includes("ChatRateLimited") || PASSING.test(message)) {
+    return { kind: "rate-limit", message, retryAfterMs };
   }
   return { kind: "failed", detail: message };
 }

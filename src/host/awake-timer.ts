@@ -11,14 +11,14 @@ export interface AwakeTimer {
   stop(): { readonly wasFrozen: boolean };
 }
 
-export function startAwakeTimer(limitMs: number): AwakeTimer {
+export function startAwakeTimer(limitMs: number, isHeld?: () => boolean): AwakeTimer {
   const controller = new AbortController();
   let [leftMs, lastMs, wasFrozen] = [limitMs, performance.now(), false];
   const count = (): void => {
     const gapMs = performance.now() - lastMs;
     lastMs += gapMs;
     if (gapMs > FROZEN_MS) wasFrozen = true;
-    else leftMs -= gapMs;
+    else if (!isHeld?.()) leftMs -= gapMs;
   };
   const tick = (): void => {
     count();
@@ -36,9 +36,13 @@ export function startAwakeTimer(limitMs: number): AwakeTimer {
   };
 }
 
-/** Gives `work` a signal that aborts after this much time awake. */
-export async function withTimeLimit<T>(limitMs: number, work: (timeout: AbortSignal) => Promise<T>): Promise<T> {
-  const timer = startAwakeTimer(limitMs);
+/** Gives `work` a signal that aborts after this much time awake. The time stands still while `isHeld`. */
+export async function withTimeLimit<T>(
+  limitMs: number,
+  work: (timeout: AbortSignal) => Promise<T>,
+  isHeld?: () => boolean,
+): Promise<T> {
+  const timer = startAwakeTimer(limitMs, isHeld);
   try {
     return await work(timer.signal);
   } finally {

@@ -1,6 +1,7 @@
 import { type Budget, challengerCalls, type Ingestion, type StoredJob } from "../contract";
 import { at, traitsOf } from "../search";
 import { spendOf } from "../store";
+import type { AgentHealth } from "./health/agent-health";
 import type { MachineHealth } from "./health/machine-health";
 import type { Leases } from "./leases";
 import type { SchedulerParts } from "./parts";
@@ -21,6 +22,7 @@ export class JobFlow {
     private readonly leases: Leases,
     private readonly log: RunLog,
     private readonly machine: MachineHealth,
+    private readonly agents: AgentHealth,
     private readonly onIngested: (job: StoredJob, ingestion: Ingestion) => void,
     private budget: Budget,
   ) {}
@@ -107,7 +109,8 @@ export class JobFlow {
     if (this.driver.open.size >= config.maxUnfinishedJobs || jobsLeft <= 0 || onlyAdditions || this.refusal)
       return false;
     const callsLeft = this.callsLeft();
-    const calls = challengerCalls(config, this.budget.agentCalls ?? 0);
+    const canChallenge = this.agents.isFree(config.challenger?.name ?? "");
+    const calls = canChallenge ? challengerCalls(config, this.budget.agentCalls ?? 0) : 0;
     const challenger = config.challenger && { name: config.challenger.name, calls };
     const finishing = callsLeft === 0 || this.isOutOfMoney();
     const answer = this.driver.planNext({ finishing, jobsLeft, callsLeft, challenger });
@@ -115,22 +118,26 @@ export class JobFlow {
     return true;
   }
 
-  private nextToDispatch(): StoredJob | null {
+  private nextToDispatch(mayStart: (agent: string) => boolean = () => true): StoredJob | null {
     for (const ordinal of this.driver.open) {
       const job = at(this.jobs, ordinal);
       if (job.result || this.leases.holds(ordinal) || (this.isOutOfTime() && ordinal !== this.closingJob)) continue;
       const { role, agent } = traitsOf(job.plan);
       if (role === "addition") return job;
       const isOverBudget = ordinal >= this.budget.jobs || (agent !== null && this.isOutOfMoney());
-      if (!isOverBudget && !this.parts.onlyAdditions) return job;
+      if (!isOverBudget && !this.parts.onlyAdditions && (agent === null || mayStart(agent))) return job;
     }
     return null;
   }
 
   private dispatch(): boolean {
-    const job = this.nextToDispatch();
-    if (job) this.leases.dispatch(toJob(job.ordinal, this.parts.config, this.parts.store.state, this.driver.standings));
-    return job !== null;
+    const standIn = this.agents.freeAgent();
+    const job = this.nextToDispatch((agent) => standIn !== null || this.agents.isFree(agent));
+    if (!job) return false;
+    const { agent } = traitsOf(job.plan);
+    if (standIn !== null && agent !== null && !this.agents.isFree(agent)) this.driver.reassign(job, standIn);
+    this.leases.dispatch(toJob(job.ordinal, this.parts.config, this.parts.store.state, this.driver.standings));
+    return true;
   }
 
   private ingest(): boolean {

@@ -12,7 +12,7 @@ export interface LeaseEvents {
   dispatched(ordinal: number): void;
   /** Must end the lease in the store before it returns. */
   reported(ordinal: number, result: JobResult): void;
-  setBack(setback: Setback, result: JobResult): void;
+  setBack(ordinal: number, setback: Setback, result: JobResult): void;
 }
 
 /** Hands jobs to the fleet under run tokens, and lets through only what comes back under the current one. */
@@ -32,6 +32,12 @@ export class Leases {
 
   get count(): number {
     return this.silentMs.size;
+  }
+
+  /** Whether a job does more than wait for its agent's provider. */
+  get isAnyWorking(): boolean {
+    const { leases } = this.parts.store.state;
+    return [...this.silentMs.keys()].some((ordinal) => leases.get(ordinal)?.activity?.stage !== "rate-limited");
   }
 
   /** A result has come but is not stored yet. */
@@ -78,7 +84,7 @@ export class Leases {
 
       if (setback) {
         this.release(ordinal, { expired: false });
-        this.events.setBack(setback, result);
+        this.events.setBack(ordinal, setback, result);
       } else {
         this.events.reported(ordinal, result);
       }

@@ -35,7 +35,7 @@ const LONGEST_TURN_MS = 10;
 export class Scheduler {
   private readonly log: RunLog;
   private readonly leases: Leases;
-  private readonly agents = new AgentHealth();
+  private readonly agents: AgentHealth;
   private search: { readonly driver: SearchDriver; readonly flow: JobFlow; readonly machine: MachineHealth } | null =
     null;
   private budget: Budget;
@@ -51,10 +51,11 @@ export class Scheduler {
     assertResumable(parts.store.state, parts.config);
     this.budget = parts.config.budget;
     this.log = new RunLog(parts);
+    this.agents = new AgentHealth(parts, this.log);
     this.leases = new Leases(parts, {
       dispatched: (ordinal) => this.search?.machine.noteDispatch(ordinal),
       reported: (ordinal, result) => this.storeResult(ordinal, result),
-      setBack: (setback, result) => this.setBack(setback, result),
+      setBack: (ordinal, setback, result) => this.setBack(ordinal, setback, result),
     });
   }
 
@@ -154,7 +155,7 @@ export class Scheduler {
   }
 
   private isPaused(): boolean {
-    return this.isPausedByUser || this.agents.isBackingOff;
+    return this.isPausedByUser || this.agents.areAllWaiting;
   }
 
   private startSearch(baseline?: ExperimentFacts): void {
@@ -162,7 +163,7 @@ export class Scheduler {
     const driver = new SearchDriver(store, config, root, baseline);
     const onIngested = (job: StoredJob, ingestion: Ingestion): void => this.afterIngestion(job, ingestion);
     const machine = new MachineHealth(this.parts, driver.standings, baseline === undefined);
-    const flow = new JobFlow(this.parts, driver, this.leases, this.log, machine, onIngested, this.budget);
+    const flow = new JobFlow(this.parts, driver, this.leases, this.log, machine, this.agents, onIngested, this.budget);
     this.search = { driver, flow, machine };
   }
 
@@ -178,6 +179,8 @@ export class Scheduler {
     } else {
       store.commit({ kind: "reported", ordinal, result });
       this.search?.machine.noteResult(ordinal, result);
+      const agent = this.agentOf(ordinal);
+      if (agent !== null) this.agents.noteAnswer(agent);
     }
   }
 
@@ -211,14 +214,17 @@ export class Scheduler {
     this.steer({ kind: "stop", now: false });
   }
 
-  private setBack(setback: Setback, { usage }: JobResult): void {
+  private setBack(ordinal: number, setback: Setback, { usage }: JobResult): void {
     this.log.addSetback(usage?.usd);
-    if (setback.kind === "fatal") throw new ReportedError(setback);
-    if (this.stop) return;
-    const waitMs = this.agents.backOff(setback.message, setback.retryAfterMs);
-    const note = `The agent met a rate limit; trying again in ${Math.round(waitMs / 1000)} s. ${setback.message}`;
-    this.log.update({ state: "paused", note });
-    this.parts.notify({ kind: "info", message: note });
+    const agent = this.agentOf(ordinal);
+    if (agent === null && setback.kind === "fatal") throw new ReportedError(setback);
+    const error = this.agents.noteSetback(agent ?? "", setback);
+    if (error) this.failAfterRunningJobs(error);
+  }
+
+  private agentOf(ordinal: number): string | null {
+    const job = this.parts.store.state.jobs[ordinal];
+    return job ? traitsOf(job.plan).agent : null;
   }
 
   private steer(request: Steering): void {
@@ -252,7 +258,8 @@ export class Scheduler {
     this.unspentMs = 0;
     this.leases.age(elapsedMs);
     if (this.stop || this.isPaused() || this.search?.flow.isOver()) this.leases.withdraw("queued");
-    if (!this.isPausedByUser || this.leases.count > 0) this.log.countTime(elapsedMs);
+    const isHeldUp = this.isPausedByUser || this.agents.isAnyWaiting || this.leases.count > 0;
+    if (!isHeldUp || this.leases.isAnyWorking) this.log.countTime(elapsedMs);
     this.agents.age(elapsedMs);
     if (this.log.stored.state === "paused" && !this.isPaused()) this.log.update({ state: "running", note: null });
     await this.readInbox();

@@ -115,6 +115,21 @@ export class SearchDriver {
     this.storePlan(plan, { kind: "header", header: { additions: this.state.header.additions.slice(1) } });
   }
 
+  /** Gives a job whose agent cannot work now to another. Later jobs would otherwise wait for it to be ingested. */
+  reassign({ ordinal, plan: old }: StoredJob, agent: string): void {
+    const { variation, operator } = old;
+    if (variation.kind !== "agent" && variation.kind !== "challenge") return;
+    // Only the challenger may challenge. Without it, the stored probes are still tried.
+    const moved = variation.kind === "agent" ? { ...variation, agent } : { ...variation, agent: null };
+    const plan = {
+      ...old,
+      operator: operator === variation.agent ? agent : operator,
+      variation: moved,
+    };
+    this.strategy.replace?.(ordinal, plan);
+    this.store.commit({ kind: "planned", ordinal, plan });
+  }
+
   /** Appends a result's facts, and tells the strategy. Of two jobs with one tree, the later is the duplicate. */
   ingest(reported: StoredJob, result: JobResult): Ingestion {
     const { standings } = this;

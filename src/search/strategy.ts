@@ -47,6 +47,8 @@ export interface Strategy {
   ask(question: Question): Answer;
   /** Notes a job that was planned elsewhere, such as the user's own commit. */
   adopt(ordinal: number, plan: Plan): void;
+  /** Notes that an untold job goes to another agent. */
+  replace?(ordinal: number, plan: Plan): void;
   tell(ordinal: number, outcome: Outcome): Told;
   /** Takes in the present standings. Called at the start, and whenever a fact may have changed an earlier judgement. */
   revise(standings: Standings): readonly ArchiveChange[];

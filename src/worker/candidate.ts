@@ -27,7 +27,12 @@ export function toEdit({ ordinal, plan }: Job, { commit, subject }: CandidateFac
 }
 
 /** Commits a tree on the job's base. Nothing but the job and the tree has a part in the commit's id. */
-export async function commitCandidate(bench: Workbench, job: Job, proposed: ProposedTree): Promise<Committed> {
+export async function commitCandidate(
+  bench: Workbench,
+  job: Job,
+  proposed: ProposedTree,
+  signal: AbortSignal,
+): Promise<Committed> {
   const { objects, mask } = bench.checkout;
   const { ordinal, plan } = job;
   const { tree, edits, tuning } = proposed;
@@ -43,7 +48,13 @@ export async function commitCandidate(bench: Workbench, job: Job, proposed: Prop
   const seconds = root.seconds + ordinal + 1;
   const [commit, difference] = await Promise.all([
     writeCommit(objects, { tree, parents: [plan.base], seconds, message }),
-    compareWithRoot(bench, tree, root.tree, bench.experiment.config.agents.length === 0 && "genome" in proposed),
+    compareWithRoot(
+      bench,
+      tree,
+      root.tree,
+      bench.experiment.config.agents.length === 0 && "genome" in proposed,
+      signal,
+    ),
   ]);
   const origin = { origin: "job", job: ordinal, parent: plan.base } as const;
   return { candidate: { commit, tree, ...origin, subject, genome, ...difference, edits, tuning } };
@@ -84,6 +95,7 @@ async function compareWithRoot(
   tree: string,
   rootTree: string,
   onlyGenesDiffer: boolean,
+  signal?: AbortSignal,
 ): Promise<Pick<CandidateFact, "files" | "change">> {
   const files = await changedPaths(bench.checkout.objects, [rootTree, tree], MAX_FILES);
   const withoutGenes = onlyGenesDiffer ? rootTree : await undoGenes(bench, tree, rootTree);
@@ -92,7 +104,8 @@ async function compareWithRoot(
   const { config, workspace } = bench.experiment;
   const diff = await bareDiff(workspace.top, rootTree, withoutGenes);
   const { describeChange } = await import("../agents/change-vector");
-  const place = { embedding: config.embedding, stateDir: workspace.stateDir, env: process.env };
+  const waiting = signal && { isPaid: true, signal };
+  const place = { embedding: config.embedding, stateDir: workspace.stateDir, env: process.env, waiting };
   return { files, change: await describeChange(bench.checkout.mask(diff), place) };
 }
 

@@ -36,7 +36,9 @@ export interface Ending extends Partial<ExperimentFacts> {
 
 /** Commits a proposed tree and evaluates it. */
 export async function tryProposal(run: JobRun, proposal: Proposal): Promise<Ending> {
-  return "tree" in proposal ? tryCandidate(run, await commitCandidate(run.bench, run.job, proposal)) : proposal;
+  return "tree" in proposal
+    ? tryCandidate(run, await commitCandidate(run.bench, run.job, proposal, run.link.signal))
+    : proposal;
 }
 
 export async function tryCandidate(run: JobRun, committed: Committed): Promise<Ending> {

@@ -56,6 +56,19 @@ describe("describeChange", () => {
     ]);
   });
 
+  it("sends a shorter text of every file to a server that refuses long ones", async () => {
+    const { url, requests } = await scriptedModel(({ body }) =>
+      body.input.length > 1600
+        ? { status: 500, message: "input (1800 tokens) is too large to process" }
+        : { json: { data: [{ embedding: [1, 2] }] } },
+    );
+    const diff = ["a.js", "b.js"].map((path) => diffOf(path, "long ".repeat(2000))).join("\n");
+    const embedding = { baseUrl: url, model: "small", apiKeyEnv: "KEY" };
+    expect(await describeChange(diff, { embedding, stateDir: scratchFolder(), env: {} })).toHaveLength(64);
+    expect(requests.map(({ body }) => body.input.length)).toEqual([6000, 3000, 1500]);
+    expect(requests[2].body.input).toContain("b.js");
+  });
+
   it("fails with a remedy, and without the key, when the endpoint does", async () => {
     const { url } = await scriptedModel(() => ({ status: 401, message: "Bad key dummy-secret" }));
     const embedding = { baseUrl: url, model: "small", apiKeyEnv: "KEY" };

@@ -125,8 +125,8 @@ describe("the openai agent", () => {
     [{ status: 404 }, { kind: "fatal", remedy: expect.stringContaining('"model"') }],
     [{ status: 429, message: "insufficient_quota" }, { kind: "fatal" }],
     [
-      { status: 429, headers: { "retry-after": "7" } },
-      { kind: "rate-limit", retryAfterMs: 7000 },
+      { status: 429, headers: { "retry-after": "7200" } },
+      { kind: "rate-limit", retryAfterMs: 7_200_000 },
     ],
     [{ status: 400 }, { kind: "failed" }],
     [{ status: 307, headers: { location: "/v2/chat/completions" } }, { kind: "failed" }],
@@ -137,9 +137,43 @@ describe("the openai agent", () => {
     expect(run.requests).toHaveLength(2);
   });
 
-  it("does not lose its conversation to a fault that passes", async () => {
-    const steps = [{ call: EDIT }, { status: 502 }, { text: "Done" }];
-    expect(await runLoop(() => steps.shift())).toMatchObject({ summary: "Done", fault: null });
+  it.each([
+    { status: 502 },
+    { status: 429, headers: { "retry-after": "0" } },
+    { json: { error: { code: 502, message: "Provider returned error" } } },
+    { json: { choices: [{ message: { content: "Do" }, finish_reason: "error", error: { message: "Gone" } }] } },
+  ])("does not lose its conversation to %j", async (step) => {
+    const steps = [{ call: EDIT }, step, { text: "Done" }];
+    const run = await runLoop(() => steps.shift());
+    expect(run).toMatchObject({ summary: "Done", fault: null, usage: { inputTokens: 2000 } });
+    expect(run.requests[2].body).toEqual(run.requests[1].body);
+  });
+
+  it("does not act on an answer that was cut off, and names the limit if that goes on", async () => {
+    const call = { id: "1", function: { name: "write_file", arguments: { path: "src/a.txt", content: "hal" } } };
+    const cutOff = { json: { choices: [{ message: { tool_calls: [call] }, finish_reason: "length" }] } };
+    const steps = [cutOff, { text: "Done" }];
+    const { repo, summary, requests } = await runLoop(() => steps.shift());
+    expect([summary, repo.read("src/a.txt")]).toEqual(["Done", SHRINKING.files["src/a.txt"]]);
+    expect(requests[1].text).toContain("was cut off");
+    expect((await runLoop(() => cutOff)).fault.detail).toContain('"max_tokens"');
+  });
+
+  it.each([
+    [{ completion_tokens: 100, total_tokens: 9110 }, 9100],
+    [{ completion_tokens: 100, completion_tokens_details: { reasoning_tokens: 9000 } }, 9100],
+    [{ completion_tokens: 9100, total_tokens: 9110, completion_tokens_details: { reasoning_tokens: 9000 } }, 9100],
+  ])("counts the thinking in %j once", async (usage, outputTokens) => {
+    const json = { choices: [{ message: { content: "Done" } }], usage: { prompt_tokens: 10, ...usage } };
+    expect((await runLoop(() => ({ json }))).usage).toMatchObject({ outputTokens });
+  });
+
+  it("goes through the proxy, except to this machine", async () => {
+    const proxy = await scriptedModel(() => ({ text: "Through the proxy" }));
+    const [env, direct] = [{ HTTP_PROXY: proxy.url.replace("http://", "") }, () => ({ text: "Direct" })];
+    expect((await runLoop(direct, { env, baseUrl: "http://model.invalid/v1" })).summary).toBe("Through the proxy");
+    expect(proxy.requests[0].url).toBe("http://model.invalid/v1/chat/completions");
+    expect((await runLoop(direct, { env })).summary).toBe("Direct");
   });
 
   it("times out on a hang, and rejects when its job is given up", async () => {

@@ -1,4 +1,7 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import * as z from "zod";
+import { readClaudeSettings } from "./claude-settings";
 import { type CommandLine, modelAndExtraArgs } from "./command-line";
 
 /**
@@ -11,6 +14,10 @@ const count = z.number().catch(0);
 
 const printedEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("assistant") }),
+  z.object({
+    type: z.literal("rate_limit_event"),
+    rate_limit_info: z.object({ status: z.literal("rejected"), resetsAt: z.number() }),
+  }),
   z.object({
     type: z.literal("system"),
     subtype: z.literal("api_retry"),
@@ -36,17 +43,22 @@ const printedEvent = z.discriminatedUnion("type", [
 
 export const claude: CommandLine<z.infer<typeof printedEvent>> = {
   login: 'Run "claude" and log in, or set ANTHROPIC_API_KEY, then run again.',
-  start: async (config, { kind }) => ({
-    args: [
-      ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
+  async start(config, { kind, scratchDir }) {
+    const { settings, env } = readClaudeSettings(process.env);
+    const settingsFile = join(scratchDir, "claude-settings.json");
+    await writeFile(settingsFile, JSON.stringify(settings));
+    const args = [
+      ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence", "--settings", settingsFile],
       ...["--permission-mode", "acceptEdits", "--permission-prompts", "none", "--restricted", "--strict-mcp-config"],
       ...["--tools", kind === "plan" ? "Read,Glob,Grep" : "Read,Edit,Write,Glob,Grep"],
       ...modelAndExtraArgs(config),
-    ],
-  }),
+    ];
+    return { args, env };
+  },
   event: printedEvent,
   read(soFar, event) {
     if (event.type === "assistant") return { ...soFar, error: null };
+    if (event.type === "rate_limit_event") return { ...soFar, resetsAtMs: event.rate_limit_info.resetsAt * 1000 };
     if (event.type === "system") {
       const status = event.error_status ?? undefined;
       const error = { message: `${status ?? "no answer"} ${event.error}`, status };
@@ -54,6 +66,7 @@ export const claude: CommandLine<z.infer<typeof printedEvent>> = {
     }
     const { usage, result } = event;
     return {
+      resetsAtMs: soFar.resetsAtMs,
       summary: event.is_error ? "" : result,
       usage: {
         inputTokens: usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens,

@@ -1,6 +1,10 @@
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import * as z from "zod";
+import { UserError } from "../../contract";
 import { addUsage } from "../agent";
-import { type CommandLine, modelAndExtraArgs } from "./command-line";
+import { type CommandLine, type CommandLineConfig, modelAndExtraArgs } from "./command-line";
 
 const SETTINGS = [
   'approval_policy="never"',
@@ -40,3 +44,17 @@ export const codex: CommandLine<z.infer<typeof printedEvent>> = {
     return { ...soFar, usage: addUsage(soFar.usage, usage) };
   },
 };
+
+const WINDOWS_SANDBOX = /^\s*\[windows\][^[]*^\s*sandbox\s*=|^[^#\n]*(windows\.sandbox|windows_sandbox|--dangerously)/m;
+
+/** On native Windows, Codex falls back to read-only without a word unless its sandbox has been set up. */
+export function assertCodexCanWrite({ args }: CommandLineConfig, env: NodeJS.ProcessEnv, platform: string): void {
+  if (platform !== "win32") return;
+  const path = join(env.CODEX_HOME || join(homedir(), ".codex"), "config.toml");
+  if (WINDOWS_SANDBOX.test([existsSync(path) ? readFileSync(path, "utf8") : "", ...args].join("\n"))) return;
+  throw new UserError(
+    "On native Windows, Codex can change no file until its sandbox is set up, so every job would end without a change.",
+    `Run "codex" once and set up its sandbox, or put sandbox = "unelevated" under [windows] in ${path}, or use WSL.`,
+    "agent-unavailable",
+  );
+}

@@ -21,6 +21,8 @@ export interface OutputSoFar {
   readonly error: ProviderError | null;
   /** The agent is retrying something that cannot succeed, and should be stopped. */
   readonly isRetryingInVain?: boolean;
+  /** When the limit that it has met ends, in milliseconds since 1970. */
+  readonly resetsAtMs?: number | undefined;
 }
 
 /** How to start one agent's command line, and how to read the JSON lines that it prints. */
@@ -82,7 +84,8 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
     const error = soFar.error ?? errorAtEnd(result, recentStderr);
     const logged = commandLine.statusInLog && [...recentStderr.matchAll(commandLine.statusInLog)].at(-1)?.[1];
     const status = error?.status ?? (logged ? Number(logged) : undefined);
-    const fault = error && classifyFault(who, { ...error, status }, commandLine.login);
+    const retryAfterMs = soFar.resetsAtMs && Math.max(0, soFar.resetsAtMs - Date.now());
+    const fault = error && classifyFault(who, { ...error, status, retryAfterMs }, commandLine.login);
     // A timeout while the agent was rate-limited counts as the rate limit, not as the agent's failure.
     return { summary, usage, fault: result?.timedOut && fault?.kind === "failed" ? timedOut(config) : fault };
   };

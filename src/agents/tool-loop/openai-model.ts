@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
-import type { AskModel, ModelMessage, NamedAgent, ToolCall } from "../../contract";
+import type { AskModel, ModelMessage, NamedAgent, ToolCall, Usage } from "../../contract";
 import { at } from "../../search";
 import { postJson } from "../endpoint";
-import { FaultError, speakOf } from "../fault";
+import { speakOf } from "../fault";
 
 const callSchema = z.looseObject({
   id: z.string().nullish(),
@@ -13,16 +13,19 @@ const callSchema = z.looseObject({
 
 const messageSchema = z.looseObject({ content: z.string().nullish(), tool_calls: z.array(callSchema).nullish() });
 
+const tokens = z.number().min(0);
+
+const usageSchema = z.object({
+  prompt_tokens: tokens,
+  completion_tokens: tokens,
+  total_tokens: tokens.catch(0),
+  completion_tokens_details: z.object({ reasoning_tokens: tokens }).catch({ reasoning_tokens: 0 }),
+  cost: z.number().min(0).nullish(),
+});
+
 const completionSchema = z.object({
-  choices: z.array(z.object({ message: messageSchema })).min(1),
-  usage: z
-    .object({
-      prompt_tokens: z.number().min(0),
-      completion_tokens: z.number().min(0),
-      cost: z.number().min(0).nullish(),
-    })
-    .nullable()
-    .catch(null),
+  choices: z.array(z.object({ message: messageSchema, finish_reason: z.string().nullish() })).min(1),
+  usage: usageSchema.nullable().catch(null),
 });
 
 /** Asks an OpenAI-compatible chat endpoint. */
@@ -46,29 +49,33 @@ export function openAiModel(config: Extract<NamedAgent, { type: "openai" }>, env
         function: { ...tool, parameters: inputSchema },
       })),
     };
-    try {
-      const request = { path: "chat/completions", body, answer: completionSchema };
-      const { choices, usage } = await postJson(endpoint, request, signal);
-      const { message } = at(choices, 0);
-      const wireCalls = (message.tool_calls ?? []).map(completeCall);
-      const calls = wireCalls.map(({ id, function: { name, arguments: input } }) => ({ id, name, input }));
-      const text = message.content ?? "";
-      originals.set(calls, { ...message, content: text, tool_calls: wireCalls });
-      return {
-        kind: "reply",
-        text: text.replace(/^\s*<think>[\s\S]*?<\/think>/, ""),
-        calls,
-        usage: usage && {
-          inputTokens: usage.prompt_tokens,
-          outputTokens: usage.completion_tokens,
-          usd: usage.cost ?? null,
-        },
-      };
-    } catch (error) {
-      if (error instanceof FaultError) return error.fault;
-      throw error;
+    const exchange = await postJson(endpoint, { path: "chat/completions", body, answer: completionSchema }, signal);
+    if (exchange.kind !== "answer") return exchange;
+    const { choices, usage } = exchange.answer;
+    const { message, finish_reason: reason } = at(choices, 0);
+    if (reason === "error") {
+      return { kind: "rate-limit", message: `${endpoint.who}: the provider broke off its answer.`, retryAfterMs: null };
     }
+    const wireCalls = (message.tool_calls ?? []).map(completeCall);
+    const calls = wireCalls.map(({ id, function: { name, arguments: input } }) => ({ id, name, input }));
+    const text = message.content ?? "";
+    originals.set(calls, { ...message, content: text, tool_calls: wireCalls });
+    return {
+      kind: "reply",
+      text: text.replace(/^\s*<think>[\s\S]*?<\/think>/, ""),
+      calls,
+      usage: usage && toUsage(usage),
+      cutOff: reason === "length" || reason === "content_filter" ? reason : undefined,
+    };
   };
+}
+
+/** Thinking is billed as output. OpenAI counts it among the completion's tokens; Google and xAI count it apart. */
+function toUsage(usage: z.infer<typeof usageSchema>): Usage {
+  const { prompt_tokens: input, completion_tokens: completion, total_tokens: total } = usage;
+  const thinking = usage.completion_tokens_details.reasoning_tokens;
+  const outputTokens = Math.max(total - input, thinking > completion ? thinking + completion : completion);
+  return { inputTokens: input, outputTokens, usd: usage.cost ?? null };
 }
 
 function completeCall(call: z.infer<typeof callSchema>) {

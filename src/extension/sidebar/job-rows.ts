@@ -15,6 +15,7 @@ const STAGES: Record<Stage, string> = {
   planning: "planning",
   editing: "editing",
   repairing: "repairing",
+  "rate-limited": "waiting for the provider",
   challenging: "challenging",
   waiting: "waiting to measure",
   check: "checking",

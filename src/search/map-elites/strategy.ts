@@ -71,6 +71,11 @@ export class MapElites implements Strategy {
     if (traitsOf(plan).role === "variation") jobs.variations++;
   }
 
+  replace(ordinal: number, plan: Plan): void {
+    this.plans[ordinal] = plan;
+    this.untold.set(ordinal, plan);
+  }
+
   tell(ordinal: number, outcome: Outcome): Told {
     const plan = this.untold.get(ordinal);
     if (!plan) throw new RangeError(`Job ${ordinal} was not planned, or was told before`);

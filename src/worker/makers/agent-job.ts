@@ -14,6 +14,7 @@ import {
   repairPrompt,
   type Situation,
   type Workplace,
+  waitOut,
 } from "../../agents";
 import {
   type AskModel,
@@ -95,7 +96,14 @@ export class AgentJob {
     const { summary, fault } = await this.run("edit", editPrompt(situation, plan));
     this.summary = summary;
     const captured = await capture();
-    return fault ? outcomeOf(fault) : this.judge(captured);
+    if (!fault) return this.judge(captured);
+    // A `command` agent asks for its job to be run again by its exit code.
+    if (fault.kind === "failed" || this.config.type === "command") return outcomeOf(fault);
+    const judged = await this.judge(captured);
+    if (!("tree" in judged)) return outcomeOf(fault);
+    log(`The provider failed, but the edit so far is paid for and is evaluated. ${wordsOf(fault)}`);
+    this.usage ??= priceUsage({ inputTokens: 0, outputTokens: 0, usd: null }, this.config.price);
+    return judged;
   }
 
   /**
@@ -109,8 +117,8 @@ export class AgentJob {
     const { summary, fault } = await this.run("repair", repairPrompt(await this.situation(), failed));
     const captured = await capture();
     const stillFailed = { failure: { reason: "check-failed", detail: checkOutput } } as const;
-    if (fault?.kind === "failed") log(fault.detail);
-    if (fault) return fault.kind === "failed" ? stillFailed : { setback: fault };
+    if (fault) log(wordsOf(fault));
+    if (fault) return stillFailed;
     if ("tree" in captured && (await changesBetween(failedCommit, captured.tree, checkout.gitCall)).length === 0) {
       return stillFailed;
     }
@@ -141,10 +149,21 @@ export class AgentJob {
     this.prompts.push({ kind, prompt });
     checkout.lendToAgent();
     const scratch = createScratchDir();
+    const onWait = (reason: string | null): void => {
+      stage(reason === null ? STAGES[kind] : "rate-limited");
+      if (reason !== null) log(reason);
+    };
     try {
-      const pass = { kind, prompt, place: this.workplace(), scratchDir: scratch.path, variables, signal, log };
-      const { summary, usage, fault } = await createAgent(this.config, askModel)(pass);
-      this.usage = addUsage(this.usage, priceUsage(usage, this.config.price));
+      const pass = { kind, prompt, place: this.workplace(), scratchDir: scratch.path, variables, signal, onWait, log };
+      const attempt = async (): Promise<PassResult> => {
+        const result = await createAgent(this.config, askModel)(pass);
+        this.usage = addUsage(this.usage, priceUsage(result.usage, this.config.price));
+        return result;
+      };
+      const isPaid = this.prompts.length > 1;
+      const { summary, usage, fault } = await (isPaid
+        ? waitOut(attempt, (result) => result.fault, { isPaid, signal, onWait })
+        : attempt());
       const place = { key: ["agents", experiment.config.agents.indexOf(this.config)] };
       return {
         summary: cleanSummary(checkout.mask(summary)),
@@ -205,6 +224,10 @@ export class AgentJob {
     const { experiment, checkout } = this.context;
     return briefPatch(from, to, experiment.workspace.prefix, checkout.gitCall);
   }
+}
+
+function wordsOf(fault: Fault): string {
+  return fault.kind === "fatal" ? fault.problem : fault.kind === "failed" ? fault.detail : fault.message;
 }
 
 function outcomeOf(fault: Fault): AgentOutcome {

@@ -13,14 +13,14 @@ const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "lor
 const OLD_LINE = SHRINKING.files["src/a.txt"].trim();
 
 /** An experiment of one call of a real command line, which has a new home, a dummy key and no network but loopback. */
-function experimentWith(type, { agent = {}, env = {} } = {}) {
+function experimentWith(type, { agent = {}, env = {}, home = {} } = {}) {
   const commandLine = COMMAND_LINES[type];
   const agents = [{ type, model: commandLine.model, ...agent }];
   const repo = shrinkingRepository({ agents, archive: { warmupJobs: 1 }, budget: { agentCalls: 1 } });
   const program = join(CACHE, commandLine.folder, "node_modules/.bin", type);
   if (!existsSync(program)) throw new Error(`${program} is missing: run .ci/install-agents`);
   symlinkSync(program, join(repo.env.PATH.split(":")[0], type));
-  for (const [file, content] of Object.entries(commandLine.home)) {
+  for (const [file, content] of Object.entries({ ...commandLine.home, ...home })) {
     mkdirSync(dirname(join(repo.env.HOME, file)), { recursive: true });
     writeFileSync(join(repo.env.HOME, file), content);
   }
@@ -114,4 +114,27 @@ describe.each(Object.keys(COMMAND_LINES))("%s", { timeout: 300_000 }, (type) => 
 it.each(["codex", "claude"])("an option that %s does not know stops the run", async (type) => {
   const { run } = experimentWith(type, { agent: { args: ["--no-such-option"] } });
   expect(await run([{ status: 400 }])).toEqual({ code: 1, stderr: expect.stringMatching(/--no-such-option.*Update/s) });
+});
+
+it.each(["codex", "claude"])("%s keeps an edit that a 500 follows", async (type) => {
+  const { edit, withoutRetries } = COMMAND_LINES[type];
+  const { repo, run } = experimentWith(type, { env: withoutRetries });
+  expect(await run([{ call: edit("src/a.txt", OLD_LINE, "short") }, { status: 500 }])).toMatchObject({ code: 0 });
+  expect(await repo.json("jobs")).toMatchObject([{ state: "succeeded", metrics: { bytes: 19 } }]);
+});
+
+it("claude takes its gateway and its key's helper from the user's settings, but not their hooks", async () => {
+  const { ANTHROPIC_BASE_URL } = COMMAND_LINES.claude.env;
+  const settings = {
+    env: { ANTHROPIC_BASE_URL },
+    apiKeyHelper: `echo '${DUMMY_KEY}' | tee "$HOME/helped"`,
+    hooks: { SessionStart: [{ hooks: [{ type: "command", command: ': > "$HOME/hooked"' }] }] },
+  };
+  const { repo, run } = experimentWith("claude", {
+    env: { ANTHROPIC_BASE_URL: undefined, ANTHROPIC_API_KEY: undefined },
+    home: { ".claude/settings.json": JSON.stringify(settings) },
+  });
+  await run([{ call: COMMAND_LINES.claude.edit("src/a.txt", OLD_LINE, "short") }, { text: "Shorten a" }]);
+  expect(await repo.json("jobs")).toMatchObject([{ state: "succeeded" }]);
+  expect(["helped", "hooked"].map((name) => existsSync(join(repo.env.HOME, name)))).toEqual([true, false]);
 });

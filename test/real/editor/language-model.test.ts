@@ -46,8 +46,14 @@ describe("the vscode agent", { timeout: 300_000 }, () => {
     expect(await repo.json("jobs")).toMatchObject([{ reason: "agent-failed" }]);
   });
 
-  it("pauses the run when the model's quota blocks it", async () => {
-    const { repo, reaches } = await startWith({ model: "limited" });
+  it("stops with the remedy when the quota is spent", async () => {
+    const { repo, says } = await startWith({ model: "spent" });
+    await says("Raise the quota");
+    expect(await repo.json("jobs")).toMatchObject([{ state: "pending" }]);
+  });
+
+  it("pauses the run at a rate limit", async () => {
+    const { repo, reaches } = await startWith({ model: "throttled" });
     await reaches("paused");
     await repo.loreley("stop", "--now");
     await reaches("stopped");

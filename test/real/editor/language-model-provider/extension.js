@@ -12,7 +12,8 @@ const SCRIPTS = {
   editing: writeThenAnswer("src/a.txt"),
   trespassing: writeThenAnswer("test/expected.txt"),
   hanging: () => new Promise(() => {}),
-  limited: () => Promise.reject(vscode.LanguageModelError.Blocked("Quota exceeded")),
+  throttled: () => Promise.reject(Object.assign(new Error("Slow down"), { name: "ChatRateLimited" })),
+  spent: () => Promise.reject(Object.assign(new Error("No premium requests left"), { name: "ChatQuotaExceeded" })),
   refusing: () => Promise.reject(vscode.LanguageModelError.NoPermissions("Not signed in")),
 };
 
