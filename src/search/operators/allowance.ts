@@ -45,7 +45,9 @@ export class Spending {
 
   noteOutcome(plan: Plan, outcome: Outcome): void {
     const hasMeasured = outcome.valid || [null, "constraint", "screened-out", "duplicate"].includes(outcome.reason);
-    if (!hasMeasured && !isGeneJob(plan) && traitsOf(plan).role !== "challenge") this.measuring--;
+    if (hasMeasured || isGeneJob(plan) || traitsOf(plan).role === "challenge") return;
+    // After a failure the root may be measured once, to see whether the machine is at fault.
+    this.measuring -= outcome.reason === "conflict" ? 1 : 0.5;
   }
 
   allowance(question: Question, isNoisy: boolean, open: readonly Plan[]): Allowance {

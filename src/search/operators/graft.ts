@@ -6,7 +6,7 @@ import type { FollowUp, FollowUpTurn, Operator } from "./operator";
 const NAME = "graft";
 /**
  * A combination is worth a job when it should lead by this share of a measurement's noise. While agents are still
- * called, it gives them a better base. After that a probe teaches more, until the run's last jobs.
+ * called, it gives them a better base. After that a mix teaches more, until the run's last jobs.
  */
 const LEAD_IN_NOISE = { searching: 0.25, settling: 2, closing: 0.05 };
 

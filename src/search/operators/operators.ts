@@ -3,8 +3,8 @@ import type { SearchHistory } from "../strategy";
 import { agentOperators } from "./agent";
 import { geneOperators } from "./genes";
 import { graftOperators } from "./graft";
+import { mixOperators } from "./mix";
 import type { Operator } from "./operator";
-import { probeOperators } from "./probe";
 import { remeasureOperator } from "./remeasure";
 
 /** Every operator that the config allows. Follow-ups are asked in this order. */
@@ -14,6 +14,6 @@ export function createOperators(settings: SearchSettings, history: SearchHistory
     ...geneOperators(settings, history),
     ...graftOperators(settings),
     remeasureOperator(),
-    ...probeOperators(settings),
+    ...mixOperators(settings),
   ];
 }

@@ -32,17 +32,17 @@ describe("islands", () => {
     expect(search.ask().island).toBe("x");
   });
 
-  test("get one probe at a time while they are empty after warm-up", () => {
+  test("get one attempt at a time while they are empty after warm-up", () => {
     const search = new StoredSearch({ islands: ["x", "y"], archive: { warmupJobs: 1 } }, { rootIsValid: false });
     const [first, second] = [search.ask(), search.ask()];
     search.tell(first, [-1]);
     expect(search.ask()).toBe("wait");
     search.tell(second, null);
     for (const scores of [null, null, [-1]]) {
-      const probe = search.ask();
-      expect(probe).toMatchObject({ island: "y", base: "root", inspirations: [] });
+      const attempt = search.ask();
+      expect(attempt).toMatchObject({ island: "y", base: "root", inspirations: [] });
       expect(search.ask()).toBe("wait");
-      search.tell(probe, scores);
+      search.tell(attempt, scores);
     }
     expect([search.ask().base, search.ask().base].sort()).toEqual(["c0", "c4"]);
   });

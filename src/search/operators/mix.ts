@@ -1,10 +1,10 @@
-import { bestProbe } from "../edits/best-probe";
+import { bestMix } from "../edits/best-mix";
 import { Combinations, editsAfter } from "../edits/combinations";
 import type { SearchSettings } from "../settings";
 import type { FollowUp, FollowUpTurn, Operator } from "./operator";
 
 /** Under noise, spends spare jobs on the combinations of edits whose measurement settles most. */
-export function probeOperators({ agents }: SearchSettings): Operator[] {
+export function mixOperators({ agents }: SearchSettings): Operator[] {
   if (agents.length === 0) return [];
 
   function followUp(turn: FollowUpTurn): FollowUp | null {
@@ -18,9 +18,9 @@ export function probeOperators({ agents }: SearchSettings): Operator[] {
         : [{ edits: editsAfter(standings, plan), reference: standings.factOf(plan.reference).edits }],
     );
     const leader = standings.factOf((combinations.model.balanced.leaderOf(front) ?? standings.root).commit);
-    const probe = bestProbe(combinations, leader, underway, random);
-    return probe && { ...combinations.graftOf(probe.edits, leader.tuning), reference: probe.reference };
+    const mix = bestMix(combinations, leader, underway, random);
+    return mix && { ...combinations.graftOf(mix.edits, leader.tuning), reference: mix.reference };
   }
 
-  return [{ name: "probe", followUp }];
+  return [{ name: "mix", followUp }];
 }

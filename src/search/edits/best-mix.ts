@@ -1,4 +1,4 @@
-// A comparison of two combinations tells of every edit by which they differ. So the probe that settles most differs
+// A comparison of two combinations tells of every edit by which they differ. So the mix that settles most differs
 // from its reference in many edits that are still in doubt, and in ways that earlier comparisons did not.
 
 import { at, highest, median, sum } from "../arrays";
@@ -8,17 +8,17 @@ import type { WeightedAim } from "../standings/model";
 import type { Combinations } from "./combinations";
 
 /**
- * Other probes will follow, so a probe is rated as if only this share of today's doubt were left. Rated alone, a probe
+ * Other mixes will follow, so a mix is rated as if only this share of today's doubt were left. Rated alone, a mix
  * that changes many edits at once would seem to confuse them.
  */
 const DOUBT_LEFT_LATER = 0.2;
 const REFERENCES_TRIED = 12;
-/** A probe is not worth a job when less than this share of a measurement's noise is at stake in all edits together. */
+/** A mix is not worth a job when less than this share of a measurement's noise is at stake in all edits together. */
 const LEAST_STAKE = 0.05;
 /** The chance that an edit's only measurement was a stall, and says nothing. */
 const WILD_CHANCE = 0.05;
 
-export interface Probe {
+export interface Mix {
   readonly edits: ReadonlySet<number>;
   readonly reference: string;
 }
@@ -29,12 +29,12 @@ export interface Underway {
   readonly reference: readonly number[];
 }
 
-export function bestProbe(
+export function bestMix(
   combinations: Combinations,
   leader: CandidateFact,
   underway: readonly Underway[],
   random: Random,
-): Probe | null {
+): Mix | null {
   const { balanced, objectives } = combinations.model;
   const edits = combinations.edits.filter((edit) => objectives.every(({ effects }) => effects.open.includes(edit)));
   const doubt = new Doubt(edits, balanced);
@@ -45,7 +45,7 @@ export function bestProbe(
   const comparable = combinations.bases.filter(({ tuning }) => tuning === leader.tuning);
   const references = new Set([leader, ...random.shuffled(comparable).slice(0, REFERENCES_TRIED)]);
   const byStake = [...edits.keys()].sort((a, b) => at(stakes, b) - at(stakes, a)).map((place) => at(edits, place));
-  const probes = [...references].flatMap((reference) => {
+  const mixes = [...references].flatMap((reference) => {
     const other = new Set(reference.edits);
     let here = { edits: other, reference: reference.commit, settles: 0 };
     // Twice through, since whether an edit is worth changing depends on the others that are.
@@ -58,7 +58,7 @@ export function bestProbe(
     }
     return here.settles > 0 ? [here] : [];
   });
-  return highest(probes, ({ settles }) => settles) ?? null;
+  return highest(mixes, ({ settles }) => settles) ?? null;
 }
 
 /** For each edit, what is lost on average if the present belief about keeping it is wrong. */
