@@ -38,16 +38,21 @@ export function checkAgents(
 }
 
 /** Throws if `budget.usd` is set and an agent is sure to report no cost. Of the others, only a first call can tell. */
-export function assertCostIsKnown({ agents, budget }: Pick<Config, "agents" | "budget">): void {
+export function assertCostIsKnown({
+  agents,
+  challenger,
+  budget,
+}: Pick<Config, "agents" | "challenger" | "budget">): void {
   if (budget.usd === null) return;
-  const index = agents.findIndex((agent) => !agent.price && reportsOnlyTokens(agent));
-  const agent = agents[index];
+  const all = [...agents, ...(challenger ? [challenger] : [])];
+  const index = all.findIndex((agent) => !agent.price && reportsOnlyTokens(agent));
+  const agent = all[index];
   if (!agent) return;
   throw new UserError(
     `${speakOf(agent)} reports no cost, so "budget.usd" cannot limit it.`,
     'Give it a "price", or remove "budget.usd" and limit it with "budget.agentCalls".',
     "bad-config",
-    { key: ["agents", index] },
+    { key: index < agents.length ? ["agents", index] : ["challenger"] },
   );
 }
 
