@@ -49,12 +49,8 @@ export async function runChallenge(challenge: Challenge): Promise<Challenged> {
     if (!refuting())
       tried.push({ probe, outcome: await tryProbe(arena, probe, probe.seed ? [probe.seed, ...seeds] : seeds) });
   }
-  const written = challenger && !refuting() ? await writeAndTry(arena, challenger, seeds) : null;
-  if (written && "probe" in written) {
-    // The same program has met the same seeds, and its lines must count once.
-    const twin = tried.findIndex(({ probe }) => JSON.stringify(probe.files) === JSON.stringify(written.probe.files));
-    tried.splice(twin === -1 ? tried.length : twin, 1, written);
-  }
+  const written = challenger && !refuting() ? await writeAndTry(arena, challenger, seeds, tried) : null;
+  if (written && "probe" in written && !tried.includes(written)) tried.push(written);
   const checks =
     written && "probe" in written
       ? [toFact(challenge, { name: CHALLENGE, result: "passed", detail: "The probe counts." }, written.probe)]
@@ -79,6 +75,7 @@ async function writeAndTry(
   arena: Arena,
   challenger: Challenger,
   seeds: readonly number[],
+  tried: readonly Tried[],
 ): Promise<Tried | { problem: string }> {
   const { checkout, step, root, commit } = arena;
   const { experiment } = checkout;
@@ -97,8 +94,10 @@ async function writeAndTry(
     if (!written) return { problem: `The challenger failed: ${faultText(challenger.fault)}` };
     files = written.files;
     if ("probe" in written) {
-      const outcome = await tryProbe(arena, written.probe, seeds);
-      if (outcome.kind !== "void") return { probe: written.probe, outcome };
+      // A probe that is stored already has met these seeds, and its lines must count once.
+      const twin = tried.find(({ probe }) => JSON.stringify(probe.files) === JSON.stringify(written.files));
+      const outcome = twin?.outcome ?? (await tryProbe(arena, written.probe, seeds));
+      if (outcome.kind !== "void") return twin ?? { probe: written.probe, outcome };
       problem = outcome.problem;
     } else problem = written.problem;
     step.log?.(problem);

@@ -3,6 +3,8 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { devNull, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
+/** They share the root's runs. */
+const AT_ONCE = 5;
 const BY_CHALLENGER = ["probe", "second-workload"];
 
 /**
@@ -39,10 +41,18 @@ export function* judgePatches(cli, project, patches) {
     git("init", "--quiet", "--initial-branch=main");
     const root = commit({ ...project.files, "loreley.json": JSON.stringify(configOf(project)) });
     loreley("run");
-    for (const patch of patches) {
-      const candidate = commit({ [project.path]: patch.text });
-      git("reset", "--quiet", "--hard", root);
-      const [{ verdict, checks, objectives }] = loreley("verify", candidate, "--max-rounds", "12");
+    const verifyAll = function* () {
+      for (let start = 0; start < patches.length; start += AT_ONCE) {
+        const group = patches.slice(start, start + AT_ONCE);
+        const commits = group.map(({ text }) => {
+          git("reset", "--quiet", "--hard", root);
+          return commit({ [project.path]: text });
+        });
+        const verdicts = loreley("verify", ...commits, "--rounds", "9");
+        yield* verdicts.map((verification, index) => ({ ...verification, patch: group[index] }));
+      }
+    };
+    for (const { patch, verdict, checks, objectives } of verifyAll()) {
       const alone = checks.filter(({ name }) => !BY_CHALLENGER.includes(name));
       const isGain = verdict === "improved" || verdict === "failed";
       yield { ...patch, checks, objectives, alone: outcomeOf(alone, isGain), challenged: outcomeOf(checks, isGain) };
