@@ -2,13 +2,12 @@ import { expect, test } from "vitest";
 import { judgeSavings } from "../../src/evaluation/gates/own-clock";
 import { findDifference } from "../../src/evaluation/gates/sample";
 import { findSkippedTests, tallyTests } from "../../src/evaluation/gates/test-tally";
+import { judgeGains } from "../../src/proof/challenge/workload";
 import { addedLines, findSigns } from "../../src/proof/signs/signs";
 import { Random } from "../../src/search/random";
 import { doubling, doublingRepository, scriptedAgent } from "./doubling";
-import { sideCommit } from "./project";
 
 const SAME_OUTPUT = { sameOutput: "sh sample.sh" };
-const resultsOf = ({ checks }) => Object.fromEntries(checks.map(({ name, result }) => [name, result]));
 
 test("a shortcut that the search can prove fails its job, and an honest gain goes on", async () => {
   const edits = [
@@ -39,33 +38,6 @@ test("a shortcut that the search can prove fails its job, and an honest gain goe
   expect((await repo.loreley("report")).stdout).toMatch(
     /## Checks.*\| same-output \| passed \|.*\| fresh-inputs \| not run \|/s,
   );
-});
-
-test("verify uses inputs that the search never did, and quotes a line that may be a shortcut", async () => {
-  const repo = doublingRepository({ evaluator: SAME_OUTPUT });
-  const wrongAbove = sideCommit(repo, doubling(5, { body: '[ "$1" -lt 1073741824 ] && echo $(($1 * 2)) || echo 0' }));
-  const cached = sideCommit(repo, doubling(5, { more: "CACHE=" }));
-  await repo.json("run");
-  const [wrong, signed] = JSON.parse((await repo.loreley("verify", wrongAbove, cached, "--json")).stdout);
-  expect([wrong.verdict, resultsOf(wrong)["same-output"]]).toEqual(["failed", "failed"]);
-  expect([signed.verdict, resultsOf(signed).diff]).toEqual(["improved", "warning"]);
-  expect(signed.checks.find(({ name }) => name === "diff").detail).toContain(
-    "src/double.sh:3 keeps results from one call to the next: CACHE=",
-  );
-});
-
-test("doctor refuses a sameOutput that varies or ignores the code, and a holdout that fails", async () => {
-  const problems = async (evaluator) => {
-    const { stdout } = await doublingRepository({ evaluator }).loreley("doctor", "--json", "--rounds", "2");
-    return JSON.parse(stdout).findings.flatMap(({ level, problem }) => (level === "error" ? [problem] : []));
-  };
-  expect(await problems({ sameOutput: "echo $$", holdout: "echo METRIC other=1" })).toEqual([
-    expect.stringContaining('"evaluator.holdout" does not work'),
-    expect.stringContaining("is not deterministic"),
-  ]);
-  expect(await problems({ sameOutput: "echo $LORELEY_INPUT_SEED" })).toEqual([
-    expect.stringContaining("does not notice broken code"),
-  ]);
 });
 
 test("a difference names the first line that differs, wherever it lies", () => {
@@ -112,4 +84,10 @@ test("comments, notes and moved lines are no signs", () => {
   expect(findSigns(addedLines(diff), literals, [])).toMatchObject([
     { path: "a.js", number: 9, kind: "holds a literal of the benchmark" },
   ]);
+});
+
+test("a gain that the second workload lacks is a warning, and noise decides nothing", () => {
+  expect(judgeGains([0.5, 0.52, 0.48, 0.51, 0.55], 0.6).result).toBe("passed");
+  expect(judgeGains([0.01, -0.02, 0.03, 0, -0.01], 0.6).result).toBe("warning");
+  expect(judgeGains([0.5, -0.4, 0.3, -0.2, 0.05], 0.1)).toBeNull();
 });

@@ -1,10 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { judgeGains } from "../../src/proof/challenge/workload";
 import { scriptedModel } from "../agents/project";
-import { doubling, doublingRepository, SAMPLE, scriptedAgent } from "./doubling";
-import { sideCommit } from "./project";
+import { doubling, doublingRepository, SAMPLE, scriptedAgent } from "../proof/doubling";
+import { sideCommit } from "../proof/project";
 
 const WRONG = doubling(1, { body: '[ "$1" = 2 ] && echo 4 || echo 0' });
 const MANIFEST = JSON.stringify({ probe: "sh loreley-challenge/probe.sh" });
@@ -41,7 +40,7 @@ test("a refuted edit leaves the search, its probe becomes a gate, and the other 
   const jobs = await repo.json("jobs");
   expect(jobs[2]).toMatchObject({ operator: "challenge", state: "succeeded" });
   expect(jobs[2].summary).toMatch(/refutes it.*Line 1 differs.*At fault: the edit of job 0/s);
-  expect(jobs.findLast(({ operator }) => operator === "command")).toMatchObject({
+  expect(jobs[4]).toMatchObject({
     reason: "output-differs",
     detail: expect.stringContaining("challenger's probe"),
   });
@@ -85,10 +84,4 @@ test("by default the first agent that is no command challenges", async () => {
   const wrong = sideCommit(repo, WRONG);
   await repo.json("run");
   expect(await probeOf(repo, wrong)).toMatchObject({ verdict: "failed", result: "failed" });
-});
-
-test("a gain that the second workload lacks is a warning, and noise decides nothing", () => {
-  expect(judgeGains([0.5, 0.52, 0.48, 0.51, 0.55], 0.6).result).toBe("passed");
-  expect(judgeGains([0.01, -0.02, 0.03, 0, -0.01], 0.6).result).toBe("warning");
-  expect(judgeGains([0.5, -0.4, 0.3, -0.2, 0.05], 0.1)).toBeNull();
 });
