@@ -109,6 +109,20 @@ test("a repository that is copied during a run is free, and one that is moved en
   expect(readdirSync(repo.outside)).not.toContain("repo");
 });
 
+test("a copy that was interrupted is not taken for a backup", async () => {
+  const repo = project();
+  await repo.store("one");
+  await withStore(await repo.load(), "edit", async (store) => {
+    // The logs come after the database, and cannot be copied onto a file.
+    repo.write({ ".git/loreley/default/logs/job-0.log": "", ".loreley/default/logs": "" });
+    repo.hint(store, "two");
+  });
+  const interrupted = readFileSync(join(repo.copy, "experiment.db"));
+  await repo.store("three");
+  writeFileSync(join(repo.copy, "experiment.db"), interrupted);
+  expect(await repo.stored()).toEqual(["one", "two", "three"]);
+});
+
 describe("damage", () => {
   test("in the copy changes no result, and the file is kept", async () => {
     const repo = project();

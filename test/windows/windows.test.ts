@@ -87,7 +87,7 @@ test("an agent in a .cmd file edits a deep path and leaves a read-only file", as
   );
   const { best } = await repo.json("run", "--processes", "1");
   expect(best, repo.read(".loreley/default/logs/job-0.log")).toMatchObject({
-    metrics: { score: 2 },
+    objectives: { score: 2 },
     subject: "Raise the number",
   });
   await repo.json("apply", "best");

@@ -38,6 +38,7 @@ export async function windowsRepository(files?, config?) {
       dereference: true,
     });
   writeFileSync(join(base, "launch.bat"), LAUNCHER);
+  writeFileSync(join(base, "kill.js"), "process.kill(Number(process.argv[2]));");
   const windowsBase = `C:\\${basename(base)}`;
   const env = { ...wineEnv, HOME: outside, TEST_FOLDER: `${windowsBase}\\${basename(outside)}` };
   // Without this, Wine shuts down and boots again between two commands.
@@ -80,7 +81,7 @@ export async function windowsRepository(files?, config?) {
       return JSON.parse(stdout);
     },
     /** As the Task Manager does: the process gets no chance to clear up. */
-    kill: (pid) => exec("taskkill", "/f", "/pid", String(pid)),
+    kill: (pid) => exec("node", "..\\..\\kill.js", String(pid)),
     /** The command lines of Node for Windows that hold `text`, as Linux sees them. */
     processes: (text) =>
       execFileSync("ps", ["-eww", "-o", "args="], { encoding: "utf8" })

@@ -62,8 +62,8 @@ export async function followWithCopy(workspace: Workspace, part: Part): Promise<
     const startMs = performance.now();
     try {
       if (isMissing) createIgnoredFolder(ignoreFile);
-      copyFolder(from, to, linked);
-      if (part !== "logs") listCopied(from, to);
+      if (part === "logs") copyFolder(from, to, linked);
+      else withCopiedList(from, () => copyFolder(from, to, linked));
     } catch (error) {
       // A `git clean` is under way, or the disk is full. The home has everything, and the next update tries again.
       if (codeOf(error) === undefined) throw error;
@@ -121,6 +121,7 @@ export function copyEntry(from: string, to: string, name: string, linked: Set<st
       removeTree(target);
       linkOrCopy(source, target);
     } else if (!(copied && SEGMENT_NAME.test(name) && copied.size < stats.size && appendRest(source, target, copied))) {
+      // When the disk is full, Node removes what it has written.
       copyFileSync(source, `${target}.tmp`, constants.COPYFILE_FICLONE);
       renameSync(`${target}.tmp`, target);
     }
@@ -147,14 +148,21 @@ function appendRest(source: string, target: string, copied: Stats): boolean {
   return true;
 }
 
-function listCopied(from: string, to: string): void {
-  const before = readCopiedList(from);
-  const time = `time ${statOf(from, SNAPSHOT_FILE)?.mtimeMs}`;
-  const digest = before[0] === time ? before[1] : databaseDigest(to);
-  const list = [time, digest ?? "", ...listFolder(to).filter((name) => SEGMENT_NAME.test(name))].join("\n");
-  if (list === before.join("\n")) return;
-  writeFileSync(join(from, `${COPIED_LIST}.tmp`), list);
-  renameSync(join(from, `${COPIED_LIST}.tmp`), join(from, COPIED_LIST));
+/** Lists the old files and the new while `copy` runs. After a crash, one that is not listed would count as a backup. */
+function withCopiedList(home: string, copy: () => void): void {
+  let listed = readCopiedList(home);
+  const write = (list: string[]): void => {
+    if (list.join() === listed.join()) return;
+    writeFileSync(join(home, `${COPIED_LIST}.tmp`), list.join("\n"));
+    renameSync(join(home, `${COPIED_LIST}.tmp`), join(home, COPIED_LIST));
+    listed = list;
+  };
+  const time = `time ${statOf(home, SNAPSHOT_FILE)?.mtimeMs}`;
+  const digest = (listed[0] === time ? listed[1] : databaseDigest(home)) ?? "none";
+  const present = [time, digest, ...listFolder(home).filter((name) => SEGMENT_NAME.test(name))];
+  write([...new Set([...present, ...listed])]);
+  copy();
+  write(present);
 }
 
 function createIgnoredFolder(ignoreFile: string): void {
