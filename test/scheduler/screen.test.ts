@@ -89,11 +89,11 @@ test.each([
 ])("the time limit for %s", async (_, config, expected) => {
   let limitMs: number | null | undefined;
   await simulate({
-    config: { ...config, genes: { "p.json": { x: { type: "bool" } } }, budget: { jobs: 1 } },
+    config: { ...config, genes: { "p.json": { x: { type: "int", min: 0, max: 9 } } }, budget: { jobs: 4 } },
     work({ ordinal, plan, shortcuts }) {
-      limitMs = shortcuts?.limitMs;
+      if (plan.variation.kind === "genes") limitMs = shortcuts.limitMs;
       const metrics = { run_ms: 0.9 * RUN_MS.full, step_ms: 1, bench_ms: 1, bytes: 900 };
-      return { content: ordinal, genome: plan.variation.genome ?? [false], metrics };
+      return { content: ordinal, genome: plan.variation.genome ?? [0], metrics };
     },
   });
   expect(limitMs).toBe(expected);
