@@ -15,7 +15,7 @@ export { Front } from "./front";
 export { readPopulation } from "./generational/population";
 export { type IslandProgress, readProgress } from "./generational/progress";
 export type { GenerationReport, Population } from "./generational/saved";
-export { type ValueChange, valueChanges } from "./genes/changes";
+export { type ValueChange, valueChanges, withChanges } from "./genes/changes";
 export { genomeKey } from "./genes/encode";
 export { ConditionFault, compileCondition } from "./genes/expression";
 export { fromLeaves, type Leaf, type LeafGene, toLeaves } from "./genes/leaves";

@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { makeRepository } from "../support/repository";
-import { CONFIG, code, measured, sideCommit, speedRepository } from "./project";
+import { makeRepository, until } from "../support/repository";
+import { CONFIG, code, measured, NOISE, sideCommit, speedRepository } from "./project";
 
 /** Four lines that are far enough apart to be four hunks. */
 const spaced = (name, values) =>
@@ -76,20 +76,52 @@ test("a budget ends the shrinking early, with a commit that is still as good", a
   });
 });
 
-test("genes that share a line are parts of their own, and the same parts give the same commit", async () => {
+test("each gene, key of a map and flag is a part, a rule holds, and the same parts give the same commit", async () => {
+  const settings = (a, b, x, y, cc) => ({ "app/p.json": `${JSON.stringify({ a, b, m: { x, y }, cc })}\n` });
+  const bench = `echo "METRIC speed=$(grep -o -e '"a":7' -e '"y":5' -e -flto p.json | wc -l)"\n`;
+  const repo = makeRepository({ ...settings(1, 1, 1, 1, "-O2 -Wall -g"), "app/bench.sh": bench }, null);
   const gene = { type: "int", min: 0, max: 9 };
-  const repo = makeRepository(
-    { "app/p.json": '{"a":1,"b":1,"c":1}\n', "app/bench.sh": 'echo "METRIC speed=$(cut -c12 p.json)"\n' },
-    null,
-  );
+  const genes = {
+    a: gene,
+    b: gene,
+    m: { type: "map", keys: ["x", "y"], of: gene },
+    cc: { type: "flags", options: [["-O2", "-O3"], "-flto", "-g"] },
+  };
   const config = { objectives: [CONFIG.objectives[0]], evaluator: { command: "sh bench.sh" }, budget: { jobs: 0 } };
-  repo.configure({ ...config, genes: { "p.json": { a: gene, b: gene, c: gene } } }, "app/loreley.json");
+  repo.configure({ ...config, genes: { "p.json": genes }, rules: ["a <= b"] }, "app/loreley.json");
   const inApp = (...args) => repo.json(...args, "--config", "app/loreley.json");
   await inApp("run");
-  const commit = sideCommit(repo, { "app/p.json": '{"a":2,"b":7,"c":3}\n' });
+  const commit = sideCommit(repo, settings(7, 8, 3, 5, "-O3 -Wall -flto"));
   const shrunk = await inApp("shrink", commit);
-  expect(shrunk).toMatchObject({ hunksBefore: 3, parts: [{ path: "app/p.json", description: "b: 1 -> 7" }] });
-  expect(repo.git("show", `${shrunk.commit}:app/p.json`)).toBe('{"a":1,"b":7,"c":1}');
-  expect((await inApp("shrink", commit)).commit).toBe(shrunk.commit);
-  expect((await inApp("report", shrunk.commit)).markdown).toMatch(/^# Tune b\n.*\| app\/p.json \| b \| 1 \| 7 \|/s);
+  expect([shrunk.hunksBefore, shrunk.parts.map(({ description }) => description)]).toEqual([
+    7,
+    ["a: 1 -> 7", "b: 1 -> 8", "cc -flto: off -> on", "m.y: 1 -> 5"],
+  ]);
+  expect(`${repo.git("show", `${shrunk.commit}:app/p.json`)}\n`).toBe(
+    settings(7, 8, 1, 5, "-O2 -Wall -g -flto")["app/p.json"],
+  );
+  expect(await inApp("shrink", commit)).toMatchObject({ commit: shrunk.commit, evaluations: 0 });
+  const { markdown } = await inApp("report", shrunk.commit);
+  expect(markdown).toMatch(/^# Tune a, b, cc, m\n.*\| app\/p.json \| b \| 1 \| 8 \|/s);
+});
+
+test("under noise, Ctrl-C keeps the measurements, and the next call goes on from them", async () => {
+  const hang = '[ "$(cat "$HOME/hang" 2>/dev/null)" != $(($(wc -l < "$HOME/measured"))) ] || sleep 600\n';
+  const repo = speedRepository({ noise: NOISE + hang });
+  await repo.json("run");
+  const commit = sideCommit(repo, { ...code(150), "src/idle.sh": "# Nothing\n" });
+  const before = measured(repo).length;
+  writeFileSync(join(repo.env.HOME, "hang"), `${before + 15}`);
+  const { child, exited } = repo.start(["shrink", commit]);
+  await until(() => measured(repo).length === before + 15);
+  child.kill("SIGINT");
+  const { code: exitCode, stderr } = await exited;
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("The measurements so far are kept.")]);
+  expect(stderr).toMatch(/0 of at most 300 evaluations, about .* left/);
+
+  const shrunk = await repo.json("shrink", commit);
+  expect(shrunk).toMatchObject({ hunksAfter: 1, isMinimal: true, parts: [{ path: "src/main.sh" }] });
+  expect(shrunk.evaluations).toBeLessThan(16);
+  const { low, high } = shrunk.againstOriginal.speed;
+  expect([low < 0, high > 0]).toEqual([true, true]);
 });

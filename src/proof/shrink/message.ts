@@ -25,8 +25,8 @@ export function shrunkFrom(message: string): string | null {
 
 /** A gene job's own subject names only its last step, which may be gone. */
 function geneSubject(kept: readonly Part[]): string | null {
-  const keys = kept.flatMap((part) => ("key" in part ? [part.key] : []));
-  if (keys.length < kept.length) return null;
+  if (!kept.every((part) => "slot" in part)) return null;
+  const keys = [...new Set(kept.map(({ slot }) => slot.key))];
   const subject = `Tune ${keys.join(", ")}`.replace(/\s+/g, " ");
   return subject.length <= MAX_SUBJECT_CHARS ? subject : `Tune ${countOf(keys.length, "value")}`;
 }

@@ -1,5 +1,5 @@
 // Removes the units of one level that a change does not need: first its edits, then its hunks.
-import { at, minimize } from "../../search";
+import { at, type Loss, minimize, type Pair } from "../../search";
 import type { Judge } from "./judge";
 import { type Contrast, Survey } from "./survey";
 
@@ -7,6 +7,10 @@ import { type Contrast, Survey } from "./survey";
 const MAX_UNKNOWN_UNITS = 32;
 /** From this many limits on, a few pairs show whether the other units buy a unit's gain too. */
 const CHEAP_WORTH = 1.5;
+/** The sequential test ends at these logarithmic odds, about twelve to one either way. */
+const DECIDING_LOG_ODDS = 2.5;
+/** It starts this far towards "useful" for a unit that has shown a gain, and towards "spare" for one that has not. */
+const PRIOR_LOG_ODDS = 1;
 
 export interface Level {
   /** Units that tend to need each other, such as a file's hunks, share a group. */
@@ -63,10 +67,18 @@ async function pruneByHalves(judge: Judge, level: Level): Promise<void> {
   );
 }
 
+/**
+ * Comparing a commit with the whole change takes many pairs. So cheaper evidence first names every unit that seems
+ * spare, and one such comparison then decides on them all.
+ */
 class NoisyPruning {
   private readonly survey: Survey;
-  /** The units that have been judged, here or as an edit. */
+  /** The units that have had their turn. */
   private readonly judged = new Set<number>();
+  /** The hunks that are a whole edit, with what that edit was found to be worth. */
+  private readonly inherited = new Map<number, readonly Loss[]>();
+  /** Each comes after the units that needed it. */
+  private spare: number[] = [];
 
   constructor(
     private readonly judge: Judge,
@@ -76,13 +88,22 @@ class NoisyPruning {
   }
 
   async run(): Promise<void> {
+    const { judge, level } = this;
+    for (const unit of this.kept()) {
+      const known = judge.knownLosses.get((await without(level, [unit])) ?? "");
+      if (known) this.inherited.set(unit, known);
+    }
     try {
-      // A unit that another needs can go only in a later pass, after that one.
-      let before: number;
-      do {
-        before = this.level.dropped.size;
-        await this.pass();
-      } while (this.level.dropped.size > before);
+      // A unit that another needs gets its turn once that one is spare or gone.
+      for (let before = -1; this.judged.size > before; ) {
+        before = this.judged.size;
+        for (let count = -1; this.spare.length > count; ) {
+          count = this.spare.length;
+          await this.findSpare();
+        }
+        await this.dropSome(this.spare);
+        this.spare = [];
+      }
       await this.dropGroups();
     } finally {
       await this.noteLosses();
@@ -93,39 +114,80 @@ class NoisyPruning {
     return this.level.groups.flat().filter((unit) => !this.level.dropped.has(unit));
   }
 
-  private async pass(): Promise<void> {
-    const { judge, level, survey, judged } = this;
-    const free: number[] = [];
-    for (const unit of this.kept()) if (!judged.has(unit) && (await this.isFree(unit))) free.push(unit);
-    for (const unit of free) judged.add(unit);
+  private isWaiting(unit: number): boolean {
+    return !this.judged.has(unit) && !this.inherited.has(unit) && !this.level.dropped.has(unit);
+  }
 
-    const reserve = 4 * judge.tolerance.fewestPairs();
-    await survey.settle(free, (units) => without(level, units), reserve);
+  private withoutSpare(units: readonly number[]): Promise<string | null> {
+    return without(this.level, [...this.spare, ...units]);
+  }
+
+  /** The evaluations that the deciding comparison may need. */
+  private reserve(): number {
+    return 5 * this.judge.tolerance.fewestPairs();
+  }
+
+  private async findSpare(): Promise<void> {
+    const { survey } = this;
+    const free: number[] = [];
+    for (const unit of this.kept()) if (this.isWaiting(unit) && (await this.isFree(unit))) free.push(unit);
+    for (const unit of free) this.judged.add(unit);
+
+    await survey.settle(free, (units) => this.withoutSpare(units), this.reserve());
     const byWorth = free.toSorted((a, b) => survey.worthOf(a) - survey.worthOf(b));
     const doubtful = byWorth.filter((unit) => !survey.gains(unit));
-    await this.dropSome(doubtful.length === 1 ? doubtful : doubtful.filter((unit) => survey.seemsUseless(unit)));
+    if (doubtful.length > 1) this.spare.push(...doubtful.filter((unit) => survey.seemsUseless(unit)));
 
     // Two units that buy the same gain each look useful, and yet one can go.
     for (const unit of byWorth) {
-      if (!level.dropped.has(unit) && survey.worthOf(unit) >= CHEAP_WORTH) await drop(judge, level, [unit]);
+      const isLoneDoubt = doubtful.length === 1 && doubtful.includes(unit);
+      if ((isLoneDoubt || survey.worthOf(unit) >= CHEAP_WORTH) && (await this.seemsSpare(unit))) this.spare.push(unit);
     }
   }
 
   /** Whether the rest works without the unit, and loses nothing in an exact objective. One pair tells. */
   private async isFree(unit: number): Promise<boolean> {
-    const { judge, level, survey } = this;
-    const { trials, tolerance, smallest } = judge;
-    const commit = await without(level, [unit]);
-    if (commit === null || commit === judge.root || judge.knownLosses.has(commit)) return false;
-    if (commit === smallest) {
-      level.dropped.add(unit);
+    const commit = await this.withoutSpare([unit]);
+    if (commit === null || commit === this.judge.root) return false;
+    if (commit === this.judge.smallest) {
+      if (this.spare.length === 0) this.level.dropped.add(unit);
       return false;
     }
-    if (survey.gains(unit)) return true;
-    const pair = trials.pairsOf(commit, smallest)[0] ?? (await trials.extend(commit, smallest));
-    if (!pair || trials.failureOf(commit)) return false;
-    survey.add({ plus: [unit], minus: [], pair });
-    return pair.candidate.every((_, axis) => tolerance.noise(axis) > 0 || tolerance.lossIn(pair, axis) <= 0);
+    if (this.survey.gains(unit)) return true;
+    const pair = await this.pairWithout(unit, 0);
+    if (pair) this.survey.add({ plus: [unit], minus: [], pair });
+    return pair !== null;
+  }
+
+  /** Wald's sequential test of "the rest is as good without the unit" against "it loses what the unit seems worth". */
+  private async seemsSpare(unit: number): Promise<boolean> {
+    const { trials, tolerance } = this.judge;
+    const expected = this.survey.expectedLosses(unit, CHEAP_WORTH);
+    let logOdds = expected.map(() => (this.survey.gains(unit) ? -PRIOR_LOG_ODDS : PRIOR_LOG_ODDS));
+    for (let index = 0; ; index++) {
+      if (this.spare.length > 0 && trials.evaluationsLeft < this.reserve()) return Math.min(...logOdds) > 0;
+      const pair = await this.pairWithout(unit, index);
+      if (!pair) return false;
+      logOdds = expected.map(
+        ({ axis, loss }, place) =>
+          at(logOdds, place) + (loss * (loss / 2 - tolerance.lossIn(pair, axis))) / tolerance.noise(axis) ** 2,
+      );
+      if (Math.min(...logOdds) <= -DECIDING_LOG_ODDS) return false;
+      if (Math.min(...logOdds) >= DECIDING_LOG_ODDS) return true;
+    }
+  }
+
+  /** A pair with and without the unit. Null when the rest fails without it, or loses in an exact objective. */
+  private async pairWithout(unit: number, index: number): Promise<Pair | null> {
+    const { trials, tolerance, root } = this.judge;
+    const [commit, reference] = [await this.withoutSpare([unit]), await this.withoutSpare([])];
+    if (commit === null || reference === null || commit === root || commit === reference) return null;
+    const pair = trials.pairsOf(commit, reference)[index] ?? (await trials.extend(commit, reference));
+    if (!pair || trials.failureOf(commit)) return null;
+    const losesExactly = pair.candidate.some(
+      (_, axis) => tolerance.noise(axis) === 0 && tolerance.lossIn(pair, axis) > 0,
+    );
+    return losesExactly ? null : pair;
   }
 
   /** All at once, or else by halves. The least useful come first. */
@@ -138,10 +200,10 @@ class NoisyPruning {
 
   /** Units that fail without each other may still add nothing, as when a name is changed in two places. */
   private async dropGroups(): Promise<void> {
-    const { judge, level, judged } = this;
+    const { judge, level } = this;
     for (const group of level.groups) {
       const stuck: number[] = [];
-      for (const unit of group.filter((other) => !level.dropped.has(other) && !judged.has(other))) {
+      for (const unit of group.filter((other) => this.isWaiting(other))) {
         const commit = await without(level, [unit]);
         if (commit !== null && judge.trials.failureOf(commit)) stuck.push(unit);
       }
@@ -150,9 +212,9 @@ class NoisyPruning {
   }
 
   private async noteLosses(): Promise<void> {
-    for (const unit of this.kept().filter((other) => this.judged.has(other))) {
+    for (const unit of this.kept().filter((other) => !this.isWaiting(other))) {
       const commit = await without(this.level, [unit]);
-      if (commit !== null) this.judge.knownLosses.set(commit, this.survey.lossesOf(unit));
+      if (commit !== null) this.judge.knownLosses.set(commit, this.inherited.get(unit) ?? this.survey.lossesOf(unit));
     }
   }
 }

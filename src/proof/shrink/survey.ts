@@ -67,6 +67,16 @@ export class Survey {
     return Math.max(...this.noisyLosses(unit).map(({ loss, limit }) => loss / limit));
   }
 
+  /** What would be lost without the unit if it is useful: what it clearly gains, or else `worth` limits in any objective. */
+  expectedLosses(unit: number, worth: number): { readonly axis: number; readonly loss: number }[] {
+    const all = this.noisyLosses(unit);
+    const clear = all.filter(isClear);
+    return (clear.length > 0 ? clear : all).map(({ axis, loss, error, limit }) => ({
+      axis,
+      loss: Math.max(loss - error, worth * limit),
+    }));
+  }
+
   /** Measures until each unit clearly gains or clearly does not, and leaves `reserve` evaluations unspent. */
   async settle(
     units: readonly number[],
@@ -114,9 +124,9 @@ export class Survey {
     return split;
   }
 
-  private noisyLosses(unit: number): (Loss & { readonly limit: number })[] {
+  private noisyLosses(unit: number): (Loss & { readonly axis: number; readonly limit: number })[] {
     const [losses, limits] = [this.lossesOf(unit), this.judge.tolerance.limits()];
-    return this.noisyObjectives().map((axis) => ({ ...at(losses, axis), limit: at(limits, axis) }));
+    return this.noisyObjectives().map((axis) => ({ ...at(losses, axis), axis, limit: at(limits, axis) }));
   }
 
   private noisyObjectives(): number[] {

@@ -1,16 +1,22 @@
 // Whether a part of a change is as good as the whole. Losses are shares: logarithms of ratios for a positive objective,
 // and else differences over the objective's size.
-import { at, clamp, mean, median } from "../arrays";
+import { at, clamp, mean, median, sum } from "../arrays";
 import type { Objective } from "../objectives";
 import type { Pair } from "./pairs";
 import { isConstant } from "./spread";
 
-/** A loss must be shown to be below this share of the gain, and must have measured below half of that. */
-const LIMIT_SHARE = 0.1;
+/**
+ * A loss must be shown to be below a limit, and must have measured below half of that. The limit is what this many
+ * pairs can show, held between two shares of all the objectives' gains together, and below a share of its own.
+ */
+const AFFORDABLE_PAIRS = 7;
+const LIMIT_SHARES = { least: 0.07, most: 0.14, ofOwn: 0.3 };
 /** The normal quantile of a one-sided 95% bound. */
 export const BOUND_ERRORS = 1.645;
 /** A difference of this many standard errors is real. It is above 2 because the pairs are looked at again and again. */
 export const CLEAR_ERRORS = 2.5;
+/** A wrong refusal costs several more comparisons, so it takes more than a clear loss. */
+const REFUSAL_ERRORS = 3;
 /** A comparison that is still open after this many times the fewest pairs is refused. */
 const PATIENCE = 4;
 /** A pair that lies further than this many deviations from the median counts as if it lay there. */
@@ -24,6 +30,7 @@ export interface Loss {
 /** The noise and the gain that all the pairs of one shrinking show, and the loss that they therefore allow. */
 export class Tolerance {
   private readonly scales: readonly { readonly isLog: boolean; readonly size: number }[];
+  private known: { readonly pairs: number; readonly noise: readonly number[] } = { pairs: -1, noise: [] };
 
   /** In `pilot` the reference is the whole change and the candidate the root. It and `allSeries` may grow. */
   constructor(
@@ -56,7 +63,16 @@ export class Tolerance {
 
   /** The standard deviation of one pair, from the steps between successive pairs of the same two commits. */
   noise(objective: number): number {
-    const steps = [...this.allSeries()].flatMap((pairs) => {
+    const series = [...this.allSeries()];
+    const pairs = sum(series.map(({ length }) => length));
+    if (pairs !== this.known.pairs) {
+      this.known = { pairs, noise: this.objectives.map((_, axis) => this.noiseIn(series, axis)) };
+    }
+    return at(this.known.noise, objective);
+  }
+
+  private noiseIn(series: readonly (readonly Pair[])[], objective: number): number {
+    const steps = series.flatMap((pairs) => {
       const losses = pairs.map((pair) => this.lossIn(pair, objective));
       return losses.slice(1).map((loss, index) => Math.abs(loss - at(losses, index)));
     });
@@ -79,13 +95,18 @@ export class Tolerance {
     return this.gains().some((gain) => gain > 0);
   }
 
-  /** By objective. One in which the change gains little or nothing takes its limit from the largest gain. */
+  /** By objective. In one that gains nothing, there is no gain for the limit to stay below. */
   limits(): number[] {
     const gains = this.gains();
-    const largest = LIMIT_SHARE * Math.max(...gains);
-    return gains.map((gain, objective) =>
-      gain > 0 ? Math.max(LIMIT_SHARE * gain, largest / 2) : Math.max(largest, this.noise(objective) / 2),
-    );
+    const total = sum(gains);
+    return gains.map((gain, objective) => {
+      const affordable = (BOUND_ERRORS * this.noise(objective)) / Math.sqrt(AFFORDABLE_PAIRS);
+      if (gain === 0) return Math.max(affordable, LIMIT_SHARES.least * total);
+      return Math.min(
+        clamp(affordable, LIMIT_SHARES.least * total, LIMIT_SHARES.most * total),
+        LIMIT_SHARES.ofOwn * gain,
+      );
+    });
   }
 
   /** With fewer pairs, not even a part that loses nothing can be expected to show it. */
@@ -100,9 +121,10 @@ export class Tolerance {
   /** In `pairs` the reference is the whole change and the candidate is the part. Null asks for one more pair. */
   isAsGood(pairs: readonly Pair[]): boolean | null {
     const losses = this.objectives.map((_, objective) => this.lossOf(pairs, objective));
-    if (losses.some(isClear)) return false;
+    if (losses.some(({ loss, error }) => loss > REFUSAL_ERRORS * error)) return false;
     const [limits, fewest] = [this.limits(), this.fewestPairs()];
-    if (pairs.length >= fewest && losses.every((loss, objective) => isWithin(loss, at(limits, objective)))) return true;
+    const isNoise = losses.every((loss, objective) => !isClear(loss) && isWithin(loss, at(limits, objective)));
+    if (pairs.length >= fewest && isNoise) return true;
     return pairs.length >= PATIENCE * fewest ? false : null;
   }
 
