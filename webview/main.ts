@@ -2,6 +2,7 @@ import "./styles/page.css";
 import "./styles/charts.css";
 import "./styles/tables.css";
 import "./styles/importance.css";
+import "./styles/profile.css";
 import type { HostMessage, IslandMap, Parts, Row } from "../src/contract";
 import { button } from "./controls";
 import { el, fill } from "./dom";
@@ -18,6 +19,7 @@ import { importancePanel } from "./panels/importance";
 import { mapsPanel } from "./panels/maps";
 import { failuresPanel, operatorsPanel } from "./panels/outcomes";
 import { parallelPanel } from "./panels/parallel";
+import { profilePanel } from "./panels/profile";
 import { progressPanel } from "./panels/progress";
 import { scatterPanel } from "./panels/scatter";
 import { shrunkPanel } from "./panels/shrunk";
@@ -27,6 +29,7 @@ const detail = detailPanel();
 const overview = [
   shrunkPanel(),
   editsPanel(),
+  profilePanel(),
   historyPanel(),
   scatterPanel(),
   importancePanel(),

@@ -5,6 +5,7 @@ export { describeChange } from "./change-vector";
 export { createAgent } from "./create-agent";
 export type { Fault } from "./fault";
 export { assertCostIsKnown, checkAgents, findInstalledAgents } from "./installed";
+export { parseJson } from "./json";
 export { agentKeyNames, maskOf, spellingsOf } from "./keys";
 export { CHALLENGE_MANIFEST, challengePrompt } from "./prompts/challenge";
 export { placesIn } from "./prompts/diffs";

@@ -94,6 +94,7 @@ export type {
 } from "./model-relay";
 export { nearestName } from "./nearest-name";
 export { type NotebookEntry, STRUCK_OUT } from "./notebook";
+export { type HotSpot, PROFILE, type Profile, type ProfileView } from "./profile";
 export {
   type Announcement,
   type ClaimAnswer,

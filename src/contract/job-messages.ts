@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { ScreenRule } from "../search";
 import type { Setback } from "./job";
 import { notebookEntrySchema } from "./notebook";
+import { profileSchema } from "./profile";
 import { resultSchema } from "./stored/facts";
 import { gatesSchema, probeSchema } from "./stored/gates";
 import { genomeSchema, hashSchema, metricsSchema, numbersSchema, planSchema } from "./stored/search";
@@ -26,6 +27,8 @@ const briefing = z.object({
   notebook: list(notebookEntrySchema),
   /** The edits whose diffs are shown, by their jobs in the notebook. */
   shown: list(z.object({ job: z.number(), base: hashSchema, commit: hashSchema, isMigrant: z.boolean() })),
+  /** The base's, or else that of its nearest ancestor that has one. */
+  profile: profileSchema.extend({ isOfBase: z.boolean() }).optional(),
   hints: list(z.string()),
 });
 
@@ -100,6 +103,8 @@ const job = z.object({
       genome: genomeSchema.nullable(),
     })
     .nullable(),
+  /** What to profile: the base before an agent starts, and the job's commit always or if its first score is above this. */
+  profiling: z.object({ base: z.boolean(), commit: z.union([z.boolean(), z.number()]) }).optional(),
   /** Measure this many times, each with the evaluator's own repeats. Above 1 only for the baseline. */
   rounds: z.int().min(1),
   /** Only for the baseline: other workers will run on the host at the same time. */

@@ -102,6 +102,7 @@ export const STAGES = [
   "check",
   "comparing",
   "measuring",
+  "profiling",
 ] as const;
 
 /** What a job is doing. */

@@ -1,6 +1,7 @@
 import type { Check, Facts } from "../search";
 import { UserError } from "./errors";
 import type { AskModel } from "./model-relay";
+import type { Profile } from "./profile";
 import type { Probe, TestTally } from "./stored/gates";
 
 export type VerifyVerdict = "improved" | "trade-off" | "no-difference" | "worse" | "failed";
@@ -69,6 +70,7 @@ export interface CheckFact extends Check {
   readonly tally?: TestTally | undefined;
   /** The challenger's programs that it ran. */
   readonly probe?: Probe | undefined;
+  readonly profile?: Profile | undefined;
 }
 
 export type ExperimentFacts = Facts<CheckFact>;

@@ -3,6 +3,7 @@ import type { GeneValue, IslandProgress, Metrics, Objective } from "../search";
 import type { Budget } from "./config/config";
 import type { Activity, RunState } from "./experiment";
 import type { FailureReason, Usage } from "./job";
+import type { ProfileView } from "./profile";
 import type { Verification, VerifyVerdict } from "./verification";
 
 export interface Estimate {
@@ -138,6 +139,8 @@ export interface Status {
   readonly passedOver: readonly PassedOverView[];
   /** The latest first. */
   readonly shrunk: readonly ShrunkView[];
+  /** Only where the root has a profile. */
+  readonly profile?: ProfileView | undefined;
   /** `cells` counts the occupied ones. */
   readonly islands: readonly { readonly id: string; readonly cells: number; readonly elites: number }[];
   /** Empty unless the strategy is generational. */

@@ -58,13 +58,14 @@ interface RunOptions {
   readonly wrap?: ((command: Command) => Command) | undefined;
 }
 
-type CommandStage = Extract<Stage, "setup" | "check" | "comparing" | "measuring">;
+type CommandStage = Extract<Stage, "setup" | "check" | "comparing" | "measuring" | "profiling">;
 
 const STAGE_NAMES: Record<CommandStage, string> = {
   setup: "The setup",
   check: "The check",
   comparing: "The command",
   measuring: "The evaluator",
+  profiling: "The profiled command",
 };
 
 /** Runs `setup`. What it leaves running, such as a database, lives until the function given to `adopt` is called. */

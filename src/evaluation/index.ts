@@ -17,6 +17,7 @@ export { JUDGING_FOLDER, programsOf, RUNNER_SETTINGS, TEST_FILES, wordsOf } from
 export { nameFiles, outlineJudges, type RootFile, type RootFiles, sortRootFiles } from "./own-code/root-files";
 export { breakFiles, ignoredError, noiseOf, rewardedError, type Sabotage } from "./own-code/sabotage";
 export { prepareCommit, type StageResult } from "./pipeline";
+export { canProfile } from "./profilers/profile";
 export { findFixedTimeTool, TOTALS } from "./readers/advice";
 export type { Yardstick } from "./readers/conform";
 export { findLooseNumbers } from "./readers/loose-numbers";

@@ -1,6 +1,6 @@
-import type { Briefing, NotebookEntry } from "../contract";
+import type { Briefing, Config, NotebookEntry } from "../contract";
 import { at, type Metrics, type Plan, type Standings } from "../search";
-import { notebookOf, type State } from "../store";
+import { nearestProfile, notebookOf, profileChecks, type State } from "../store";
 
 /** More than a prompt has room for. */
 const MAX_ENTRIES = 100;
@@ -9,12 +9,13 @@ const MAX_SHOWN_EDITS = 4;
 const INTERVAL_ERRORS = 1.96;
 
 /** Gathers what the prompt of an agent's job says of its base and of the other jobs. */
-export function brief(ordinal: number, state: State, standings: Standings): Briefing {
+export function brief(ordinal: number, config: Config, state: State, standings: Standings): Briefing {
   const { plan } = at(state.jobs, ordinal);
   const measured = standings.of(plan.base)?.measured;
   const entries = notebookOf(state, standings).filter(({ job }) => job !== ordinal);
   const shown = editsToShow(plan, entries, standings);
   const held = standings.factOf(plan.base).edits;
+  const nearest = nearestProfile(profileChecks(state, config), standings, plan.base);
   const rankOf = ({ job, state, gains, base }: NotebookEntry): number => {
     const reasons = [shown.some((edit) => edit.job === job), state === "struck-out", state === "running"];
     return [...reasons, gains || held.includes(job), state === "refuted", base === plan.base, true].indexOf(true);
@@ -29,6 +30,7 @@ export function brief(ordinal: number, state: State, standings: Standings): Brie
     noise: standings.isNoisy ? noiseOf(standings) : {},
     notebook: entries.sort((a, b) => rankOf(a) - rankOf(b) || b.job - a.job).slice(0, MAX_ENTRIES),
     shown,
+    ...(nearest && { profile: { ...nearest.profile, isOfBase: nearest.commit === plan.base } }),
     hints: state.header.hints,
   };
 }

@@ -22,6 +22,7 @@ import { MachineHealth } from "./health/machine-health";
 import { JobFlow } from "./job-flow";
 import { Leases } from "./leases";
 import type { SchedulerParts } from "./parts";
+import { profileWarnings, wantsProfiles } from "./profiling";
 import { RunLog } from "./run-log";
 import { SearchDriver } from "./search-driver";
 
@@ -122,7 +123,8 @@ export class Scheduler {
       );
     }
     if (!mayStart || this.leases.count > 0 || fleet.freeSlots() === 0) return false;
-    this.leases.dispatch({ ...baselineJob(config, root), hasSiblings: fleet.freeSlots() > 1 });
+    const profiling = { base: false, commit: wantsProfiles(config) };
+    this.leases.dispatch({ ...baselineJob(config, root), hasSiblings: fleet.freeSlots() > 1, profiling });
     return true;
   }
 
@@ -175,6 +177,7 @@ export class Scheduler {
       else {
         assertRootMeasured(this.parts, result);
         this.startSearch(result.facts);
+        for (const warning of profileWarnings(result.facts?.checks ?? [])) this.log.warn(warning);
       }
     } else {
       store.commit({ kind: "reported", ordinal, result });

@@ -2,6 +2,7 @@ import type { Config, Job } from "../contract";
 import { at, deriveSeed, editsAfter, type Plan, type Standings, thinned, traitsOf } from "../search";
 import { candidateOfJob, type ExperimentStandings, gatesOf, type State, storedProbes } from "../store";
 import { brief } from "./briefing";
+import { profilingFor } from "./profiling";
 import { shortcutsFor } from "./shortcuts/shortcuts";
 
 /** Every so many jobs of gene values, the root is measured whatever the result, to follow the machine's drift. */
@@ -26,9 +27,10 @@ export function toJob(
     root: standings.root.commit,
     plan,
     inherited: { edits, tuning },
-    briefing: plan.variation.kind === "agent" ? brief(ordinal, state, standings) : null,
+    briefing: plan.variation.kind === "agent" ? brief(ordinal, config, state, standings) : null,
     ...(plan.variation.kind === "challenge" && { challenge: describeChallenge(plan.base, standings) }),
     graft: plan.variation.kind === "graft" ? describeGraft(plan, plan.variation.tuning, state, standings) : null,
+    profiling: profilingFor(ordinal, config, state, standings),
     rounds: 1,
     gates: gatesOf(standings, isAgentsWork(plan, standings) ? state.facts.checks : undefined),
     yardstick: root ? { metrics: root.metrics, units: root.units } : null,

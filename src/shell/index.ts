@@ -1,7 +1,7 @@
 // Runs one command: its environment, bounded output, a timeout, a sandbox, and the end of all that it started.
 
 export { instructionCounter } from "./instructions";
-export type { Meter } from "./meter";
+export { argumentsOf, type Meter } from "./meter";
 export { EXIT_BROKEN_PIPE, withStrictPipes } from "./pipes";
 export { type ResourceUse, resourceMeter } from "./resources";
 export { type Command, type CommandCall, type CommandResult, runCommand } from "./run-command";

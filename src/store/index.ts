@@ -19,6 +19,7 @@ export { effectsOf, notebookOf } from "./notebook";
 export { ArmsJournal } from "./outcomes/journal";
 export { type Entry, findArm, genomeOfArm, type Lineup, type Offer, type Pool, type StoredArm } from "./outcomes/pool";
 export { ArmsReader, eachOutcome } from "./outcomes/reader";
+export { nearestProfile, profileChecks, profileView } from "./profiles";
 export { StoreReader } from "./reader";
 export { spendOf } from "./spend";
 export { acceptedFacts, type Change, emptyState, ordinalOf, type State } from "./state";

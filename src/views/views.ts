@@ -15,7 +15,7 @@ import {
 } from "../contract";
 import { passedOverText } from "../present";
 import { byScores, type Candidate, type Elite, readProgress } from "../search";
-import { type ExperimentStandings, evolutionBudget, readStandings, type State, spendOf } from "../store";
+import { type ExperimentStandings, evolutionBudget, profileView, readStandings, type State, spendOf } from "../store";
 import { editViews, passedOverViews, shrunkViews, toMember, verificationOf } from "./candidate-views";
 import { CellVisits } from "./cell-visits";
 import { importanceViews } from "./importance";
@@ -56,6 +56,7 @@ export class Views {
     const isUnderway = run?.state === "running" || run?.state === "paused" || run?.state === "stopping";
     const { search } = experiment ?? this.config;
     const best = standings?.front()[0];
+    const profile = standings && profileView(state, this.config, standings, (best ?? standings.root).commit);
     return {
       name: this.config.name,
       state: isUnderway && !isLive ? "stopped" : (run?.state ?? "stopped"),
@@ -75,6 +76,7 @@ export class Views {
       best: standings && best ? toMember(standings, best) : null,
       passedOver: standings ? passedOverViews(standings) : [],
       shrunk: standings ? shrunkViews(state, standings) : [],
+      ...(profile && { profile }),
       islands: search.islands.map((id) => {
         const elites = this.elitesOn(id);
         return { id, cells: new Set(elites.map(({ elite }) => elite.cell)).size, elites: elites.length };

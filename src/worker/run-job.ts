@@ -7,6 +7,7 @@ import { type Ending, evaluate, type JobLink, type JobRun, tryProposal } from ".
 import { runAddition } from "./makers/addition";
 import { proposeGenes } from "./makers/genes";
 import { runGraft } from "./makers/graft";
+import { withProfile } from "./profile";
 import type { Workbench } from "./workbench";
 
 type Maker<Kind> = (run: JobRun, variation: Extract<Variation, { kind: Kind }>) => Promise<Ending>;
@@ -34,7 +35,9 @@ export async function runJob(bench: Workbench, job: Job, link: JobLink): Promise
 
   const { variation } = job.plan;
   const make = MAKERS[variation.kind] as Maker<typeof variation.kind>;
-  const ending = await make(run, variation).catch(endingOf);
+  const ending = await make(run, variation)
+    .then((made) => withProfile(run, made))
+    .catch(endingOf);
   const { summary = null, usage = null, prompt = null } = run.account?.() ?? {};
   const { commit = null, failure = null, setback = null, ...facts } = ending;
   return {

@@ -1,13 +1,13 @@
 // What a prompt says of the search so far: where the job starts, the notebook, and other jobs' edits.
 
 import type { Briefing, Config, NotebookEntry } from "../../contract";
-import { clip, entryOutcome, formatGain, formatMagnitude, formatValue } from "../../present";
+import { clip, entryOutcome, formatGain, formatMagnitude, formatValue, hotShareText } from "../../present";
 import { metricOf } from "../../search";
 import { cutAtHunks } from "./diffs";
 import { fenced } from "./fenced";
 
 /** In characters. */
-const LIMITS = { metrics: 1000, evaluatorSummary: 2000, notebook: 9000, entry: 600, diffs: 8000 };
+const LIMITS = { metrics: 1000, evaluatorSummary: 2000, hotSpots: 2000, notebook: 9000, entry: 600, diffs: 8000 };
 
 export interface Findings {
   readonly config: Config;
@@ -33,6 +33,17 @@ export function startingPoint({ config: { search }, briefing: { base, baseline, 
     clip(figures.join("\n"), LIMITS.metrics),
     base.evaluatorSummary ? `The evaluator said:\n${fenced(clip(base.evaluatorSummary, LIMITS.evaluatorSummary))}` : "",
   ];
+}
+
+export function whereTimeGoes({ briefing: { profile } }: Findings): string[] {
+  if (!profile) return [];
+  const caveat = profile.isOfBase ? "" : "This is from before the latest edits in your code.";
+  if (profile.text !== null) return [caveat, fenced(profile.text)];
+  const rows = profile.hotSpots.map(
+    ({ name, file, line, share }) => `- ${hotShareText(share)} ${name}, ${file}:${line}`,
+  );
+  const head = "Shares of the time in the editable code.";
+  return [caveat, clip([head, ...rows].join("\n"), LIMITS.hotSpots)];
 }
 
 /** As many whole entries as fit, in the briefing's order of importance. */

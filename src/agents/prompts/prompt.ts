@@ -1,8 +1,8 @@
 import type { Config } from "../../contract";
-import { clip, directionOf } from "../../present";
+import { clip, directionOf, hotSpotFor } from "../../present";
 import { cutAtHunks } from "./diffs";
 import { fenced } from "./fenced";
-import { type Findings, notebook, shownEdits, startingPoint } from "./findings";
+import { type Findings, notebook, shownEdits, startingPoint, whereTimeGoes } from "./findings";
 
 /** What each part may take, in characters. With the findings and the fixed words they stay below 64,000. */
 const LIMITS = { goal: 20_000, hints: 4000, measuring: 4000, paths: 1500, failedChange: 4000, checkOutput: 5000 };
@@ -51,6 +51,7 @@ function withTask(situation: Situation, task: readonly string[]): string {
     ["How a change is measured", [clip(measuring(config), LIMITS.measuring)]],
     ["Rules", rules(config, situation.judges ?? [])],
     ["Where you start", startingPoint(situation)],
+    ["Where the time goes", whereTimeGoes(situation)],
     ["The notebook: what has been tried, and each edit's own effect", notebook(situation)],
     ["Edits to learn from", shownEdits(situation)],
     ["Your direction", idea === null ? [] : [direction(idea, situation)]],
@@ -98,7 +99,9 @@ function direction(idea: number, { briefing }: Situation): string {
   const { name, advice } = directionOf(idea);
   const peers = briefing.notebook.filter((entry) => entry.state === "running" && entry.idea.endsWith(name)).length;
   const rank = peers === 0 ? "" : ` Others have it too: rank your ideas and take number ${peers + 1}.`;
-  return `Each agent is given another direction. Yours is ${name}: ${advice}.${rank} Leave it if it leads nowhere.`;
+  const spot = hotSpotFor(idea, briefing.profile?.hotSpots ?? []);
+  const where = spot ? ` Begin at ${spot.name} in ${spot.file}.` : "";
+  return `Each agent is given another direction. Yours is ${name}: ${advice}.${where}${rank} Leave it if it leads nowhere.`;
 }
 
 function bullets(items: readonly string[], maxChars: number): string {

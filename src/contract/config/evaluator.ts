@@ -32,6 +32,7 @@ export interface EvaluatorSection {
   readonly records?: RecordsConfig | undefined;
   readonly screen?: string | undefined;
   readonly holdout?: string | undefined;
+  readonly profile?: string | false | undefined;
   readonly sameOutput?: string | undefined;
   readonly timeoutSeconds: number;
   readonly repeats: number;
@@ -112,6 +113,10 @@ export const evaluatorSchema: z.ZodType<EvaluatorSection> = z
     screen: text
       .optional()
       .describe('A cheap version of "command" that reports the same objectives. Clear losers stop here.'),
+    profile: z
+      .union([text, z.literal(false)])
+      .optional()
+      .describe('Shows agents where the time goes: "auto" (the default), a command that prints a profile, or false.'),
     holdout: text.optional().describe("Measures on other inputs. Only verify runs it."),
     sameOutput: text
       .optional()

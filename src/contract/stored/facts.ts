@@ -3,6 +3,7 @@
 import * as z from "zod";
 import type { CandidateFact, EditFact, MeasurementFact } from "../../search";
 import { FAILURE_REASONS, type Failure, type JobResult, type Usage } from "../job";
+import { profileSchema } from "../profile";
 import type { CheckFact, ExperimentFacts, Verification } from "../verification";
 import { probeSchema, tallySchema } from "./gates";
 import { genomeSchema, hashSchema, metricsSchema, numbersSchema } from "./search";
@@ -83,6 +84,7 @@ const check: z.ZodType<CheckFact> = z.strictObject({
   edit: number.optional(),
   clash: z.strictObject({ edit: number, needs: numbersSchema, excludes: numbersSchema }).optional(),
   verification: verificationSchema.optional(),
+  profile: profileSchema.optional(),
   tally: tallySchema.optional(),
   probe: probeSchema.optional(),
 });

@@ -11,6 +11,7 @@ import { type CommandContext, runCheck, runSetup, type StepOptions } from "../co
 import { RootOutputs } from "../gates/same-output";
 import { type Sample, type SampleCall, takeSample } from "../gates/sample";
 import { type Measured, type MeasureOptions, measureOnce, repeatRuns } from "../measure";
+import { type Profiled, takeProfile } from "../profilers/profile";
 import { secretMask, withheldVariables } from "../secrets";
 import { assertSameCopies, copyFromWorkspace, fingerprintCopies } from "./copy";
 import { OutwardLinks } from "./links";
@@ -142,6 +143,16 @@ export class Checkout {
   /** What a command prints here, for comparing with another commit. */
   sample(call: SampleCall, step: StepOptions = {}): Promise<Sample> {
     return takeSample(this.commandContext(), step, call, this.scratch.path);
+  }
+
+  /** Runs `evaluator.command` under a profiler, or the user's own `evaluator.profile`. */
+  profile(editable: readonly string[], step: StepOptions = {}): Promise<Profiled> {
+    return takeProfile(this.commandContext(), step, editable);
+  }
+
+  /** The commit that it holds. */
+  get commit(): string | undefined {
+    return this.tracked?.repository?.commit;
   }
 
   /** By default, the medians of `evaluator.repeats` runs of `evaluator.command`, or what the records say. */

@@ -21,6 +21,7 @@ const STAGES: Record<Stage, string> = {
   check: "checking",
   comparing: "comparing output",
   measuring: "measuring",
+  profiling: "profiling",
 };
 
 export interface JobRowOptions {

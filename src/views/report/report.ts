@@ -5,12 +5,13 @@ import { GitObjects, readCommit, requireStarted, subjectOf } from "../../git";
 import { passedOverText, shortHash } from "../../present";
 import { shrunkFrom } from "../../proof";
 import { ROOT_ORDINAL, type Terms } from "../../search";
-import type { State } from "../../store";
+import { profileView, type State } from "../../store";
 import { intervalsOf } from "../candidate-views";
 import type { ExperimentWatch } from "../watch";
 import { changedValues, importance } from "./genes";
 import { code, codeBlock, text } from "./markdown";
 import { withoutPrivatePaths } from "./private-paths";
+import { whereTimeWent } from "./profile";
 import { unverifiedResults, verifiedResults } from "./results";
 import { changes, cost, lineageOf, reasons } from "./story";
 
@@ -74,6 +75,10 @@ export async function writeReport(watch: ExperimentWatch, chosen: string | null)
       ? `This is ${code(shortHash(original))} shrunk to the parts that matter, so some of its steps may be gone.`
       : "",
     ...reasons(watch, standings, kept ?? searched?.fact, lineage),
+    ...whereTimeWent(
+      profileView(state, config, standings, original ?? commit),
+      original ? null : (own?.ordinal ?? null),
+    ),
     ...importance(watch),
     "## Cost",
     cost(status),

@@ -18,6 +18,7 @@ import {
 } from "../../agents";
 import {
   type AskModel,
+  type Briefing,
   type Experiment,
   type Failure,
   type Job,
@@ -42,6 +43,7 @@ export interface AgentJobContext {
   readonly job: Job;
   readonly checkout: Checkout;
   readonly files: RootFiles;
+  readonly profile: Briefing["profile"];
   readonly signal: AbortSignal;
   readonly askModel: AskModel;
   stage(stage: Stage): void;
@@ -192,14 +194,21 @@ export class AgentJob {
   }
 
   private async situation(): Promise<Situation> {
-    const { experiment, job } = this.context;
+    const { experiment, job, profile } = this.context;
     const { briefing, inherited } = job;
     if (!briefing) throw new TypeError(`Job ${job.ordinal} has no briefing`);
     const shown = await Promise.all(
       briefing.shown.map(async (edit) => ({ ...edit, diff: await this.patch(edit.base, edit.commit) })),
     );
     const judges = outlineJudges(this.context.files);
-    return { config: experiment.config, judges, briefing, held: inherited.edits, shown, idea: this.idea };
+    return {
+      config: experiment.config,
+      judges,
+      briefing: { ...briefing, profile },
+      held: inherited.edits,
+      shown,
+      idea: this.idea,
+    };
   }
 
   /** An endpoint that was never going to work should say so before an agent has been paid. */

@@ -2,6 +2,7 @@ import { placesIn } from "../../agents";
 import type { Variation } from "../../search";
 import { toEdit, withEdits } from "../candidate";
 import { type Ending, type JobRun, tryProposal } from "../evaluate";
+import { profileCommit } from "../profile";
 import { AgentJob, type AgentOutcome } from "./agent-job";
 
 /** One call of an agent: its edit, and one repair if that fails the check or changes the output. */
@@ -9,7 +10,13 @@ export async function runAgent(run: JobRun, variation: Extract<Variation, { kind
   const { bench, job, link, step } = run;
   const { signal, askModel, onStage } = link;
   const files = await bench.rootFiles(job.root);
-  const agent = new AgentJob({ ...bench, files, job, signal, askModel, stage: onStage, log: step.log }, variation);
+  const profiled = job.profiling?.base ? await profileCommit(run, job.plan.base) : [];
+  const own = profiled[0]?.profile;
+  const profile = own ? { ...own, isOfBase: true } : job.briefing?.profile;
+  const agent = new AgentJob(
+    { ...bench, files, job, profile, signal, askModel, stage: onStage, log: step.log },
+    variation,
+  );
   run.account = () => agent.account();
 
   const ending = await editAndRepair(run, agent);
@@ -17,7 +24,7 @@ export async function runAgent(run: JobRun, variation: Extract<Variation, { kind
     ...toEdit(job, candidate, agent.account().summary),
     places: placesIn(await agent.patch(job.plan.base, candidate.commit)),
   }));
-  return { ...ending, edits: await Promise.all(edits) };
+  return { ...ending, edits: await Promise.all(edits), checks: [...profiled, ...(ending.checks ?? [])] };
 }
 
 async function editAndRepair(run: JobRun, agent: AgentJob): Promise<Ending> {

@@ -1,0 +1,46 @@
+// Profiles in words.
+
+import type { HotSpot, ProfileView } from "../contract";
+
+const MAX_ROWS = 10;
+const GOLDEN_RATIO = 0.618034;
+
+export const SHARES_NOTE = "Shares of the time in the editable code, from one profiled run each.";
+
+/** One function in two profiles. A share is null where it is not among the hottest. */
+export interface ProfileRow {
+  readonly name: string;
+  /** Such as "src/parse.js:42": in the elite if it is hot there. */
+  readonly place: string;
+  readonly root: number | null;
+  readonly elite: number | null;
+}
+
+export function profileRows({ root, elite }: ProfileView): ProfileRow[] {
+  const rows = new Map<string, ProfileRow>();
+  for (const [side, profile] of [
+    ["root", root],
+    ["elite", elite],
+  ] as const) {
+    for (const { name, file, line, share } of profile?.hotSpots ?? []) {
+      const row = rows.get(`${file} ${name}`) ?? { root: null, elite: null };
+      rows.set(`${file} ${name}`, { ...row, name, place: `${file}:${line}`, [side]: (row[side] ?? 0) + share });
+    }
+  }
+  const weight = (row: ProfileRow): number => Math.max(row.root ?? 0, row.elite ?? 0);
+  const hottest = [...rows.values()].sort((a, b) => weight(b) - weight(a)).slice(0, MAX_ROWS);
+  return hottest.sort((a, b) => (b.root ?? 0) - (a.root ?? 0));
+}
+
+export function hotShareText(share: number | null): string {
+  return share === null ? "–" : `${Math.round(100 * share)}%`;
+}
+
+/** Spreads consecutive jobs over the hot spots, in proportion to their shares. The first job gets the hottest. */
+export function hotSpotFor(idea: number, hotSpots: readonly HotSpot[]): HotSpot | undefined {
+  let left = ((idea * GOLDEN_RATIO) % 1) * hotSpots.reduce((total, { share }) => total + share, 0);
+  return hotSpots.find(({ share }) => {
+    left -= share;
+    return left < 0;
+  });
+}
