@@ -1,7 +1,7 @@
 // Builds the product, then bundles test/bench/NAME.ts and runs it with the remaining arguments.
 import { spawnSync } from "node:child_process";
 import { copyFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import "./ensure-dependencies.mjs";
 
@@ -10,7 +10,7 @@ const { buildAll } = await import("../esbuild.mjs");
 
 const project = fileURLToPath(new URL("..", import.meta.url));
 const [name, ...rest] = process.argv.slice(2);
-const outfile = join(project, ".cache/bench", `${name}.cjs`);
+const outfile = join(project, ".cache/bench", `${basename(name)}.cjs`);
 
 await buildAll();
 await build({

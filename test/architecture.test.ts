@@ -20,7 +20,7 @@ const ROWS = [
   ["cli"],
 ];
 const FRONT_ENDS = ROWS.slice(-2).flat();
-const MAX_FILES_IN_A_FOLDER = 16;
+const MAX_FILES_IN_A_FOLDER = 15;
 
 function sourcesOf(dir) {
   return readdirSync(dir, { recursive: true })

@@ -82,7 +82,7 @@ export {
   type Stage,
   type Usage,
 } from "./job";
-export type { Briefing, Job, JobReport } from "./job-messages";
+export type { Briefing, Job, JobReport } from "./messages/job";
 export type {
   AskModel,
   ModelAnswer,
@@ -91,10 +91,7 @@ export type {
   ModelReply,
   ToolCall,
   ToolDescription,
-} from "./model-relay";
-export { nearestName } from "./nearest-name";
-export { type NotebookEntry, STRUCK_OUT } from "./notebook";
-export { type HotSpot, PROFILE, type Profile, type ProfileView } from "./profile";
+} from "./messages/model-relay";
 export {
   type Announcement,
   type ClaimAnswer,
@@ -104,7 +101,11 @@ export {
   type QueuedJob,
   type QueuedReport,
   readMessage,
-} from "./queue-messages";
+} from "./messages/queue";
+export { type FromWorker, HEARTBEAT_MS, type ToWorker } from "./messages/worker";
+export { nearestName } from "./nearest-name";
+export { type NotebookEntry, STRUCK_OUT } from "./notebook";
+export { type HotSpot, PROFILE, type Profile, type ProfileView } from "./profile";
 export type { KeptPart, Shrunk } from "./shrunk";
 export { headerChangeSchema, ingestionSchema, leaseSchema, requestSchema, storedJobSchema } from "./stored/experiment";
 export {
@@ -155,5 +156,4 @@ export type {
   Spend,
   Status,
 } from "./views";
-export { type FromWorker, HEARTBEAT_MS, type ToWorker } from "./worker-messages";
 export type { Copied, Experiment, Repair, Workspace } from "./workspace";

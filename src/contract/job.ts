@@ -1,6 +1,6 @@
 import type { Metrics } from "../search";
 import type { ErrorReport } from "./errors";
-import type { Job, JobReport } from "./job-messages";
+import type { Job, JobReport } from "./messages/job";
 import type { ExperimentFacts } from "./verification";
 
 export const FAILURE_REASONS = [

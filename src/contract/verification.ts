@@ -1,6 +1,6 @@
 import type { Check, Facts } from "../search";
 import { UserError } from "./errors";
-import type { AskModel } from "./model-relay";
+import type { AskModel } from "./messages/model-relay";
 import type { Profile } from "./profile";
 import type { Probe, TestTally } from "./stored/gates";
 

@@ -3,13 +3,13 @@
 
 import * as vscode from "vscode";
 import { checkConfigsWhileEditing } from "./config/diagnostics";
+import { dashboardSession } from "./dashboard/adapter";
 import { registerDashboardSerializer } from "./dashboard/panel";
-import { dashboardSession } from "./dashboard-session";
 import { serveDocuments } from "./documents";
 import { Experiments } from "./experiments";
-import { followGitPath } from "./git-path";
 import { showingErrors } from "./messages";
 import { revealIfAwaited } from "./new-folder";
+import { followGitPath } from "./settings/git-path";
 import { Sidebar } from "./sidebar/sidebar";
 import { showStatusBar } from "./status-bar";
 import { toTarget } from "./target";

@@ -4,8 +4,8 @@ import { at, type FlagsGene, type Scalar, type ScalarGene } from "../search";
 import type { KeyPath } from "./keys";
 import type { Edit } from "./nodes";
 import { candidates, locate, type ParsedFile, type Place, parseFile } from "./parsed-file";
-import { readScalar } from "./scalars";
-import { textOf } from "./units";
+import { readScalar } from "./values/scalars";
+import { textOf } from "./values/units";
 
 /** Each try parses the file again. */
 const MAX_COMMENTS_TRIED = 8;

@@ -4,7 +4,7 @@ import { descendants, parseKey, printKey } from "./keys";
 import type { ValueNode } from "./nodes";
 import { candidates, locate, parseFile } from "./parsed-file";
 import { untypedReadings } from "./spelling";
-import { isKnownUnit, parseQuantity } from "./units";
+import { isKnownUnit, parseQuantity } from "./values/units";
 
 export interface FoundGene {
   readonly key: string;

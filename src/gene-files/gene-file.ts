@@ -12,14 +12,14 @@ import {
   type Scalar,
 } from "../search";
 import { addKey } from "./absent-keys";
-import { flagEdits, flagsIn, readFlags } from "./flags";
-import { graphEdits, readGraph } from "./graphs";
 import { type KeyPath, parseKey } from "./keys";
-import { listEdits, readList } from "./lists";
 import type { Edit } from "./nodes";
 import { candidates, locate, type ParsedFile, type Place, parseFile } from "./parsed-file";
 import { locatePattern, plainTextFormat } from "./pattern";
-import { readScalar, scalarEdits } from "./scalars";
+import { flagEdits, flagsIn, readFlags } from "./values/flags";
+import { graphEdits, readGraph } from "./values/graphs";
+import { listEdits, readList } from "./values/lists";
+import { readScalar, scalarEdits } from "./values/scalars";
 
 /** One value in a file: a gene, or one key of a map gene. */
 interface Target {

@@ -1,12 +1,12 @@
 // An experiment on the disk: the SQLite snapshot, the journal of changes since, the writer's lock, the inbox for other
 // processes' requests, and the outcomes that a server was told.
 
+export { evolutionBudget } from "./budget/evolution-budget";
+export { spendOf } from "./budget/spend";
 export { assertQueueable, assertResumable, assertSameEvaluator, assertSameObjectives } from "./compatibility";
 export { folderDisk, replaceFile } from "./disk";
-export { evolutionBudget } from "./evolution-budget";
 export { gatesOf, storedProbes } from "./gates";
 export { candidateOfJob, type ExperimentStandings, measuredBy, readStandings, toHistory, toOutcome } from "./history";
-export { type HeldJournal, holdArmsJournal, lockExperiment, withStore } from "./holding";
 export { followWithCopy } from "./home/copy";
 export { placeExperiment, type StartedConfig, saveStartedConfig, settleHome, startedConfigs } from "./home/place";
 export { repairExperiment } from "./home/repair";
@@ -14,13 +14,13 @@ export { type Inbox, openInbox } from "./inbox/inbox";
 export { drainInbox, isStored, type Steering, toChange } from "./inbox/requests";
 export { isRunning, MAX_HINT_LENGTH, submitRequest, waitForEnd } from "./inbox/submit";
 export { type JobTexts, readJobTexts, writeJobTexts } from "./job-texts";
-export { type Lock, releaseLockOfThread, runHolders } from "./lock";
+export { type HeldJournal, holdArmsJournal, lockExperiment, withStore } from "./lock/holding";
+export { type Lock, releaseLockOfThread, runHolders } from "./lock/lock";
 export { effectsOf, notebookOf } from "./notebook";
 export { ArmsJournal } from "./outcomes/journal";
 export { type Entry, findArm, genomeOfArm, type Lineup, type Offer, type Pool, type StoredArm } from "./outcomes/pool";
 export { ArmsReader, eachOutcome } from "./outcomes/reader";
 export { nearestProfile, profileChecks, profileView } from "./profiles";
 export { StoreReader } from "./reader";
-export { spendOf } from "./spend";
 export { acceptedFacts, type Change, emptyState, ordinalOf, type State } from "./state";
 export { Store } from "./store";

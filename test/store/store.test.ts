@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { folderDisk } from "../../src/store/disk";
 import { openInbox, postLetter } from "../../src/store/inbox/inbox";
 import { encodeEntry, readEntries } from "../../src/store/journal";
-import { runHolders, takeLock } from "../../src/store/lock";
+import { runHolders, takeLock } from "../../src/store/lock/lock";
 import { StoreReader } from "../../src/store/reader";
 import { Store } from "../../src/store/store";
 import { scratchFolder } from "../support/repository";

@@ -3,11 +3,11 @@ import * as vscode from "vscode";
 import { cleanExperiment, rebuildInThread, repairExperiment } from "../../api";
 import { locateInConfig, UserError } from "../../contract";
 import { countOf, repairText } from "../../present";
+import { dashboardSession } from "../dashboard/adapter";
 import { openDashboard } from "../dashboard/panel";
-import { dashboardSession } from "../dashboard-session";
-import { keyUses, secretName } from "../keys";
 import { acknowledge, hideOldErrors, notify } from "../messages";
 import { askText, choose, confirm } from "../questions";
+import { keyUses, secretName } from "../settings/keys";
 import { type Call, freshSession, sessionOf } from "./call";
 import { offerFirstSteps } from "./first-steps";
 

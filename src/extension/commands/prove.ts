@@ -17,11 +17,11 @@ import {
 } from "../../present";
 import { describeChanges, nameOf } from "../describe";
 import { textUri } from "../documents";
-import { storedKeys } from "../keys";
 import { askEditorModel } from "../language-model";
 import { type Actions, commandButtons, notify, withProgress } from "../messages";
 import type { Session } from "../session";
-import { processesSetting } from "../settings";
+import { storedKeys } from "../settings/keys";
+import { processesSetting } from "../settings/settings";
 import { type Call, candidateOf, freshSession, ordinalOf, type Results, resultsOf } from "./call";
 import { showDiff } from "./compare";
 

@@ -6,11 +6,11 @@ import { type RunInThread, type RunOptions, startRunInThread, turnOffSandbox } f
 import { type Status, sandboxOf } from "../../contract";
 import { editConfig } from "../config/edit";
 import { describeChanges, describePassedOver, describeProgress, nameOf } from "../describe";
-import { storedKeys } from "../keys";
 import { askEditorModel, requestModelConsent } from "../language-model";
 import { acknowledge, commandButtons, hideOldErrors, notify, output, showError } from "../messages";
 import type { Session } from "../session";
-import { processesSetting, queueSetting } from "../settings";
+import { storedKeys } from "../settings/keys";
+import { processesSetting, queueSetting } from "../settings/settings";
 import { type Call, freshSession, sessionOf } from "./call";
 import { pickExperiment } from "./experiment";
 import { offerFirstSteps } from "./first-steps";

@@ -5,7 +5,7 @@ import { codeOf, UserError, type Workspace } from "../../contract";
 import type { UserCheckout } from "../../git";
 import { listFolder, removeTree } from "../../host";
 import { SNAPSHOT_FILE } from "../files";
-import { runHolders, takeLock } from "../lock";
+import { runHolders, takeLock } from "../lock/lock";
 import { adoptCopy, foreignFiles, isReadable, isResultFile } from "./adopt";
 import { type Part, updateCopy } from "./copy";
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Experiment, type Request, UserError } from "../../contract";
-import { HeldError, withStore } from "../holding";
-import { runHolders } from "../lock";
+import { HeldError, withStore } from "../lock/holding";
+import { runHolders } from "../lock/lock";
 import { openInbox, postLetter } from "./inbox";
 import { drainInbox, isStored } from "./requests";
 

@@ -5,11 +5,11 @@ import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { gatherRecords } from "../../src/records/gather";
-import { createScorer } from "../../src/records/score";
-import { Random } from "../../src/search/random";
-import { loadExperiment } from "../../src/views/load";
-import { call } from "../support/http";
+import { gatherRecords } from "../../../src/records/gather";
+import { createScorer } from "../../../src/records/score";
+import { Random } from "../../../src/search/random";
+import { loadExperiment } from "../../../src/views/load";
+import { call } from "../../support/http";
 
 const CLI = resolve("dist/cli.js");
 const CONNECTIONS = 32;

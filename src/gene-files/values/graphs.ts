@@ -1,9 +1,9 @@
 // The value of a graph gene, which is always written whole.
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import type { Graph } from "../search";
-import type { Edit, ValueNode } from "./nodes";
-import { type Place, refusal } from "./parsed-file";
+import type { Graph } from "../../search";
+import type { Edit, ValueNode } from "../nodes";
+import { type Place, refusal } from "../parsed-file";
 
 const graphSchema = z.object({
   nodes: z.array(z.object({ id: z.int(), kind: z.enum(["input", "bias", "hidden", "output"]) })),

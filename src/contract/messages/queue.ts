@@ -1,9 +1,9 @@
 // What travels through Redis. Each side checks what it receives, above all what it hands to git.
 
 import * as z from "zod";
-import { STAGES } from "./job";
-import { jobSchema, reportSchema } from "./job-messages";
-import { hashSchema, metricsSchema } from "./stored/search";
+import { STAGES } from "../job";
+import { hashSchema, metricsSchema } from "../stored/search";
+import { jobSchema, reportSchema } from "./job";
 
 /** Raised when a message changes so that older workers would misread it. */
 export const QUEUE_PROTOCOL = 2;

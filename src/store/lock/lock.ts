@@ -1,10 +1,10 @@
 import { existsSync, realpathSync, statSync, utimes, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { UserError } from "../contract";
-import { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim, removeClaimsOfThread } from "../host";
-import { folderDisk } from "./disk";
-import { writeError } from "./files";
+import { UserError } from "../../contract";
+import { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim, removeClaimsOfThread } from "../../host";
+import { folderDisk } from "../disk";
+import { writeError } from "../files";
 
 /** A run holds the lock for hours, so others give up at once. A single change holds it briefly, so others wait. */
 export type LockPurpose = "run" | "edit";

@@ -1,7 +1,7 @@
-import type { Lease, Stage } from "./job";
-import type { Job, JobReport } from "./job-messages";
+import type { Lease, Stage } from "../job";
+import type { Experiment } from "../workspace";
+import type { Job, JobReport } from "./job";
 import type { ModelAnswer, ModelQuestion } from "./model-relay";
-import type { Experiment } from "./workspace";
 
 /** A worker renews its lease this often. */
 export const HEARTBEAT_MS = 2000;

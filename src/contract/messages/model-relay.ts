@@ -1,4 +1,4 @@
-import type { Setback, Usage } from "./job";
+import type { Setback, Usage } from "../job";
 
 export interface ToolCall {
   readonly id: string;

@@ -6,8 +6,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { median } from "../../src/search/arrays";
-import { startEditor } from "../real/editor/editor";
+import { median } from "../../../src/search/arrays";
+import { startEditor } from "../../real/editor/editor";
 import { seedExperiment, writeConfig } from "./dashboard-experiment";
 
 const PAINT_LIMIT_MS = 1000;

@@ -1,6 +1,6 @@
-import type { Spend } from "../contract";
-import { traitsOf } from "../search";
-import type { State } from "./state";
+import type { Spend } from "../../contract";
+import { traitsOf } from "../../search";
+import type { State } from "../state";
 
 export function spendOf({ jobs, header: { run } }: State): Spend {
   const spend = {

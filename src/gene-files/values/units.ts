@@ -1,8 +1,8 @@
 // Numbers that are written as text: with a unit, or between quotes in a file that has types.
-import type { ListGene, NumberGene, ScalarGene } from "../search";
-import type { ScalarNode, Spell, ValueNode } from "./nodes";
-import { type Place, refusal } from "./parsed-file";
-import { spellPlain, untypedReadings } from "./spelling";
+import type { ListGene, NumberGene, ScalarGene } from "../../search";
+import type { ScalarNode, Spell, ValueNode } from "../nodes";
+import { type Place, refusal } from "../parsed-file";
+import { spellPlain, untypedReadings } from "../spelling";
 
 /** A number and its unit, perhaps after a flag, as in -Xmx512m. */
 const QUANTITY = /^((?:--?[a-z][^\s\d]*?)?)(-?\d+(?:\.\d+)?)( ?)([\p{L}%]*)$/iu;

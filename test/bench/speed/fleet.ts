@@ -6,9 +6,9 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { loadExperiment } from "../../src/views/load";
-import { ExperimentWatch } from "../../src/views/watch";
-import { startRedis } from "../real/queue/redis";
+import { loadExperiment } from "../../../src/views/load";
+import { ExperimentWatch } from "../../../src/views/watch";
+import { startRedis } from "../../real/queue/redis";
 
 const [SECONDS = 4, JOBS_PER_PROCESS = 12] = process.argv.slice(2).map(Number);
 const TICKS_PER_SECOND = 100;

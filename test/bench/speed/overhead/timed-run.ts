@@ -11,8 +11,8 @@ export function timedRun(dir, options) {
 
 /** The other end of `timedRun`. Only this process loads the product, which would slow the bare loop's spawns. */
 export async function beScheduler({ dir, ...options }) {
-  const { loadExperiment } = await import("../../../src/views/load");
-  const { startRun } = await import("../../../src/api/run");
+  const { loadExperiment } = await import("../../../../src/views/load");
+  const { startRun } = await import("../../../../src/api/run");
   const run = await startRun(await loadExperiment(join(dir, "loreley.json")), {
     packageDir: process.cwd(),
     ...options,

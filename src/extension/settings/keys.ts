@@ -1,5 +1,5 @@
 import type * as vscode from "vscode";
-import { type Config, UserError } from "../contract";
+import { type Config, UserError } from "../../contract";
 
 export interface KeyUse {
   /** The environment variable that the config names. */

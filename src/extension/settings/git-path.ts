@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
-import { GIT_VARIABLE } from "../api";
+import { GIT_VARIABLE } from "../../api";
 
 /** Makes Loreley run the git that the editor's setting `git.path` names: a path, or a list to take the first from. */
 export function followGitPath(): vscode.Disposable {

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { MAX_PROCESSES } from "../api";
-import { UserError } from "../contract";
+import { MAX_PROCESSES } from "../../api";
+import { UserError } from "../../contract";
 
 export function processesSetting(configPath: string): number | undefined {
   const processes = vscode.workspace.getConfiguration("loreley", vscode.Uri.file(configPath)).get("processes") ?? null;

@@ -1,13 +1,13 @@
 // A job and its report, as they travel between the scheduler and a worker.
 
 import * as z from "zod";
-import type { ScreenRule } from "../search";
-import type { Setback } from "./job";
-import { notebookEntrySchema } from "./notebook";
-import { profileSchema } from "./profile";
-import { resultSchema } from "./stored/facts";
-import { gatesSchema, probeSchema } from "./stored/gates";
-import { genomeSchema, hashSchema, metricsSchema, numbersSchema, planSchema } from "./stored/search";
+import type { ScreenRule } from "../../search";
+import type { Setback } from "../job";
+import { notebookEntrySchema } from "../notebook";
+import { profileSchema } from "../profile";
+import { resultSchema } from "../stored/facts";
+import { gatesSchema, probeSchema } from "../stored/gates";
+import { genomeSchema, hashSchema, metricsSchema, numbersSchema, planSchema } from "../stored/search";
 
 const lease = { ordinal: z.int().min(-1), token: z.string().max(100) };
 const list = <T>(item: z.ZodType<T>) => z.array(item).readonly();

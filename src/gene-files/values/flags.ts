@@ -1,8 +1,8 @@
 // Reads and changes the flags of a `flags` gene, and leaves all other flags where they are.
-import { at, type FlagsGene } from "../search";
+import { at, type FlagsGene } from "../../search";
+import type { Edit, ScalarNode } from "../nodes";
+import { type Place, refusal } from "../parsed-file";
 import { listEdits } from "./lists";
-import type { Edit, ScalarNode } from "./nodes";
-import { type Place, refusal } from "./parsed-file";
 import { wrongType } from "./scalars";
 import { textOf } from "./units";
 

@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { type Experiment, UserError } from "../contract";
-import { folderDisk } from "./disk";
-import { adoptCopy } from "./home/adopt";
-import { followWithCopy } from "./home/copy";
+import { type Experiment, UserError } from "../../contract";
+import { folderDisk } from "../disk";
+import { adoptCopy } from "../home/adopt";
+import { followWithCopy } from "../home/copy";
+import { ARMS_FOLDER } from "../outcomes/entries";
+import { ArmsJournal } from "../outcomes/journal";
+import { Store } from "../store";
 import { type Holder, type Lock, type LockPurpose, takeLock } from "./lock";
-import { ARMS_FOLDER } from "./outcomes/entries";
-import { ArmsJournal } from "./outcomes/journal";
-import { Store } from "./store";
 
 export class HeldError extends UserError {
   constructor(

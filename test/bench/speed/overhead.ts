@@ -3,8 +3,8 @@ import { execFileSync, execSync } from "node:child_process";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { clamp, median, sum } from "../../src/search/arrays";
-import { Random } from "../../src/search/random";
+import { clamp, median, sum } from "../../../src/search/arrays";
+import { Random } from "../../../src/search/random";
 import { EVALUATOR, git, withRepository, writeParams } from "./overhead/repository";
 import { AS_SCHEDULER, beScheduler, timedRun } from "./overhead/timed-run";
 

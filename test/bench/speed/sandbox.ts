@@ -1,9 +1,9 @@
 // What the sandbox adds to a job: a checkout, a check and a measurement that do nothing, with and without it in turns.
 import { execFileSync } from "node:child_process";
-import { parseConfig } from "../../src/contract";
-import { Checkout, prepareCommit } from "../../src/evaluation";
-import { createScratchDir } from "../../src/host";
-import { median } from "../../src/search";
+import { parseConfig } from "../../../src/contract";
+import { Checkout, prepareCommit } from "../../../src/evaluation";
+import { createScratchDir } from "../../../src/host";
+import { median } from "../../../src/search";
 
 const JOBS = 200;
 const TARGET_MS = 20;

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import { messageOf } from "../contract";
-import type { DashboardSession } from "./dashboard/session";
-import type { Session } from "./session";
-import type { Target } from "./target";
+import { messageOf } from "../../contract";
+import type { Session } from "../session";
+import type { Target } from "../target";
+import type { DashboardSession } from "./session";
 
 /** What the dashboard sees of a session. Each of its actions is the command of the same name. */
 export function dashboardSession(session: Session): DashboardSession {

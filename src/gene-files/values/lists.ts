@@ -1,10 +1,10 @@
 // Lists: between brackets, one item on each line, or as one text in a file without types.
 import { isDeepStrictEqual } from "node:util";
-import { at, type ListGene, type Scalar } from "../search";
-import type { Edit, ScalarNode } from "./nodes";
-import type { Place } from "./parsed-file";
+import { at, type ListGene, type Scalar } from "../../search";
+import type { Edit, ScalarNode } from "../nodes";
+import type { Place } from "../parsed-file";
+import { untypedReadings } from "../spelling";
 import { readScalar, scalarEdits, spelled, wrongType } from "./scalars";
-import { untypedReadings } from "./spelling";
 import { asSeenBy } from "./units";
 
 export function readList(place: Place, gene: ListGene): Scalar[] {

@@ -1,8 +1,8 @@
 // Single values: which reading of the text a gene takes, and how a new value is written.
-import type { UserError } from "../contract";
-import type { ListGene, Scalar, ScalarGene } from "../search";
-import type { Edit, Spell } from "./nodes";
-import { type Place, refusal } from "./parsed-file";
+import type { UserError } from "../../contract";
+import type { ListGene, Scalar, ScalarGene } from "../../search";
+import type { Edit, Spell } from "../nodes";
+import { type Place, refusal } from "../parsed-file";
 import { asSeenBy, parseQuantity, textOf } from "./units";
 
 export function readScalar(place: Place, gene: ScalarGene | ListGene): Scalar {

@@ -1,4 +1,4 @@
-import type { Budget, Evolution } from "../contract";
+import type { Budget, Evolution } from "../../contract";
 
 /** Each evolution gets the config's whole budget, so its limits are that budget plus what earlier ones used. */
 export function evolutionBudget(budget: Budget, evolution: Evolution | null): Budget {
