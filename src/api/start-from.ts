@@ -1,8 +1,8 @@
 // Queues the genomes of the config's `startFrom` that have not been tried.
 
-import { dirname, join } from "node:path";
 import { type Experiment, type Start, UserError } from "../contract";
 import { withGenomeReader } from "../gene-files";
+import { findCheckout } from "../git";
 import {
   at,
   byScores,
@@ -15,7 +15,7 @@ import {
   traitsOf,
 } from "../search";
 import type { ExperimentStandings } from "../store";
-import { folderDisk, readStandings, type Store, StoreReader } from "../store";
+import { folderDisk, placeExperiment, readStandings, type Store, StoreReader, settleHome } from "../store";
 
 /** Of an earlier experiment. Each costs a job, since scores on another root do not compare. */
 const CARRIED_GENOMES = 8;
@@ -83,7 +83,10 @@ async function genomesOf(experiment: Experiment, rules: GeneRules, start: Start,
 /** Null when no such experiment has started. */
 async function readEarlier({ config, workspace }: Experiment, name: string): Promise<ExperimentStandings | null> {
   if (name === config.name) return null;
-  const reader = new StoreReader(folderDisk(join(dirname(workspace.stateDir), name)));
+  const checkout = await findCheckout(workspace.dir);
+  if (!checkout) return null;
+  const { stateDir } = await settleHome(placeExperiment(workspace.configPath, checkout, name));
+  const reader = new StoreReader(folderDisk(stateDir));
   await reader.refresh();
   const search = reader.state.header.experiment?.search;
   return search ? readStandings(reader.state, search, { ...config, search }) : null;

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { TUNING, tuningRepository } from "../support/repository";
 
@@ -56,6 +57,8 @@ test("the remedy for genes that the pinned root lacks leads to a run that starts
 
   repo.configure({ ...grown, name: "default-2", startFrom: ["defualt"] });
   expect((await repo.loreley("run")).stderr).toContain("no other experiment of that name");
+  // As when the earlier experiment was stored by the last release, or brought from another clone.
+  rmSync(repo.path(".git/loreley/default"), { recursive: true });
   repo.configure({ ...grown, name: "default-2", startFrom: ["default"] });
   expect((await repo.json("run")).best.objectives.gain).toBe(97);
 });

@@ -21,7 +21,7 @@ export async function stop(call: Call): Promise<void> {
   const session = await sessionOf(call);
   if (!(await send(session, { kind: "stop", now: false }))) return acknowledge("The experiment is not running");
   // Agents can take minutes to finish, so the wait is shown, with a way to cut it short.
-  const options = { location: vscode.ProgressLocation.Notification, title: "Finishing the running jobs." };
+  const options = { location: vscode.ProgressLocation.Notification, title: "Finishing the running jobs" };
   const link = `command:loreley.stopNow?${encodeURIComponent(JSON.stringify([{ experiment: session.configPath }]))}`;
   await vscode.window.withProgress(options, (progress) => {
     progress.report({ message: `[Stop now](${link.replace(/[()]/g, (mark) => (mark === "(" ? "%28" : "%29"))})` });
