@@ -4,10 +4,10 @@ import { at, median, type Standings } from "../search";
 /** How long one measurement takes, with its share of the work around it. */
 export class Pace {
   private readonly guessMs: number | null;
-  private startedMs = performance.now();
-  private count = 0;
+  private lastMs = performance.now();
+  private timed = { count: 0, totalMs: 0, longestMs: 0 };
 
-  /** Until the first measurement, it goes by the search, which measured the root several times in a row. */
+  /** Until the second measurement, it goes by the search, which measured the root several times in a row. */
   constructor(standings: Standings) {
     const taken = standings.of(standings.root.commit)?.measurements ?? [];
     const times = taken.flatMap(({ job, timeMs }) => (job === null && timeMs !== null ? [timeMs] : []));
@@ -17,16 +17,22 @@ export class Pace {
 
   /** Call it after work that will not recur, such as a set-up. */
   restart(): void {
-    [this.startedMs, this.count] = [performance.now(), 0];
+    this.lastMs = performance.now();
+    this.timed = { count: 0, totalMs: 0, longestMs: 0 };
   }
 
   tick(): void {
-    this.count++;
+    const { count, totalMs, longestMs } = this.timed;
+    const tookMs = performance.now() - this.lastMs;
+    this.lastMs += tookMs;
+    this.timed = { count: count + 1, totalMs: totalMs + tookMs, longestMs: Math.max(longestMs, tookMs) };
   }
 
   /** Such as ", 20 s to 2 min left", for a range of measurements. Empty while nothing is known. */
   leftText(fewest: number, most: number = fewest): string {
-    const eachMs = this.count > 0 ? (performance.now() - this.startedMs) / this.count : this.guessMs;
+    const { count, totalMs, longestMs } = this.timed;
+    // The longest is left out: one wait for another Loreley's turn would else count for every measurement to come.
+    const eachMs = count > 1 ? (totalMs - longestMs) / (count - 1) : this.guessMs;
     if (eachMs === null) return "";
     const [shortest, longest] = [fewest, most].map((count) => roughDuration(count * eachMs));
     return `, ${shortest === longest ? "about" : `${shortest} to`} ${longest} left`;
