@@ -171,7 +171,7 @@ export async function openAsWorktree({ experiment }: ExperimentWatch, commit: st
   return join(dir, prefix);
 }
 
-async function checkMix(
+export async function checkMix(
   watch: ExperimentWatch,
   { candidate, head, commit }: Record<"candidate" | "head" | "commit", string>,
   { check = true, ...options }: TakeOptions,
@@ -182,7 +182,7 @@ async function checkMix(
   await checkOnHead(experiment, { head, commit, isNoisy: watch.standings()?.isNoisy ?? true }, options);
 }
 
-async function onHead(watch: ExperimentWatch, commit: string, head: string): Promise<string> {
+export async function onHead(watch: ExperimentWatch, commit: string, head: string): Promise<string> {
   const { top } = watch.experiment.workspace;
   const replayed = await replayOnto(top, { root: rootOf(watch), commit, head });
   if ("commit" in replayed) return replayed.commit;

@@ -59,10 +59,12 @@ export {
   type Suggestions,
   setBudget,
   succeedExperiment,
+  suggestCommandFor,
   suggestGeneFiles,
   suggestSetup,
   turnOffSandbox,
   valuesQuestion,
+  type Wish,
   writeNewConfig,
 } from "../setup";
 export { findSandboxProblem } from "../shell";
@@ -95,6 +97,9 @@ export {
   openAsWorktree,
   resolveCandidate,
 } from "./handover";
+export { type DraftedBenchmark, draftBenchmark } from "./optimize/draft-benchmark";
+export { finishExperiment } from "./optimize/finish";
+export { type OptimizeFrontEnd, optimize } from "./optimize/optimize";
 export { startWorker } from "./queue-worker";
 export { rebuildExperiment } from "./rebuild";
 export { MAX_PROCESSES, type Run, type RunOptions, startRun } from "./run";

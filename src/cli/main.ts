@@ -9,6 +9,7 @@ import { addFleetCommands } from "./commands/fleet";
 import { addInitCommand } from "./commands/init";
 import { addMaintenanceCommands } from "./commands/maintenance";
 import { addMigrateConfigCommand } from "./commands/migrate-config";
+import { addFinishCommand, addOptimizeCommand } from "./commands/optimize";
 import { addDoctorCommand, addProofCommands } from "./commands/proof";
 import { addReadCommands } from "./commands/read";
 import { addRunCommands } from "./commands/run";
@@ -34,6 +35,7 @@ const program = new Command("loreley")
   .addHelpText("after", "\nTry it:\n  loreley init demo --example circle-packing && cd demo && loreley run");
 
 program.commandsGroup("Run:");
+addOptimizeCommand(program, packageDir);
 addInitCommand(program, packageDir);
 addDoctorCommand(program);
 addRunCommands(program, packageDir);
@@ -42,6 +44,7 @@ addServeCommand(program, packageDir);
 program.commandsGroup("Look, also during a run:");
 addReadCommands(program);
 program.commandsGroup("Take a result:");
+addFinishCommand(program);
 addProofCommands(program);
 addCandidateCommands(program);
 program.commandsGroup("Use many machines:");

@@ -23,6 +23,8 @@ export interface RunEstimate {
   readonly evaluationMs: number;
   /** Without the time that agents take. */
   readonly totalMs: number;
+  /** Verifying one candidate, shrinking it and verifying that. */
+  readonly proofMs: number;
   readonly hasAgents: boolean;
 }
 

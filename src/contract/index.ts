@@ -105,6 +105,7 @@ export {
 export { type FromWorker, HEARTBEAT_MS, type ToWorker } from "./messages/worker";
 export { nearestName } from "./nearest-name";
 export { type NotebookEntry, STRUCK_OUT } from "./notebook";
+export type { Optimized, OptimizePlan } from "./optimize";
 export { type HotSpot, PROFILE, type Profile, type ProfileView } from "./profile";
 export type { KeptPart, Shrunk } from "./shrunk";
 export { headerChangeSchema, ingestionSchema, leaseSchema, requestSchema, storedJobSchema } from "./stored/experiment";

@@ -22,7 +22,7 @@ export function diagnosisText({ ok, findings, passed, metrics, noise, estimate }
     .join("\n\n");
 }
 
-function labelled(label: string, text: string): string {
+export function labelled(label: string, text: string): string {
   return label.padEnd(LABEL_WIDTH) + text.replaceAll("\n", `\n${" ".repeat(LABEL_WIDTH)}`);
 }
 
@@ -34,7 +34,7 @@ function metricsText(metrics: Diagnosis["metrics"]): string {
   return [...lines.slice(0, MAX_METRICS_LISTED), ...more, offer].join("\n");
 }
 
-function noiseText(name: string, noise: Noise): string {
+export function noiseText(name: string, noise: Noise): string {
   const value = `${name} is ${formatValue(noise.median)}`;
   if (noise.deviation === 0) return `${value} every time, so any gain can be detected.`;
   const gain = shareText(noise.detectableGain, noise);

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { CONFIG_FILE_NAME, UserError } from "../contract";
 import { findCheckout } from "../git";
-import { MANIFESTS } from "./suggestions";
+import { MANIFESTS } from "./ecosystems/ecosystems";
 
 /**
  * Where a new config goes: into `dir` if one is named, else into the nearest project from `cwd` up to the top of

@@ -17,9 +17,10 @@ export {
   renderConfig,
   writeNewConfig,
 } from "./new-config";
+export { draftExperiment, proposeConfig, proposeEvaluator, type Wish } from "./optimize/propose-config";
 export { preflight } from "./preflight";
 export { findUncommittedPrograms } from "./programs";
 export { proposeProtected } from "./protected-paths";
-export { guessObjective, type Suggestions, suggestSetup } from "./suggestions";
+export { guessObjective, type Suggestions, suggestCommandFor, suggestSetup } from "./suggestions";
 export { createTemplate, listTemplates } from "./templates";
 export { type FoundMetric, guessDirection, runTrial } from "./trial-run";

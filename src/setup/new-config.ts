@@ -12,6 +12,7 @@ export interface Answers {
   readonly goal?: string | undefined;
   readonly objectives: readonly ChosenObjective[];
   readonly setup?: string | undefined;
+  readonly copy?: readonly string[] | undefined;
   readonly keep?: readonly string[] | undefined;
   readonly check?: string | undefined;
   readonly command?: string | undefined;
@@ -45,6 +46,7 @@ export function renderConfig(answers: Answers): string {
   const rules = answers.objectives.flatMap(({ name, rule }) => (rule ? [[name, rule]] : []));
   const evaluator = [
     given("setup", answers.setup, "npm ci", "Runs once in each worktree, which starts with committed files only."),
+    ...(answers.copy?.length ? [given("copy", answers.copy, [], "Brought over from your checkout.")] : []),
     given("keep", answers.keep, ["build"], "Build caches that survive from one job to the next."),
     given("check", answers.check, "npm test", "Must exit 0, or the candidate is not measured."),
     {

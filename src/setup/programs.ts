@@ -2,7 +2,8 @@
 import { posix } from "node:path";
 import { programsOf } from "../evaluation";
 import { findCheckout, listLocalEdits } from "../git";
-import { openProject, packageScripts } from "./suggestions";
+import { packageScripts } from "./ecosystems/node";
+import { openProject } from "./ecosystems/project";
 
 /**
  * The programs of these commands, and of the package scripts that they name, that are new or edited in `dir`. They

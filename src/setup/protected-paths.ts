@@ -1,5 +1,7 @@
 import { JUDGING_FOLDER, RUNNER_SETTINGS, TEST_FILES, wordsOf } from "../evaluation";
-import { MANIFESTS, openProject, packageScripts } from "./suggestions";
+import { MANIFESTS } from "./ecosystems/ecosystems";
+import { packageScripts } from "./ecosystems/node";
+import { openProject } from "./ecosystems/project";
 
 const JUDGING_FILE = /test|spec|bench|perf|eval|check|score|measure/i;
 

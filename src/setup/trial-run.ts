@@ -25,6 +25,7 @@ const BUILT_IN: Readonly<Record<string, string>> = {
 };
 
 const RATE = /\b(?:per (?:s|sec|second|ms|min|minute)|ops|[rqft]ps|[kmg]bps|hz|throughput|speed|speedup)\b/;
+const TIME = /\b(?:[nuµm]s|s|secs?|seconds|millis|time|duration|elapsed|latency)\b/;
 const COST =
   /\b(?:[nuµm]s|s|secs?|seconds|millis|time|duration|elapsed|latency|p\d\d+|[kmg]i?b|bytes|size|mem|memory|rss|heap|alloc\w*|cost|usd|tokens|loss|err|errors?|r?mse|mae|perplexity|fail\w*|miss\w*|work|cycles|instructions|calls)\b/;
 
@@ -99,11 +100,33 @@ function offer(reading: Reading, command: string): FoundMetric[] {
   return [...reported.filter((metric) => !isOfOneCase(metric)), ...measured, ...reported.filter(isOfOneCase), ...loose];
 }
 
+/** What someone who names only a benchmark most likely wants to improve. */
+export function likeliestMetric(metrics: readonly FoundMetric[]): FoundMetric | undefined {
+  const matching = (some: readonly FoundMetric[], pattern: RegExp): FoundMetric[] =>
+    some.filter(({ name, unit }) => pattern.test(wordsIn(`${name} ${unit ?? ""}`)));
+  const loose = metrics.filter(({ rule }) => rule);
+  const reported = metrics.filter(({ name, rule }) => !rule && !(name in BUILT_IN));
+  const times = matching(loose, TIME);
+  return [
+    ...reported.filter(({ name }) => name === BENCH_MS),
+    ...[TIME, RATE, COST].flatMap((pattern) => matching(reported, pattern)),
+    ...reported,
+    // A program that prints a rate often runs for a fixed time. Of several printed times, none is the whole.
+    ...matching(loose, RATE),
+    ...(times.length === 1 ? times : []),
+    ...metrics,
+  ][0];
+}
+
 export function guessDirection(name: string): Objective["direction"] {
-  const words = name
+  const words = wordsIn(name);
+  return COST.test(words) && !RATE.test(words) ? "min" : "max";
+}
+
+function wordsIn(name: string): string {
+  return name
     .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
     .replaceAll("/", " per ")
     .replace(/[_.:-]/g, " ")
     .toLowerCase();
-  return COST.test(words) && !RATE.test(words) ? "min" : "max";
 }

@@ -21,7 +21,7 @@ test("a sound set-up passes before any run, and nothing is left behind", async (
   const { code, stdout } = await repo.loreley("doctor");
   expect(stdout).toContain("The evaluator notices broken files in its worktree: src/main.sh.");
   expect(stdout).toContain("speed is 100 every time");
-  expect(stdout).toMatch(/30 jobs, 4 at a time, take about .*, plus the agents' own time/);
+  expect(stdout).toMatch(/60 jobs, 4 at a time, take about .*, plus the agents' own time/);
   expect([code, stdout.trimEnd().split("\n").at(-1)]).toEqual([0, "Ready to run: 0 errors, 0 warnings."]);
   expect([repo.exists(".loreley"), readdirSync(repo.temp).filter((name) => /^loreley-\d/.test(name))]).toEqual([
     false,

@@ -109,7 +109,7 @@ export async function interruptible<T>(work: (options: ProofOptions) => Promise<
   const { signal } = controller;
   const interrupt = (): void =>
     controller.abort(
-      new UserError("Interrupted.", "Your checkout is unchanged. Run the command again to start over.", "interrupted"),
+      new UserError("Interrupted.", "Your checkout is unchanged. Run the command again.", "interrupted"),
     );
   let [lastSaid, lastSaidAt] = ["", 0];
   const onProgress = (message: string): void => {

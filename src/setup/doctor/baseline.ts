@@ -1,4 +1,5 @@
 // What repeated measurements of the root say: whether it is valid, how noisy it is, and how long a run will take.
+import { availableParallelism } from "node:os";
 import {
   type Config,
   type Finding,
@@ -29,6 +30,13 @@ const LOUD_SHARE = 0.05;
 /** So does a screen that takes more than this time, and more than this share of the full measurement's. */
 const DEAR_SCREEN = { ms: 500, share: 0.5 };
 const CHECK_RUNS = 3;
+/** Besides an agent's own job, about one more combines its edit with others or measures it again. */
+const JOBS_PER_CALL = 2;
+/** A rough count for a patch of three hunks: two verifications and one shrinking, in two checkouts each. */
+const PROOF_RUNS = {
+  exact: { setups: 6, checks: 12, measurements: 20 },
+  noisy: { setups: 6, checks: 24, measurements: 100 },
+};
 
 export interface Baseline {
   readonly metrics: Metrics;
@@ -107,14 +115,23 @@ export async function checkScreen(
 export function estimateRun(config: Config, baseline: Baseline, processes: number, jobsDone: number): RunEstimate {
   const { budget, search, evaluator, agents } = config;
   const { setupMs, checkMs, measureMs } = baseline;
-  const allJobs = search.genes.length > 0 ? budget.jobs : Math.min(budget.jobs, budget.agentCalls ?? budget.jobs);
+  const agentJobs = JOBS_PER_CALL * (budget.agentCalls ?? budget.jobs);
+  const allJobs = search.genes.length > 0 ? budget.jobs : Math.min(budget.jobs, agentJobs);
   const jobs = Math.max(0, allJobs - jobsDone);
-  const atOnce = Math.min(processes, config.maxUnfinishedJobs);
+  const atOnce = Math.min(processes, config.maxUnfinishedJobs, availableParallelism());
   const isNoisy = Object.values(baseline.noise).some(({ deviation }) => deviation > 0);
   const isAlone = evaluator.exclusive === "under-noise" ? isNoisy : evaluator.exclusive;
-  const jobMs = checkMs / atOnce + measureMs / (isAlone ? 1 : atOnce);
-  const totalMs = Math.round(setupMs + jobs * jobMs);
-  return { jobs, processes, evaluationMs: Math.round(checkMs + measureMs), totalMs, hasAgents: agents.length > 0 };
+  // Under noise a job also prepares and measures a reference.
+  const jobMs = (isNoisy ? 2 : 1) * (checkMs / atOnce + measureMs / (isAlone ? 1 : atOnce));
+  const proof = PROOF_RUNS[isNoisy ? "noisy" : "exact"];
+  return {
+    jobs,
+    processes,
+    evaluationMs: Math.round(checkMs + measureMs),
+    totalMs: Math.round(setupMs + jobs * jobMs),
+    proofMs: Math.round(proof.setups * setupMs + proof.checks * checkMs + proof.measurements * measureMs),
+    hasAgents: agents.length > 0,
+  };
 }
 
 export function checkTime({ budget }: Config, { jobs, totalMs }: RunEstimate): Finding[] {

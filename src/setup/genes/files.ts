@@ -1,4 +1,4 @@
-import { openProject } from "../suggestions";
+import { openProject } from "../ecosystems/project";
 
 /** The likeliest first. */
 const KINDS = [

@@ -2,18 +2,27 @@ import { basename } from "node:path";
 import { CONFIG_FILE_NAME, type Config, UserError, type VerifyVerdict, type Workspace } from "../../contract";
 import { secretMask } from "../../evaluation";
 import { GitObjects, readCommit, requireStarted, subjectOf } from "../../git";
-import { passedOverText, shortHash } from "../../present";
+import { countOf, passedOverText } from "../../present";
 import { shrunkFrom } from "../../proof";
 import { ROOT_ORDINAL, type Terms } from "../../search";
 import { profileView, type State } from "../../store";
 import { intervalsOf } from "../candidate-views";
 import type { ExperimentWatch } from "../watch";
 import { changedValues, importance } from "./genes";
+import { machineText } from "./machine";
 import { code, codeBlock, text } from "./markdown";
 import { withoutPrivatePaths } from "./private-paths";
 import { whereTimeWent } from "./profile";
 import { unverifiedResults, verifiedResults } from "./results";
 import { changes, cost, lineageOf, reasons } from "./story";
+import { type Description, editsOf, joinTitles, tuningSubject } from "./wording";
+
+export interface ReportOptions {
+  /** By default, the title is made of the edits' own. */
+  readonly description?: Description | null;
+  /** The commit that readers can fetch, where a branch holds the change under another hash. */
+  readonly tip?: string;
+}
 
 export interface Report {
   readonly commit: string;
@@ -23,7 +32,11 @@ export interface Report {
 }
 
 /** A pull request's description of a commit; by default, of the best one that verification has not refuted. */
-export async function writeReport(watch: ExperimentWatch, chosen: string | null): Promise<Report> {
+export async function writeReport(
+  watch: ExperimentWatch,
+  chosen: string | null,
+  { description, tip }: ReportOptions = {},
+): Promise<Report> {
   const { experiment, state } = watch;
   const { config, workspace } = experiment;
   const { root, identity } = requireStarted(experiment, state.header.experiment);
@@ -57,9 +70,15 @@ export async function writeReport(watch: ExperimentWatch, chosen: string | null)
   const refusal = own?.ingestion?.failure;
   const holdout = verification?.holdout ? config.evaluator.holdout : undefined;
 
+  const fact = kept ?? searched?.fact;
+  const titles = editsOf(standings, fact).map(({ title }) => title);
+  const title =
+    titles.length > 0 ? joinTitles(titles.concat(tuningSubject(standings, fact) ?? [])) : subjectOf(message);
+  const alternatives = watch.front().filter((member) => ![root, commit, original].includes(member.commit)).length;
+
   const blocks = [
-    `# ${text(subjectOf(message))}`,
-    config.goal ? `Goal: ${text(config.goal)}` : "",
+    `# ${text(description?.title ?? title)}`,
+    text(description?.summary ?? ""),
     "## Results",
     commit === status.best?.commit ? text(passedOverText(status.passedOver)) : "",
     earlierVerdicts(state, commit),
@@ -68,13 +87,14 @@ export async function writeReport(watch: ExperimentWatch, chosen: string | null)
     ...(verification
       ? verifiedResults(status.objectives, config.search.archive.epsilon, verification)
       : unverifiedResults(status.objectives, { baseline: status.baseline, estimate, isShrunk: original !== null })),
+    alternatives > 0 && status.objectives.length > 1
+      ? `The search also found ${countOf(alternatives, "other candidate")} with another balance of the objectives.`
+      : "",
     "## What changed and why",
     ...(await changes(watch, root, commit)),
     ...(await changedValues(watch, root, commit)),
-    original
-      ? `This is ${code(shortHash(original))} shrunk to the parts that matter, so some of its steps may be gone.`
-      : "",
-    ...reasons(watch, standings, kept ?? searched?.fact, lineage),
+    original ? "The change was shrunk to the parts that matter, so some of what its authors describe may be gone." : "",
+    ...reasons(watch, standings, fact, lineage),
     ...whereTimeWent(
       profileView(state, config, standings, original ?? commit),
       original ? null : (own?.ordinal ?? null),
@@ -83,7 +103,8 @@ export async function writeReport(watch: ExperimentWatch, chosen: string | null)
     "## Cost",
     cost(status),
     "## How to reproduce",
-    ...reproduction({ ...commandsIn(identity), holdout }, workspace, root, commit),
+    await machineText(watch, commit),
+    ...reproduction({ ...commandsIn(identity), holdout }, workspace, root, tip ?? commit),
   ];
   const markdown = withoutPrivatePaths(secretMask(config, process.env)(blocks.filter(Boolean).join("\n\n")), workspace);
   return { commit, verdict: verification?.verdict ?? null, markdown };

@@ -59,7 +59,7 @@ export function verifiedResults(
     `Root and change were measured in fresh checkouts, in ${roundsText(verification)}, each a pair in random order. ${how}`,
     ...caseResults(verification),
     ...checksSection(verification),
-    ...tradeOffs(losses, "None was found among the objectives."),
+    ...tradeOffs(losses, "This change is worse than the root in no objective."),
   ];
 }
 

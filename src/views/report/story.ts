@@ -6,6 +6,7 @@ import { countOf, effectText, formatDuration, formatUsd } from "../../present";
 import { at, type CandidateFact, metricOf, type Standings, traitsOf } from "../../search";
 import type { ExperimentWatch } from "../watch";
 import { codeBlock, table, text } from "./markdown";
+import { reasonsOf } from "./wording";
 
 const MAX_LISTED = 30;
 const MAX_EDITS_LISTED = 100;
@@ -33,9 +34,7 @@ export function reasons(
   lineage: readonly number[],
 ): string[] {
   const edits = standings.edits.filter(({ job }) => candidate?.edits.includes(job));
-  const words = edits.map(({ title, reasons }) =>
-    reasons?.includes(title) ? text(reasons) : [title, reasons ?? ""].filter(Boolean).map(text).join(": "),
-  );
+  const words = edits.map((edit) => [`**${text(edit.title)}**`, text(reasonsOf(edit))].filter(Boolean).join(": "));
   const rows = watch
     .edits()
     .filter(({ job }) => candidate?.edits.includes(job))

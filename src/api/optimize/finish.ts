@@ -1,0 +1,97 @@
+// From a search's results to a branch. Each step looks at the stored facts first, so a second call goes on where the
+// first one stopped.
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type Optimized, type ProofOptions, ProofStopped, UserError, type Verification } from "../../contract";
+import { requireStarted, treeOf } from "../../git";
+import { changesText, outcomeText, shortHash, VERDICTS } from "../../present";
+import { shrinkCommit, verifyCommits } from "../../proof";
+import { at } from "../../search";
+import { type ExperimentWatch, writeReport } from "../../views";
+import { branchByEdits } from "./branch";
+import { describeChange } from "./describe";
+
+/** Each further leader is one more chance for noise to pass as a gain, and costs a verification. */
+const MAX_LEADERS = 10;
+
+/** Verifies the best candidate, or the next while one is refuted; shrinks it, verifies that, and hands it over. */
+export async function finishExperiment(watch: ExperimentWatch, options: ProofOptions): Promise<Optimized> {
+  const { experiment } = watch;
+  await watch.refresh();
+  requireStarted(experiment, watch.standings());
+  const verification = await proveBest(watch, options);
+  const { stateDir } = experiment.workspace;
+  if (!verification || !isGain(verification)) {
+    const report = join(stateDir, "report.md");
+    const details = verification && (await writeReport(watch, verification.commit)).markdown;
+    await writeFile(report, `${[outcomeText({ branch: null, verification }), details].filter(Boolean).join("\n\n")}\n`);
+    const verdict = verification?.verdict ?? "no-difference";
+    return { verdict, commit: null, branch: null, report, subjects: [], verification };
+  }
+  const { branch, commit, subjects, isNew } = await branchByEdits(watch, verification, options);
+  const report = join(stateDir, `report-${shortHash(verification.commit)}.md`);
+  if (isNew || !existsSync(report)) {
+    options.onProgress?.("Writing the report");
+    const description = await describeChange(watch, verification.commit, options);
+    const { markdown } = await writeReport(watch, verification.commit, { description, tip: commit });
+    await writeFile(report, `${markdown}\n`);
+  }
+  return { verdict: verification.verdict, commit, branch, report, subjects, verification };
+}
+
+function isGain({ verdict }: Verification): boolean {
+  return VERDICTS[verdict].isGain;
+}
+
+/** The verification of the commit to hand over, or else of the last one that was refuted. */
+async function proveBest(watch: ExperimentWatch, options: ProofOptions): Promise<Verification | null> {
+  const { top } = watch.experiment.workspace;
+  let refuted: Verification | null = null;
+  for (let tried = 0; tried < MAX_LEADERS; tried++) {
+    const { best, root } = watch.status();
+    if (!best || best.commit === root) break;
+    const whole = await verified(watch, best.commit, options);
+    if (!isGain(whole)) {
+      refuted = whole;
+      continue;
+    }
+    const shrunk = await shrunkFormOf(watch, best.commit, options);
+    if (shrunk === null) return whole;
+    const small = await verified(watch, shrunk, options);
+    // The same files with two verdicts have proven nothing.
+    if (isGain(small) || (await treeOf(top, shrunk)) === (await treeOf(top, best.commit))) return small;
+    // A challenger may have found fault with an edit that both hold.
+    if (watch.standings()?.candidate(best.commit)) return whole;
+    refuted = small;
+  }
+  const earlier = watch.status().passedOver.flatMap(({ commit }) => watch.verification(commit) ?? []);
+  return refuted ?? earlier.findLast((verification) => !isGain(verification)) ?? null;
+}
+
+/** A commit is verified once: repeating until the answer pleases would void the confidence. */
+async function verified(watch: ExperimentWatch, commit: string, options: ProofOptions): Promise<Verification> {
+  const known = watch.verification(commit);
+  if (known) return known;
+  const verification = at(await verifyCommits(watch, [commit], options), 0);
+  await watch.refresh();
+  const evidence = verification.detail?.split("\n", 1)[0] ?? changesText(verification);
+  options.onProgress?.(`${shortHash(commit)}, ${VERDICTS[verification.verdict].label}: ${evidence}`);
+  return verification;
+}
+
+/** Null when shrinking, which measures less closely than `verify`, cannot see the gain. */
+async function shrunkFormOf(watch: ExperimentWatch, commit: string, options: ProofOptions): Promise<string | null> {
+  // One without a verdict may be from a call that was stopped. Shrinking again reuses its measurements.
+  const known = watch.status().shrunk.find(({ original, verdict }) => original === commit && verdict !== null);
+  if (known) return known.commit;
+  try {
+    const shrunk = await shrinkCommit(watch, commit, options);
+    if (shrunk.isStopped) throw new ProofStopped("Interrupted while shrinking.", "The measurements so far are kept.");
+    await watch.refresh();
+    return shrunk.commit;
+  } catch (error) {
+    if (error instanceof UserError && error.code === "no-gain") return null;
+    throw error;
+  }
+}

@@ -1,0 +1,26 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { project } from "../support/optimize";
+
+test("optimize ends in a branch with one commit for each edit, and a second call repeats no step", async () => {
+  const { repo, call } = project();
+  const result = await repo.json(...call, "--yes");
+  expect(result).toMatchObject({ verdict: "improved", commit: repo.git("rev-parse", result.branch) });
+  const range = `main..${result.branch}`;
+  expect(repo.git("log", "--reverse", "--format=%an: %s", "--name-only", range).split(/\n+/)).toEqual([
+    "Ada: Halve a",
+    "src/a.sh",
+    "Ada: Halve b",
+    "src/b.sh",
+  ]);
+  const messages = repo.git("log", "--format=%b", range).replace(/\s+/g, " ");
+  expect(messages).toMatch(/One pass is enough. Measured effect: cost -30.0%. Verified.*cost -50.0%.*cost -20.0%/);
+  expect(messages).not.toMatch(/#1|@team|job \d/);
+  expect(readFileSync(result.report, "utf8")).toMatch(/^# Halve both costs\n\nBoth halves.*Measured on/s);
+  expect(repo.git("status", "--porcelain")).toBe("?? loreley.json");
+
+  const again = await repo.loreley(...call, "--json");
+  expect([JSON.parse(again.stdout), again.stderr]).toEqual([result, "== Proving the best candidate\n"]);
+  const other = await repo.loreley("optimize", "sh other.sh", "--yes");
+  expect(other).toMatchObject({ code: 2, stderr: expect.stringContaining("another benchmark") });
+});

@@ -1,0 +1,57 @@
+import { expect, test } from "vitest";
+import { project } from "../../support/optimize";
+import { until } from "../../support/repository";
+
+test("without --yes and a terminal it shows the plan and writes nothing", async () => {
+  const { repo, call } = project();
+  const { code, stderr } = await repo.loreley(...call);
+  expect(stderr).toMatch(/aim +lower cost.*protect +bench.sh, test.sh.*noise.*time.*cost +2 calls.*Add --yes/s);
+  expect([code, repo.git("status", "--porcelain")]).toEqual([2, ""]);
+});
+
+test("finish takes the next leader when one is refuted, and makes no branch when all are", async () => {
+  const { repo } = project();
+  const holdout = '. src/a.sh; . src/b.sh; echo "METRIC cost=$((A == 20 ? 500 : A + B))"';
+  const config = {
+    objectives: [{ name: "cost", direction: "min" }],
+    evaluator: { command: "sh bench.sh", holdout },
+    agents: [{ type: "command", command: "true" }],
+  };
+  repo.configure(config);
+  const add = async (files, subject) => {
+    repo.git("checkout", "--quiet", "--detach", "main");
+    const commit = repo.commit(files, subject);
+    repo.git("checkout", "--quiet", "main");
+    await repo.json("add", commit);
+  };
+  await add({ "src/a.sh": "A=20\n" }, "Suit the benchmark");
+  expect(await repo.json("finish")).toMatchObject({ verdict: "worse", commit: null, branch: null });
+  expect(repo.git("branch")).toBe("* main");
+  await add({ "src/a.sh": "A=20 # again\n" }, "Suit it again");
+  await add({ "src/b.sh": "B=55\n" }, "Trim b");
+  expect(await repo.json("finish")).toMatchObject({ verdict: "improved", subjects: ["Trim b"] });
+});
+
+test("a drafted benchmark is left uncommitted, and is not searched with until it is committed", async () => {
+  const { repo, flags } = project();
+  const drafted = await repo.json("optimize", "--draft", "--function", "a", ...flags);
+  expect(drafted).toEqual({ files: ["new-bench.sh"], command: "sh new-bench.sh" });
+  const { stderr } = await repo.loreley("optimize", drafted.command, ...flags, "--yes");
+  expect([stderr, repo.git("status", "--porcelain")]).toEqual([
+    expect.stringContaining("Commit new-bench.sh"),
+    "?? new-bench.sh",
+  ]);
+});
+
+test("after a stop in the search, the same command goes on without a second check of the set-up", async () => {
+  const { repo, call } = project();
+  repo.write({ "../hold": "" });
+  const first = repo.start([...call, "--yes"]);
+  await until(() => repo.exists("../held"));
+  first.child.kill("SIGTERM");
+  expect(await first.exited).toMatchObject({ code: 1, stderr: expect.stringContaining("The search was stopped") });
+  expect(repo.git("branch")).toBe("* main");
+  const { stdout, stderr } = await repo.loreley(...call, "--json");
+  expect(stderr).toMatch(/^== Searching/);
+  expect(JSON.parse(stdout).verdict).toBe("improved");
+});
