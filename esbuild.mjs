@@ -79,6 +79,7 @@ export async function buildAll(outdir = join(project, "dist")) {
   const bundles = [
     { ...frontEnd, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
     { ...node, entryPoints: { worker: "src/worker/main.ts" } },
+    { ...node, entryPoints: { measure: "src/agents/measuring/main.ts" } },
     {
       ...node,
       stdin: { contents: QUEUE_LIBRARIES, resolveDir: project },

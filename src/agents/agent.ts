@@ -1,5 +1,6 @@
 import type { Price, Usage } from "../contract";
 import type { Fault } from "./fault";
+import type { Measuring } from "./measuring/mailbox";
 import type { Scope } from "./scope";
 
 /** Where an agent works. */
@@ -15,7 +16,7 @@ export interface Workplace {
 
 /** One run of an agent on one prompt. */
 export interface Pass {
-  readonly kind: "plan" | "edit" | "repair" | "challenge";
+  readonly kind: "plan" | "edit" | "merge" | "repair" | "challenge";
   readonly prompt: string;
   readonly place: Workplace;
   /** A folder outside the worktree that goes when the pass ends. */
@@ -24,6 +25,8 @@ export interface Pass {
   readonly variables: Readonly<Record<string, string>>;
   /** Gives the job up; the pass then rejects with the signal's reason. */
   readonly signal: AbortSignal;
+  /** Absent when the pass may not measure. */
+  readonly measuring?: Measuring | undefined;
   /** See `Waiting`. */
   readonly onWait?: (reason: string | null) => void;
   log(text: string): void;

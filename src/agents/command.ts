@@ -32,6 +32,7 @@ export function commandAgent(config: CommandConfig): Agent {
       env: { ...pass.variables, LORELEY_MODEL: config.model },
       input: pass.prompt,
       timeoutMs: config.timeoutSeconds * 1000,
+      isHeld: pass.measuring?.isBusy,
       signal: pass.signal,
     });
     const stderr = decodeText(result.stderr).text.trim();
@@ -73,6 +74,6 @@ function faultOf(config: CommandConfig, result: CommandResult, stderr: string): 
   return fault.kind === "failed" ? { kind: "failed", detail: `${who} exited with ${exitCode}: ${output}` } : fault;
 }
 
-function quoteForShell(arg: string): string {
+export function quoteForShell(arg: string): string {
   return process.platform === "win32" ? `"${arg.replaceAll('"', '""')}"` : `'${arg.replaceAll("'", "'\\''")}'`;
 }

@@ -18,14 +18,15 @@ export type Capture = { readonly tree: string } | { readonly refusal: string };
  * Notes the state of a worktree's files. The function that it gives makes a tree of the index and what has changed on
  * disk since. It trusts neither the worktree's own `.git` nor modification times, as an agent can set both.
  *
- * `call` runs git at the worktree's top with a private index. Untracked paths that `isLeftOut` are not captured.
+ * `call` runs git at the worktree's top with a private index. Untracked paths that `isLeftOut` are not captured. A
+ * capture changes the index, so each but the last must be given a copy of it to work on.
  */
 export async function watchWorktree(
-  call: GitCall,
+  watched: GitCall,
   isLeftOut: (path: string) => boolean,
-): Promise<() => Promise<Capture>> {
-  const files = new RawFiles(call.cwd, isLeftOut);
-  const entries = (await rawFields(["ls-files", "-z", "--stage"], call)).map((line) => ({
+): Promise<(indexCopy?: string) => Promise<Capture>> {
+  const files = new RawFiles(watched.cwd, isLeftOut);
+  const entries = (await rawFields(["ls-files", "-z", "--stage"], watched)).map((line) => ({
     line,
     path: line.slice(line.indexOf("\t") + 1),
     isGitlink: line.startsWith(GITLINK_MODE),
@@ -37,7 +38,8 @@ export async function watchWorktree(
   );
   const isTouched = (path: RawPath): boolean => files.stamp(path) !== stamps.get(path);
 
-  return async () => {
+  return async (indexCopy) => {
+    const call = indexCopy ? { ...watched, env: { ...watched.env, GIT_INDEX_FILE: indexCopy } } : watched;
     const touched = tracked.filter(({ path }) => isTouched(path));
     // Writing an entry anew clears its cached file status, so git must read the file, also to undo a refused change.
     await gitBytes(["update-index", "-z", "--index-info"], {

@@ -1,5 +1,5 @@
 import type { Briefing, Config, NotebookEntry } from "../contract";
-import { at, type Metrics, type Plan, type Standings } from "../search";
+import { at, type Metrics, type Plan, rivalsOf, type Standings } from "../search";
 import { nearestProfile, notebookOf, profileChecks, type State } from "../store";
 
 /** More than a prompt has room for. */
@@ -13,7 +13,8 @@ export function brief(ordinal: number, config: Config, state: State, standings: 
   const { plan } = at(state.jobs, ordinal);
   const measured = standings.of(plan.base)?.measured;
   const entries = notebookOf(state, standings).filter(({ job }) => job !== ordinal);
-  const shown = editsToShow(plan, entries, standings);
+  const merges = plan.variation.kind === "agent" ? plan.variation.merges : undefined;
+  const shown = merges === undefined ? editsToShow(plan, entries, standings) : editsToMerge(plan, merges, standings);
   const held = standings.factOf(plan.base).edits;
   const nearest = nearestProfile(profileChecks(state, config), standings, plan.base);
   const rankOf = ({ job, state, gains, base }: NotebookEntry): number => {
@@ -45,6 +46,13 @@ function editsToShow(plan: Plan, entries: readonly NotebookEntry[], standings: S
       commit ? [{ job, base, commit, isMigrant: editsOf(plan.migrant).includes(job) }] : [],
     )
     .sort((a, b) => Number(b.isMigrant) - Number(a.isMigrant) || b.job - a.job)
+    .slice(0, MAX_SHOWN_EDITS);
+}
+
+function editsToMerge({ base: leader }: Plan, edit: number, standings: Standings): Briefing["shown"] {
+  return [edit, ...rivalsOf(standings, edit, leader)]
+    .flatMap((wanted) => standings.edits.filter(({ job }) => job === wanted))
+    .map(({ job, base, commit }) => ({ job, base, commit, isMigrant: false }))
     .slice(0, MAX_SHOWN_EDITS);
 }
 

@@ -3,6 +3,7 @@ import { at, traitsOf } from "../search";
 import { spendOf } from "../store";
 import type { AgentHealth } from "./health/agent-health";
 import type { MachineHealth } from "./health/machine-health";
+import { triesWithoutGain } from "./health/stall";
 import type { Leases } from "./leases";
 import type { SchedulerParts } from "./parts";
 import type { RunLog } from "./run-log";
@@ -55,6 +56,9 @@ export class JobFlow {
     if (this.jobs.length >= jobs) return `The budget of ${jobs} jobs is spent.`;
     if (this.driver.open.size > 0 || !this.refusal) return null;
     if (this.callsLeft() === 0) return `The budget of ${agentCalls} agent calls is spent.`;
+    if (this.isOutOfPatience()) {
+      return `${this.parts.config.patience} tries in a row have gained nothing. Raise "budget.patience" to go on.`;
+    }
     const isGenerational = this.parts.config.search.strategy === "generational";
     return isGenerational
       ? "Every population has converged or had its last generation."
@@ -80,6 +84,11 @@ export class JobFlow {
 
   private isOutOfMoney(): boolean {
     return this.budget.usd !== null && spendOf(this.parts.store.state).usd >= this.budget.usd;
+  }
+
+  private isOutOfPatience(): boolean {
+    const { config, store } = this.parts;
+    return config.patience !== null && triesWithoutGain(store.state, this.driver.standings) >= config.patience;
   }
 
   /** Undefined without agents. */
@@ -112,7 +121,7 @@ export class JobFlow {
     const canChallenge = this.agents.isFree(config.challenger?.name ?? "");
     const calls = canChallenge ? challengerCalls(config, this.budget.agentCalls ?? 0) : 0;
     const challenger = config.challenger && { name: config.challenger.name, calls };
-    const finishing = callsLeft === 0 || this.isOutOfMoney();
+    const finishing = callsLeft === 0 || this.isOutOfMoney() || this.isOutOfPatience();
     const answer = this.driver.planNext({ finishing, jobsLeft, callsLeft, challenger });
     if (typeof answer === "string") this.refusal = answer;
     return true;

@@ -45,6 +45,12 @@ export class RunLog {
     if (this.unsavedMs >= SAVE_INTERVAL_MS) this.update({});
   }
 
+  /** Takes back the warnings that begin with these words. */
+  retract(start: string): void {
+    const warnings = this.stored.warnings.filter((warning) => !warning.startsWith(start));
+    if (warnings.length < this.stored.warnings.length) this.update({ warnings });
+  }
+
   /** Each message is given once in a run. */
   warn(message: string): void {
     const { warnings } = this.stored;

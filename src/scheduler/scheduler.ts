@@ -19,6 +19,7 @@ import { AgentHealth } from "./health/agent-health";
 import { findEvaluatorWarnings } from "./health/evaluator-warnings";
 import { findDisagreement } from "./health/host-baselines";
 import { MachineHealth } from "./health/machine-health";
+import { noteStall } from "./health/stall";
 import { JobFlow } from "./job-flow";
 import { Leases } from "./leases";
 import type { SchedulerParts } from "./parts";
@@ -188,7 +189,9 @@ export class Scheduler {
   }
 
   private afterIngestion({ ordinal, plan, result }: StoredJob, { failure, suspicion }: Ingestion): void {
-    this.parts.notify({ kind: "ingested", ordinal });
+    const { config, store, notify } = this.parts;
+    notify({ kind: "ingested", ordinal });
+    if (this.search) noteStall(ordinal, config, store.state, this.search.driver.standings, this.log);
     if (suspicion) this.log.warn(`Job ${ordinal} looks too good: ${suspicion}`);
     const warnings = result && this.search ? findEvaluatorWarnings(this.search.driver.standings, result) : [];
     for (const warning of warnings) this.log.warn(warning);

@@ -8,7 +8,13 @@ export const ROOT_ORDINAL = -1;
 export type Variation =
   | { readonly kind: "genes"; readonly genome: Genome }
   /** `idea` numbers the agents' jobs, so that each can be steered a different way. */
-  | { readonly kind: "agent"; readonly agent: string; readonly idea: number | null }
+  | {
+      readonly kind: "agent";
+      readonly agent: string;
+      readonly idea: number | null;
+      /** In place of an idea of its own, the agent brings in this edit, which git could not add to the base. */
+      readonly merges?: number | undefined;
+    }
   /** Adds edits to the base in this order, after setting the genes that job `tuning` chose, if one is named. */
   | { readonly kind: "graft"; readonly edits: readonly number[]; readonly tuning: number | null }
   /** Measures the base once more. */

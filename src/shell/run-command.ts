@@ -44,6 +44,8 @@ export interface CommandCall {
   /** Standard input is empty without it. */
   readonly input?: string | Uint8Array | undefined;
   readonly timeoutMs: number;
+  /** While this is true, no time counts towards the timeout. */
+  readonly isHeld?: (() => boolean) | undefined;
   /** Kills the command's tree; the call then rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined;
   /** Sees all output as it comes, also what the result has no room for. */
@@ -91,7 +93,7 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
   if (pid === undefined || !tree) return notStarted((await once(child, "error"))[0]);
   const exited = once(child, "exit").then(() => performance.now());
 
-  const timer = startAwakeTimer(call.timeoutMs);
+  const timer = startAwakeTimer(call.timeoutMs, call.isHeld);
   const inTime = await settlesBefore(exited, [timer.signal, ...(call.signal ? [call.signal] : [])]);
   const { wasFrozen } = timer.stop();
   // Output may still be on its way through a background process, such as tee.

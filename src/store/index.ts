@@ -16,7 +16,7 @@ export { isRunning, MAX_HINT_LENGTH, submitRequest, waitForEnd } from "./inbox/s
 export { type JobTexts, readJobTexts, writeJobTexts } from "./job-texts";
 export { type HeldJournal, holdArmsJournal, lockExperiment, withStore } from "./lock/holding";
 export { type Lock, releaseLockOfThread, runHolders } from "./lock/lock";
-export { effectsOf, notebookOf } from "./notebook";
+export { effectsOf, notebookOf, surelyGains } from "./notebook";
 export { ArmsJournal } from "./outcomes/journal";
 export { type Entry, findArm, genomeOfArm, type Lineup, type Offer, type Pool, type StoredArm } from "./outcomes/pool";
 export { ArmsReader, eachOutcome } from "./outcomes/reader";

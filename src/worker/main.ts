@@ -99,7 +99,7 @@ async function end(exitCode: number): Promise<void> {
   running?.abort.abort();
   try {
     await running?.done;
-    await (await bench)?.checkout.close();
+    await (await bench)?.close();
   } finally {
     process.exit(exitCode);
   }

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
+import { LONGEST_CALL_MS, MCP_SERVER, MEASURE_TOOL } from "../measuring/protocol";
 import { readClaudeSettings } from "./claude-settings";
 import { type CommandLine, modelAndExtraArgs } from "./command-line";
 
@@ -43,17 +44,20 @@ const printedEvent = z.discriminatedUnion("type", [
 
 export const claude: CommandLine<z.infer<typeof printedEvent>> = {
   login: 'Run "claude" and log in, or set ANTHROPIC_API_KEY, then run again.',
-  async start(config, { kind, scratchDir }) {
+  async start(config, { kind, scratchDir, measuring }) {
     const { settings, env } = readClaudeSettings(process.env);
     const settingsFile = join(scratchDir, "claude-settings.json");
     await writeFile(settingsFile, JSON.stringify(settings));
+    const serversFile = join(scratchDir, "claude-servers.json");
+    await writeFile(serversFile, JSON.stringify({ mcpServers: { [MCP_SERVER]: measuring?.server } }));
     const args = [
+      ...(measuring ? ["--mcp-config", serversFile, "--allowedTools", `mcp__${MCP_SERVER}__${MEASURE_TOOL.name}`] : []),
       ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence", "--settings", settingsFile],
       ...["--permission-mode", "acceptEdits", "--permission-prompts", "none", "--restricted", "--strict-mcp-config"],
       ...["--tools", kind === "plan" ? "Read,Glob,Grep" : "Read,Edit,Write,Glob,Grep"],
       ...modelAndExtraArgs(config),
     ];
-    return { args, env };
+    return { args, env: { ...env, MCP_TOOL_TIMEOUT: `${LONGEST_CALL_MS}` } };
   },
   event: printedEvent,
   read(soFar, event) {

@@ -28,10 +28,13 @@ const printedEvent = z.discriminatedUnion("type", [
 
 export const codex: CommandLine<z.infer<typeof printedEvent>> = {
   login: 'Run "codex login" or set CODEX_API_KEY, then run again.',
-  start: async (config, { kind }) => ({
+  start: async (config, { kind, measuring }) => ({
     args: [
       ...["exec", "--json", "--ephemeral", "--sandbox", kind === "plan" ? "read-only" : "workspace-write"],
       ...SETTINGS.flatMap((setting) => ["-c", setting]),
+      ...(measuring ? ["--add-dir", measuring.requestsDir] : []),
+      // The user's settings may let the agent's shell inherit few variables.
+      ...(measuring ? ["-c", `shell_environment_policy.set.LORELEY_MEASURE=${JSON.stringify(measuring.command)}`] : []),
       ...modelAndExtraArgs(config),
       "-",
     ],

@@ -25,11 +25,18 @@ export interface OutputSoFar {
   readonly resetsAtMs?: number | undefined;
 }
 
+interface Start {
+  readonly args: string[];
+  readonly env?: Record<string, string>;
+  /** Called once: at the agent's first event, or at its end if it had none. */
+  readonly afterStart?: () => void;
+}
+
 /** How to start one agent's command line, and how to read the JSON lines that it prints. */
 export interface CommandLine<Event> {
   /** The remedy for a refused login. */
   readonly login: string;
-  start(config: CommandLineConfig, pass: Pass): Promise<{ args: string[]; env?: Record<string, string> }>;
+  start(config: CommandLineConfig, pass: Pass): Promise<Start>;
   /** Lines of another shape are passed over. */
   readonly event: z.ZodType<Event>;
   read(soFar: OutputSoFar, event: Event): OutputSoFar;
@@ -41,7 +48,11 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
   const who = speakOf(config);
   return async (pass) => {
     const file = locateAgent(config.type, process.env);
-    const { args, env } = await commandLine.start(config, pass);
+    let { args, env, afterStart } = await commandLine.start(config, pass);
+    const noteStart = (): void => {
+      afterStart?.();
+      afterStart = undefined;
+    };
     const giveUp = new AbortController();
     let soFar: OutputSoFar = { summary: "", usage: null, error: null };
     // What the agent has written to standard error since it last made progress.
@@ -49,6 +60,7 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
     const readChunk = lineReader((line) => {
       const event = parseJson(line, commandLine.event);
       if (event === null) return;
+      noteStart();
       soFar = commandLine.read(soFar, event);
       if (!soFar.error) recentStderr = "";
       if (soFar.isRetryingInVain) giveUp.abort();
@@ -61,6 +73,7 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
       env: { ...pass.variables, ...env },
       input: pass.prompt,
       timeoutMs: config.timeoutSeconds * 1000,
+      isHeld: pass.measuring?.isBusy,
       signal: AbortSignal.any([pass.signal, giveUp.signal]),
       onOutput: (chunk, stream) => {
         if (stream === "stdout") readChunk(chunk);
@@ -71,6 +84,7 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
       return null;
     });
     readChunk(Buffer.from("\n"));
+    noteStart();
     const stderr = result?.stderr.toString().trim();
     if (stderr) pass.log(stderr);
 

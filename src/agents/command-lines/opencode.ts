@@ -1,6 +1,7 @@
 import { parse } from "jsonc-parser";
 import * as z from "zod";
 import { addUsage } from "../agent";
+import { LONGEST_CALL_MS, MCP_SERVER, MEASURE_TOOL } from "../measuring/protocol";
 import { type CommandLine, modelAndExtraArgs } from "./command-line";
 
 const count = z.number().catch(0);
@@ -30,11 +31,25 @@ const printedEvent = z.discriminatedUnion("type", [
 
 export const opencode: CommandLine<z.infer<typeof printedEvent>> = {
   login: `Run "opencode auth login" or set your provider's key, then run again.`,
-  async start(config, { kind, place }) {
+  async start(config, { kind, place, measuring }) {
     // OpenCode's "plan" agent can still edit files, so editing is denied outright.
     const edit = kind === "plan" ? "deny" : "allow";
-    const permission = { "*": "deny", read: "allow", glob: "allow", grep: "allow", edit };
-    const usersOwn: object | undefined = parse(process.env.OPENCODE_CONFIG_CONTENT ?? "");
+    const permission = {
+      "*": "deny",
+      read: "allow",
+      glob: "allow",
+      grep: "allow",
+      edit,
+      [`${MCP_SERVER}_${MEASURE_TOOL.name}`]: "allow",
+    };
+    const usersOwn: { mcp?: object } | undefined = parse(process.env.OPENCODE_CONFIG_CONTENT ?? "");
+    const server = measuring && {
+      type: "local",
+      command: [measuring.server.command, ...measuring.server.args],
+      environment: measuring.server.env,
+      timeout: LONGEST_CALL_MS,
+    };
+    const mcp = { ...usersOwn?.mcp, [MCP_SERVER]: server };
     return {
       // Only OpenCode's log shows that it is rate-limited. Giving a title saves the model call that would make one up.
       args: [
@@ -51,7 +66,10 @@ export const opencode: CommandLine<z.infer<typeof printedEvent>> = {
         place.dir,
         ...modelAndExtraArgs(config),
       ],
-      env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...usersOwn, permission }), OPENCODE_DISABLE_AUTOUPDATE: "1" },
+      env: {
+        OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...usersOwn, permission, mcp }),
+        OPENCODE_DISABLE_AUTOUPDATE: "1",
+      },
     };
   },
   event: printedEvent,

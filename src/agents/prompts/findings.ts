@@ -7,7 +7,7 @@ import { cutAtHunks } from "./diffs";
 import { fenced } from "./fenced";
 
 /** In characters. */
-const LIMITS = { metrics: 1000, evaluatorSummary: 2000, hotSpots: 2000, notebook: 9000, entry: 600, diffs: 8000 };
+const LIMITS = { metrics: 1000, evaluatorSummary: 2000, hotSpots: 2000, notebook: 9000, entry: 600 };
 
 export interface Findings {
   readonly config: Config;
@@ -60,9 +60,9 @@ export function notebook({ briefing, held }: Findings): string[] {
 }
 
 /** A short diff leaves the rest of its share to the longer ones. */
-export function shownEdits({ briefing, shown }: Findings): string[] {
+export function shownEdits({ briefing, shown }: Findings, maxChars: number): string[] {
   const texts = new Map<number, string>();
-  let room = LIMITS.diffs;
+  let room = maxChars;
   for (const [index, { job, isMigrant, diff }] of shown.toSorted((a, b) => a.diff.length - b.diff.length).entries()) {
     const entry = briefing.notebook.find((one) => one.job === job);
     if (!entry) continue;

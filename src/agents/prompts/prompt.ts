@@ -1,11 +1,20 @@
 import type { Config } from "../../contract";
-import { clip, directionOf, hotSpotFor } from "../../present";
+import { clip, countOf, directionOf, hotSpotFor } from "../../present";
 import { cutAtHunks } from "./diffs";
 import { fenced } from "./fenced";
 import { type Findings, notebook, shownEdits, startingPoint, whereTimeGoes } from "./findings";
 
 /** What each part may take, in characters. With the findings and the fixed words they stay below 64,000. */
-const LIMITS = { goal: 20_000, hints: 4000, measuring: 4000, paths: 1500, failedChange: 4000, checkOutput: 5000 };
+const LIMITS = {
+  goal: 20_000,
+  hints: 4000,
+  measuring: 4000,
+  paths: 1500,
+  shownEdits: 8000,
+  mergedEdits: 20_000,
+  failedChange: 4000,
+  checkOutput: 5000,
+};
 
 const ANSWER =
   "Begin your final answer with one line of at most 72 characters that says what you changed, in the imperative: " +
@@ -16,10 +25,12 @@ export interface Situation extends Findings {
   readonly judges?: readonly string[];
   /** Numbers the agents' jobs. */
   readonly idea: number | null;
+  /** How often the agent may still measure its work, and whether it does so in a shell or by a tool. */
+  readonly measuring?: { readonly left: number; readonly hasShell: boolean } | undefined;
 }
 
 export function planPrompt(situation: Situation): string {
-  return withTask(situation, [
+  return withTask({ ...situation, measuring: undefined }, [
     "Read the code and plan one focused change that improves the objectives. Do not edit anything yet.",
     "Answer with the plan alone, in under 400 words: the idea, the files and functions to change, and what must " +
       "not break. Another pass will carry it out.",
@@ -32,6 +43,17 @@ export function editPrompt(situation: Situation, plan: string | null): string {
     : "Make one focused change that improves the objectives, by editing the files in the working folder. " +
       "Small steps that gain are combined later, so leave unrelated code as it is.";
   return withTask(situation, [task, ANSWER]);
+}
+
+/** The situation's `shown` are the edit to merge and those of the base that it conflicts with. */
+export function mergePrompt(situation: Situation, edit: number): string {
+  return withTask({ ...situation, briefing: { ...situation.briefing, notebook: [] }, idea: null }, [
+    `Edit #${edit} gains, but git cannot add it to the working folder, where the other edits below have changed the ` +
+      "same lines. Bring its idea in by hand, so that the code keeps every one of these gains. If the code has that " +
+      "gain already, or the ideas exclude each other, change nothing and say so.",
+    ...shownEdits(situation, LIMITS.mergedEdits),
+    ANSWER,
+  ]);
 }
 
 export function repairPrompt(situation: Situation, failed: { summary: string; diff: string; output: string }): string {
@@ -53,8 +75,9 @@ function withTask(situation: Situation, task: readonly string[]): string {
     ["Where you start", startingPoint(situation)],
     ["Where the time goes", whereTimeGoes(situation)],
     ["The notebook: what has been tried, and each edit's own effect", notebook(situation)],
-    ["Edits to learn from", shownEdits(situation)],
+    ["Edits to learn from", shownEdits(situation, LIMITS.shownEdits)],
     ["Your direction", idea === null ? [] : [direction(idea, situation)]],
+    ["Measure your work", [howToMeasure(situation)]],
     ["Your task", task],
   ];
   return [
@@ -90,9 +113,20 @@ function rules(config: Config, judges: readonly string[]): string[] {
     "A change to any other path is thrown away whole. Files that git ignores are not kept.",
     ...(genes.length > 0 ? [`These values are tuned separately, so keep each a plain literal: ${paths(genes)}`] : []),
     "Make the code really better. Do not special-case the benchmark's inputs, or tamper with checks or measuring.",
-    "Your change is checked, measured and committed for you. You need not run anything.",
+    "Your change is checked, measured and committed for you.",
   ];
   return [lines.map((line) => `- ${line}`).join("\n")];
+}
+
+function howToMeasure({ measuring }: Situation): string {
+  if (!measuring?.left) return "";
+  const how = measuring.hasShell
+    ? "Run the command in the variable LORELEY_MEASURE, and allow it some minutes."
+    : "Call the measure tool.";
+  return (
+    `${how} It checks and measures the files as they stand, undisturbed by other jobs, and gives the result beside ` +
+    `that of your start. You have ${countOf(measuring.left, "measurement")}. Mend or undo what fails or does not gain.`
+  );
 }
 
 function direction(idea: number, { briefing }: Situation): string {

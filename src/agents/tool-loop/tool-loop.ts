@@ -23,7 +23,7 @@ const LAST_TURN = "This is your last turn. Give your final answer now, without c
 export function toolLoopAgent(config: Extract<NamedAgent, { type: "openai" | "vscode" }>, ask: AskModel): Agent {
   const converse = async (pass: Pass, timeout: AbortSignal, onWait: Pass["onWait"]): Promise<PassResult> => {
     const signal = AbortSignal.any([pass.signal, timeout]);
-    const tools = createTools(pass.place, { canEdit: pass.kind !== "plan", signal });
+    const tools = createTools(pass.place, { canEdit: pass.kind !== "plan", signal, measure: pass.measuring?.measure });
     const settings = { model: config.model ?? null, options: config.options, tools: tools.descriptions };
     const messages: ModelMessage[] = [{ role: "user", text: `${pass.prompt}\n\n${INSTRUCTIONS}` }];
     let usage: Usage | null = null;
@@ -76,7 +76,7 @@ export function toolLoopAgent(config: Extract<NamedAgent, { type: "openai" | "vs
     return withTimeLimit(
       limitMs,
       (timeout) => converse(pass, timeout, onWait),
-      () => isWaiting,
+      () => isWaiting || Boolean(pass.measuring?.isBusy()),
     );
   };
 }

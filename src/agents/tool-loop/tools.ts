@@ -6,6 +6,7 @@ import { codeOf, type ToolCall, type ToolDescription, UserError } from "../../co
 import { type DecodedText, encodeText } from "../../host";
 import type { Workplace } from "../agent";
 import { parseJson } from "../json";
+import { MEASURE_TOOL } from "../measuring/protocol";
 import { ConfinedFiles, readText, ToolRefusal } from "./confined-files";
 
 const MAX_OUTPUT_CHARS = 20_000;
@@ -85,8 +86,15 @@ const EDITING_TOOLS = [
   }),
 ];
 
-export function createTools(place: Workplace, { canEdit, signal }: { canEdit: boolean; signal: AbortSignal }): Tools {
-  const tools = canEdit ? [...READING_TOOLS, ...EDITING_TOOLS] : READING_TOOLS;
+export interface ToolOptions {
+  readonly canEdit: boolean;
+  readonly signal: AbortSignal;
+  readonly measure?: (() => Promise<string>) | undefined;
+}
+
+export function createTools(place: Workplace, { canEdit, signal, measure }: ToolOptions): Tools {
+  const measuring = measure ? [tool(MEASURE_TOOL.name, MEASURE_TOOL.description, z.object({}), measure)] : [];
+  const tools = [...READING_TOOLS, ...(canEdit ? EDITING_TOOLS : []), ...measuring];
   const context = { files: new ConfinedFiles(place), signal };
   return {
     descriptions: tools.map(({ description }) => description),

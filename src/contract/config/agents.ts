@@ -11,6 +11,7 @@ interface CommonAgentConfig {
   readonly model?: string | undefined;
   readonly timeoutSeconds: number;
   readonly plan?: boolean | undefined;
+  readonly maxMeasurements: number;
   readonly price?: Price | undefined;
 }
 
@@ -40,6 +41,7 @@ const common = {
   model: text.optional().describe("The model. Default: the agent's own."),
   timeoutSeconds: seconds.default(1200).describe("The longest that one pass of the agent may take."),
   plan: z.boolean().optional().describe("Run a read-only planning pass before each edit."),
+  maxMeasurements: z.int().min(0).max(100).default(3).describe("How often the agent may measure its work in one job."),
   price: z
     .strictObject({ inputUsdPerMillionTokens: z.number().min(0), outputUsdPerMillionTokens: z.number().min(0) })
     .optional()

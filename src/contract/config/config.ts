@@ -37,6 +37,8 @@ export interface Config {
   readonly ordering: "ordinal" | "arrival";
   readonly maxUnfinishedJobs: number;
   readonly budget: Budget;
+  /** The file's `budget.patience`. */
+  readonly patience: number | null;
 }
 
 export function isConfigFileName(fileName: string): boolean {
@@ -83,6 +85,7 @@ export function resolveConfig(file: ConfigFile, defaultName: string): Config {
     protected: file.protected,
     ordering: file.ordering ?? (hasAgents ? "arrival" : "ordinal"),
     maxUnfinishedJobs: file.maxUnfinishedJobs,
+    patience: file.budget.patience ?? null,
     budget: {
       jobs:
         file.budget.jobs ?? (file.strategy === "generational" ? population * generations * file.islands.length : 200),

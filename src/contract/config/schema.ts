@@ -43,7 +43,7 @@ export interface ConfigFile {
   };
   readonly ordering?: "ordinal" | "arrival" | undefined;
   readonly maxUnfinishedJobs: number;
-  readonly budget: { readonly [Key in "jobs" | "agentCalls" | "minutes" | "usd"]?: number | undefined };
+  readonly budget: { readonly [Key in "jobs" | "agentCalls" | "minutes" | "usd" | "patience"]?: number | undefined };
 }
 
 const metricName = text.describe("A metric that the evaluator reports, or wall_ms.");
@@ -106,6 +106,11 @@ const budget = z.strictObject({
   agentCalls: count.optional().describe("Default: 48. A job's planning and repair passes belong to its one call."),
   minutes: z.number().positive().optional().describe("Running time, summed over resumes."),
   usd: z.number().positive().optional().describe("What the agents may cost."),
+  patience: z
+    .int()
+    .min(1)
+    .optional()
+    .describe("Ends the run after this many agent calls or gene values in a row without a gain."),
 });
 
 export const configSchema: z.ZodType<ConfigFile> = z

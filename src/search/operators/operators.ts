@@ -3,6 +3,7 @@ import type { SearchHistory } from "../strategy";
 import { agentOperators } from "./agent";
 import { geneOperators } from "./genes";
 import { graftOperators } from "./graft";
+import { mergeOperators } from "./merge";
 import { mixOperators } from "./mix";
 import type { Operator } from "./operator";
 import { remeasureOperator } from "./remeasure";
@@ -13,6 +14,7 @@ export function createOperators(settings: SearchSettings, history: SearchHistory
     ...agentOperators(settings),
     ...geneOperators(settings, history),
     ...graftOperators(settings),
+    ...mergeOperators(settings),
     remeasureOperator(),
     ...mixOperators(settings),
   ];

@@ -1,3 +1,5 @@
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
 import {
   addUsage,
   cleanFault,
@@ -7,6 +9,8 @@ import {
   editPrompt,
   type Fault,
   headlineOf,
+  type Measuring,
+  mergePrompt,
   type Pass,
   type PassResult,
   planPrompt,
@@ -15,6 +19,7 @@ import {
   type Situation,
   type Workplace,
   waitOut,
+  withMeasuring,
 } from "../../agents";
 import {
   type AskModel,
@@ -36,7 +41,11 @@ import { checkScope } from "./scope-check";
 
 type PassKind = Exclude<Pass["kind"], "challenge">;
 
-const STAGES: Record<PassKind, Stage> = { plan: "planning", edit: "editing", repair: "repairing" };
+const STAGES: Record<PassKind, Stage> = { plan: "planning", edit: "editing", merge: "editing", repair: "repairing" };
+/** It is built beside the worker. */
+const MEASURING_CLIENT = join(__dirname, "measure.js");
+
+type Watch = Awaited<ReturnType<typeof watchWorktree>>;
 
 export interface AgentJobContext {
   readonly experiment: Experiment;
@@ -46,6 +55,8 @@ export interface AgentJobContext {
   readonly profile: Briefing["profile"];
   readonly signal: AbortSignal;
   readonly askModel: AskModel;
+  /** Checks and measures a tree, and gives the result in words. */
+  measure(tree: string, signal: AbortSignal): Promise<string>;
   stage(stage: Stage): void;
   log(text: string): void;
 }
@@ -56,14 +67,14 @@ export type AgentOutcome =
 /** The passes of one call of an agent: perhaps a plan, the edit, perhaps a repair. Committing is the caller's. */
 export class AgentJob {
   private readonly config: NamedAgent;
-  private readonly idea: number | null;
+  private measurementsLeft: number;
   private readonly prompts: { kind: Pass["kind"]; prompt: string }[] = [];
   private summary = "";
   private usage: Usage | null = null;
 
   constructor(
     private readonly context: AgentJobContext,
-    variation: Extract<Variation, { kind: "agent" }>,
+    private readonly variation: Extract<Variation, { kind: "agent" }>,
   ) {
     const { agents } = context.experiment.config;
     // A job that was planned before the config changed goes to an agent that is still there.
@@ -77,7 +88,7 @@ export class AgentJob {
       );
     }
     this.config = config;
-    this.idea = variation.idea;
+    this.measurementsLeft = context.experiment.config.evaluator.command === undefined ? 0 : config.maxMeasurements;
   }
 
   /** The checkout must be clean at the job's base. */
@@ -86,7 +97,8 @@ export class AgentJob {
     await this.tryEmbedding();
     const situation = await this.situation();
     let plan: string | null = null;
-    if (this.config.plan) {
+    const { merges } = this.variation;
+    if (this.config.plan && merges === undefined) {
       const planned = await this.run("plan", planPrompt(situation));
       if (planned.fault) return outcomeOf(planned.fault);
       plan = planned.summary;
@@ -95,7 +107,9 @@ export class AgentJob {
       if (failure) return { failure };
     }
     const capture = await this.watch();
-    const { summary, fault } = await this.run("edit", editPrompt(situation, plan));
+    const { summary, fault } = await (merges === undefined
+      ? this.run("edit", editPrompt(situation, plan), capture)
+      : this.run("merge", mergePrompt(situation, merges), capture));
     this.summary = summary;
     const captured = await capture();
     if (!fault) return this.judge(captured);
@@ -116,7 +130,7 @@ export class AgentJob {
     const { job, checkout, log } = this.context;
     const failed = { summary: this.summary, diff: await this.patch(job.plan.base, failedCommit), output: checkOutput };
     const capture = await this.watch();
-    const { summary, fault } = await this.run("repair", repairPrompt(await this.situation(), failed));
+    const { summary, fault } = await this.run("repair", repairPrompt(await this.situation(), failed), capture);
     const captured = await capture();
     const stillFailed = { failure: { reason: "check-failed", detail: checkOutput } } as const;
     if (fault) log(wordsOf(fault));
@@ -137,7 +151,7 @@ export class AgentJob {
     return { prompt: prompts.join("\n\n") || null, summary: this.summary || null, usage: this.usage };
   }
 
-  private async run(kind: PassKind, unmasked: string): Promise<PassResult> {
+  private async run(kind: PassKind, unmasked: string, capture?: Watch): Promise<PassResult> {
     const { experiment, job, checkout, signal, askModel, stage, log } = this.context;
     const prompt = `${checkout.mask(unmasked)}\n`;
     const variables = {
@@ -157,15 +171,21 @@ export class AgentJob {
     };
     try {
       const pass = { kind, prompt, place: this.workplace(), scratchDir: scratch.path, variables, signal, onWait, log };
-      const attempt = async (): Promise<PassResult> => {
-        const result = await createAgent(this.config, askModel)(pass);
-        this.usage = addUsage(this.usage, priceUsage(result.usage, this.config.price));
-        return result;
-      };
       const isPaid = this.prompts.length > 1;
-      const { summary, usage, fault } = await (isPaid
-        ? waitOut(attempt, (result) => result.fault, { isPaid, signal, onWait })
-        : attempt());
+      const work = (measuring?: Measuring): Promise<PassResult> => {
+        const withCommand = { ...variables, ...(measuring && { LORELEY_MEASURE: measuring.command }) };
+        const attempt = async (): Promise<PassResult> => {
+          const result = await createAgent(this.config, askModel)({ ...pass, measuring, variables: withCommand });
+          this.usage = addUsage(this.usage, priceUsage(result.usage, this.config.price));
+          return result;
+        };
+        return isPaid ? waitOut(attempt, (result) => result.fault, { isPaid, signal, onWait }) : attempt();
+      };
+      const measure = (watch: Watch) => (end: AbortSignal) =>
+        this.measure(watch, join(scratch.path, "index"), end).finally(() => stage(STAGES[kind]));
+      const { summary, usage, fault } = await (capture && this.config.maxMeasurements > 0
+        ? withMeasuring({ dir: scratch.path, client: MEASURING_CLIENT }, measure(capture), work)
+        : work());
       const place = { key: ["agents", experiment.config.agents.indexOf(this.config)] };
       return {
         summary: cleanSummary(checkout.mask(summary)),
@@ -177,7 +197,20 @@ export class AgentJob {
     }
   }
 
-  private async judge(captured: Capture): Promise<AgentOutcome> {
+  private async measure(capture: Watch, indexCopy: string, signal: AbortSignal): Promise<string> {
+    const { checkout, measure, log } = this.context;
+    if (this.measurementsLeft === 0) return "No measurement is left in this job. Finish your change.";
+    copyFileSync(checkout.gitCall.env.GIT_INDEX_FILE ?? "", indexCopy);
+    const judged = await this.judge(await capture(indexCopy));
+    if ("failure" in judged) return `It was not measured (${judged.failure.reason}). ${judged.failure.detail}`;
+    this.measurementsLeft--;
+    log("The agent measures its work so far, which is no part of its score.");
+    const result = checkout.mask(await measure(judged.tree, signal));
+    log(result);
+    return `${result}\nMeasurements left: ${this.measurementsLeft}.`;
+  }
+
+  private async judge(captured: Capture): Promise<Exclude<AgentOutcome, { setback: Setback }>> {
     if ("refusal" in captured) return { failure: { reason: "out-of-scope", detail: captured.refusal } };
     const { experiment, job, checkout } = this.context;
     const { tree } = captured;
@@ -200,6 +233,7 @@ export class AgentJob {
     const shown = await Promise.all(
       briefing.shown.map(async (edit) => ({ ...edit, diff: await this.patch(edit.base, edit.commit) })),
     );
+    const measuring = { left: this.measurementsLeft, hasShell: ["codex", "command"].includes(this.config.type) };
     const judges = outlineJudges(this.context.files);
     return {
       config: experiment.config,
@@ -207,7 +241,8 @@ export class AgentJob {
       briefing: { ...briefing, profile },
       held: inherited.edits,
       shown,
-      idea: this.idea,
+      idea: this.variation.idea,
+      measuring,
     };
   }
 
@@ -224,7 +259,7 @@ export class AgentJob {
     return { top, dir, scope: files.scope, isSetupPath: (path) => checkout.owns(path) };
   }
 
-  private watch(): Promise<() => Promise<Capture>> {
+  private watch(): Promise<Watch> {
     const { checkout } = this.context;
     return watchWorktree(checkout.gitCall, (path) => checkout.owns(path));
   }

@@ -4,6 +4,7 @@ import { toEdit, withEdits } from "../candidate";
 import { type Ending, type JobRun, tryProposal } from "../evaluate";
 import { profileCommit } from "../profile";
 import { AgentJob, type AgentOutcome } from "./agent-job";
+import { measureTree } from "./work-in-progress";
 
 /** One call of an agent: its edit, and one repair if that fails the check or changes the output. */
 export async function runAgent(run: JobRun, variation: Extract<Variation, { kind: "agent" }>): Promise<Ending> {
@@ -13,8 +14,10 @@ export async function runAgent(run: JobRun, variation: Extract<Variation, { kind
   const profiled = job.profiling?.base ? await profileCommit(run, job.plan.base) : [];
   const own = profiled[0]?.profile;
   const profile = own ? { ...own, isOfBase: true } : job.briefing?.profile;
+  const measure = (tree: string, end: AbortSignal): Promise<string> =>
+    measureTree(run, tree, AbortSignal.any([signal, end]));
   const agent = new AgentJob(
-    { ...bench, files, job, profile, signal, askModel, stage: onStage, log: step.log },
+    { ...bench, files, job, profile, measure, signal, askModel, stage: onStage, log: step.log },
     variation,
   );
   run.account = () => agent.account();

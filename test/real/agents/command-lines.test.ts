@@ -52,7 +52,7 @@ function experimentWith(type, { agent = {}, env = {}, home = {} } = {}) {
 }
 
 describe.each(Object.keys(COMMAND_LINES))("%s", { timeout: 300_000 }, (type) => {
-  const { edit, withoutRetries, refusalWhilePlanning } = COMMAND_LINES[type];
+  const { edit, measure, withoutRetries, refusalWhilePlanning } = COMMAND_LINES[type];
   const editThenAnswer = (path) => [{ call: edit(path, OLD_LINE, "short") }, { text: "Shorten a\n\nIt was wordy." }];
 
   it("takes an experiment to an admitted elite, after a planning pass in which it cannot edit", async () => {
@@ -70,6 +70,12 @@ describe.each(Object.keys(COMMAND_LINES))("%s", { timeout: 300_000 }, (type) => 
     const { stdout } = await repo.loreley("logs", "0");
     expect(stdout).toMatch(/4000 in, 400 out.*\$0\.012/s);
     expect(stdout).not.toContain(DUMMY_KEY);
+  });
+
+  it("measures its work", async () => {
+    const { run, requests } = experimentWith(type);
+    await run(editThenAnswer("src/a.txt").toSpliced(1, 0, { call: measure }));
+    expect(requests().at(-1)).toContain("bytes = 19, your start 35");
   });
 
   it("is refused an edit of the user's checkout, which is recorded as no change", async () => {

@@ -28,6 +28,7 @@ request_max_retries = 0
 stream_max_retries = 0
 `,
     },
+    measure: { name: "exec_command", input: { cmd: "$LORELEY_MEASURE", yield_time_ms: 30_000 } },
     edit: (path, from, to) => ({
       name: "apply_patch",
       input: `*** Begin Patch\n*** Update File: ${path}\n@@\n-${from}\n+${to}\n*** End Patch\n`,
@@ -40,6 +41,7 @@ stream_max_retries = 0
     env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: DUMMY_KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
     withoutRetries: { CLAUDE_CODE_MAX_RETRIES: "0" },
     home: {},
+    measure: { name: "mcp__loreley__measure", input: {} },
     edit: (path, from, to) => ({ name: "Edit", input: { file_path: path, old_string: from, new_string: to } }),
   },
   gemini: {
@@ -54,6 +56,7 @@ stream_max_retries = 0
         privacy: { usageStatisticsEnabled: false },
       }),
     },
+    measure: { name: "mcp_loreley_measure", input: {} },
     edit: (path, from, to) => ({
       name: "replace",
       input: { file_path: path, instruction: "Change it", old_string: from, new_string: to },
@@ -75,6 +78,7 @@ stream_max_retries = 0
         },
       }),
     },
+    measure: { name: "loreley_measure", input: {} },
     edit: (path, from, to) => ({ name: "edit", input: { filePath: path, oldString: from, newString: to } }),
   },
 };

@@ -1,0 +1,34 @@
+import { writeCommit } from "../../git";
+import { formatGain, formatMagnitude, formatValue } from "../../present";
+import { judgeMeasurement, metricOf } from "../../search";
+import { evaluate, type JobRun } from "../evaluate";
+
+/** Takes a tree through the whole pipeline in the spare checkout, and gives the result in words. Nothing is stored. */
+export async function measureTree(run: JobRun, tree: string, signal: AbortSignal): Promise<string> {
+  const { bench, job, step } = run;
+  const { search } = bench.experiment.config;
+  const checkout = await bench.spareCheckout();
+  const commit = await writeCommit(checkout.objects, {
+    tree,
+    parents: [job.plan.base],
+    seconds: 0,
+    message: "Work in progress",
+  });
+  const aside = { ...run, bench: { ...bench, checkout }, job: { ...job, shortcuts: null }, step: { ...step, signal } };
+  const { failure, measurements = [] } = await evaluate(aside, commit);
+  const own = measurements.find(({ purpose }) => purpose === "search");
+  if (failure || !own) return `It fails (${failure?.reason}). ${failure?.detail}`;
+
+  const base = own.reference?.metrics ?? job.briefing?.base.metrics ?? {};
+  const names = new Set([...search.objectives, ...search.constraints].map(({ name }) => name));
+  const lines = [...names].flatMap((name) => {
+    const [value, before, noise] = [own.metrics, base, job.briefing?.noise ?? {}].map((all) => metricOf(all, name));
+    if (value === undefined) return [];
+    const beside = before === undefined ? "" : `, your start ${formatValue(before)} (${formatGain(value, before, 0)})`;
+    return [
+      `${name} = ${formatValue(value)}${beside}${noise ? `; up to ${formatMagnitude(noise, 1)} may be chance` : ""}`,
+    ];
+  });
+  const rejection = judgeMeasurement(search, own);
+  return [rejection ? `It fails (${rejection.reason}). ${rejection.detail}` : "It passes.", ...lines].join("\n");
+}

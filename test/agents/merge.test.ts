@@ -1,0 +1,23 @@
+import { expect, it } from "vitest";
+import { notes } from "../fleet/harness";
+import { shrinkingRepository } from "./project";
+
+it("two gains on one line are merged by an agent, which sees both diffs and gains", async () => {
+  const command = `echo $LORELEY_PASS >> "$HOME/passes"; case $LORELEY_PASS$LORELEY_JOB in
+    edit0) echo "a wordy line" > src/a.txt; echo Drop slow ;;
+    edit1) echo "a slow line" > src/a.txt; echo Drop wordy ;;
+    merge*) cat > "$HOME/prompt"; echo "a line" > src/a.txt; echo Drop both ;;
+    esac`;
+  const repo = shrinkingRepository({
+    agents: [{ type: "command", command }],
+    archive: { warmupJobs: 2 },
+    maxUnfinishedJobs: 1,
+    budget: { agentCalls: 4 },
+  });
+  await repo.loreley("run", "--processes", "1");
+  expect(notes(repo, "passes")).toEqual(["edit", "edit", "merge", "edit"]);
+  expect(notes(repo, "prompt").join("\n")).toMatch(
+    /Edit #0 gains.*#0 Drop slow: bytes -25.7%.*\+a wordy line.*#1 Drop wordy: bytes -28.6%.*\+a slow line/s,
+  );
+  expect((await repo.json("status")).best).toMatchObject({ subject: "Drop both", objectives: { bytes: 20 } });
+});
