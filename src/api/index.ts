@@ -97,6 +97,7 @@ export {
   openAsWorktree,
   resolveCandidate,
 } from "./handover";
+export { markCandidate, strikeOut } from "./marks";
 export { type DraftedBenchmark, draftBenchmark } from "./optimize/draft-benchmark";
 export { finishExperiment } from "./optimize/finish";
 export { type OptimizeFrontEnd, optimize } from "./optimize/optimize";

@@ -104,7 +104,7 @@ export {
 } from "./messages/queue";
 export { type FromWorker, HEARTBEAT_MS, type ToWorker } from "./messages/worker";
 export { nearestName } from "./nearest-name";
-export { type NotebookEntry, STRUCK_OUT } from "./notebook";
+export type { Mark, NotebookEntry } from "./notebook";
 export type { Optimized, OptimizePlan } from "./optimize";
 export { type HotSpot, PROFILE, type Profile, type ProfileView } from "./profile";
 export type { KeptPart, Shrunk } from "./shrunk";

@@ -3,8 +3,8 @@
 import * as z from "zod";
 import { hashSchema } from "./stored/search";
 
-/** The check by which the user rules an edit out. */
-export const STRUCK_OUT = "struck-out";
+/** What the user can ask for a candidate. */
+export type Mark = "pin" | "ban" | "continue";
 
 const effect = z.object({ change: z.number(), low: z.number(), high: z.number() });
 

@@ -25,7 +25,7 @@ export {
   percentText,
   roundedValueText,
 } from "./genes";
-export { directionOf, entryOutcome } from "./notebook";
+export { directionOf, entryOutcome, markedText, struckOutText } from "./notebook";
 export { outcomeText, planText } from "./optimize";
 export { hotShareText, hotSpotFor, profileRows, SHARES_NOTE } from "./profile";
 export { repairText } from "./repair";

@@ -1,7 +1,7 @@
 // The notebook's entries in words, for people and for agents.
 
-import type { NotebookEntry } from "../contract";
-import { at, type Metrics, metricOf } from "../search";
+import type { Mark, NotebookEntry } from "../contract";
+import { at, CONTINUED_JOBS, type Metrics, metricOf, VARIATIONS_PER_PINNED } from "../search";
 import { effectText } from "./standings";
 
 /** Jobs that run together would otherwise all try the most obvious thing. */
@@ -29,4 +29,26 @@ export function entryOutcome({ state, effects, why }: NotebookEntry, baseline: M
   );
   const label = { running: "under way", "struck-out": "struck out", refuted: "refuted", measured: "", failed: "" };
   return [label[state], figures.join(", "), why].filter(Boolean).join("; ");
+}
+
+/** What a request for the candidate `name` has done. */
+export function markedText(mark: Mark, name: string, isUndone: boolean): string {
+  const texts = {
+    pin: [
+      `${name} is pinned: one new try in ${VARIATIONS_PER_PINNED} starts from a pinned candidate`,
+      `${name} is no longer pinned`,
+    ],
+    ban: [`${name} is banned: it is no longer a base, an elite or the best`, `${name} is no longer banned`],
+    continue: [
+      `The next ${CONTINUED_JOBS} tries that are planned start from ${name}`,
+      "The search chooses its bases again",
+    ],
+  } as const;
+  return texts[mark][isUndone ? 1 : 0];
+}
+
+export function struckOutText(job: number, isUndone: boolean): string {
+  return isUndone
+    ? `The edit of job ${job} counts again`
+    : `The edit of job ${job} is struck out: no result will hold it, and agents are told not to try it`;
 }

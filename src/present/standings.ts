@@ -1,7 +1,7 @@
 // Estimates, edits and refuted candidates, in words.
 
 import type { Effect, Estimate, JobView, PassedOverView } from "../contract";
-import { type Metrics, metricOf } from "../search";
+import { BANNED, type Metrics, metricOf, STRUCK_OUT } from "../search";
 import { formatChange, formatDifference, formatMagnitude, formatValue, shortHash } from "./format";
 import { VERDICTS } from "./verdicts";
 
@@ -22,6 +22,8 @@ export function passedOverText(
 
 /** Such as "no difference". */
 export function refutationText({ check, verdict }: PassedOverView): string {
+  if (check === BANNED) return "banned";
+  if (check === STRUCK_OUT) return "holds a struck-out edit";
   return verdict ? VERDICTS[verdict].label : `failed ${check}`;
 }
 

@@ -43,6 +43,7 @@ export { asList, entryOf } from "./genes/values";
 export { hashText } from "./hash";
 export { hypervolume } from "./hypervolume";
 export { freshInputSeed, searchInputSeed } from "./input-seeds";
+export { CONTINUED, CONTINUED_JOBS, PINNED, pinnedCandidates, VARIATIONS_PER_PINNED } from "./map-elites/chosen-bases";
 export {
   type Constraint,
   type Direction,
@@ -79,6 +80,7 @@ export { Sampler } from "./serving/sampler";
 export type { ArchiveSettings, GenerationalSettings, Measure, SearchSettings } from "./settings";
 export { combineMeasurements } from "./standings/combine";
 export {
+  BANNED,
   type CandidateFact,
   type Check,
   type Clash,
@@ -86,6 +88,7 @@ export {
   type Facts,
   type MeasurementFact,
   NO_FACTS,
+  STRUCK_OUT,
   type Terms,
 } from "./standings/facts";
 export {

@@ -1,8 +1,8 @@
 // Derives the notebook from the jobs and the standings.
 
-import { type Effect, type Failure, type NotebookEntry, STRUCK_OUT, type StoredJob } from "../contract";
+import type { Effect, Failure, NotebookEntry, StoredJob } from "../contract";
 import { clip, directionOf } from "../present";
-import { type EditFact, hasRun, metricOf, type Standings } from "../search";
+import { BANNED, type EditFact, hasRun, metricOf, STRUCK_OUT, type Standings } from "../search";
 import type { State } from "./state";
 
 const MAX_IDEA_CHARS = 100;
@@ -64,7 +64,7 @@ function measurementOf(standings: Standings, { job, commit }: EditFact): Partial
 function refutationOf(standings: Standings, { job, commit }: EditFact): Partial<NotebookEntry> {
   if (standings.checkOf(commit, STRUCK_OUT)?.result === "failed") return { state: "struck-out", gains: false };
   const check = standings.refutationOf(commit);
-  if (!check || (check.edit ?? job) !== job) return {};
+  if (!check || check.name === BANNED || (check.edit ?? job) !== job) return {};
   return { state: "refuted", gains: false, why: headAndTail([check.name, check.detail].filter(Boolean).join(": ")) };
 }
 

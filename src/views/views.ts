@@ -8,14 +8,23 @@ import {
   type IslandView,
   isSkip,
   type JobView,
+  type NotebookEntry,
   type Status,
   type StoredExperiment,
   UserError,
   type Verification,
 } from "../contract";
 import { passedOverText } from "../present";
-import { byScores, type Candidate, type Elite, readProgress } from "../search";
-import { type ExperimentStandings, evolutionBudget, profileView, readStandings, type State, spendOf } from "../store";
+import { BANNED, byScores, type Candidate, type Elite, pinnedCandidates, readProgress } from "../search";
+import {
+  type ExperimentStandings,
+  evolutionBudget,
+  notebookOf,
+  profileView,
+  readStandings,
+  type State,
+  spendOf,
+} from "../store";
 import { editViews, passedOverViews, shrunkViews, toMember, verificationOf } from "./candidate-views";
 import { CellVisits } from "./cell-visits";
 import { importanceViews } from "./importance";
@@ -135,6 +144,23 @@ export class Views {
       "Search on with `loreley run --max-jobs N`, or name a commit.",
       "no-gain",
     );
+  }
+
+  notebook(): NotebookEntry[] {
+    const { state, isLive } = this.source;
+    const standings = this.standings();
+    return standings ? notebookOf(isLive ? state : { ...state, leases: new Map() }, standings) : [];
+  }
+
+  pinned(): FrontMember[] {
+    const standings = this.standings();
+    return standings ? pinnedCandidates(standings).map((candidate) => toMember(standings, candidate)) : [];
+  }
+
+  /** The commits that the user has banned. */
+  banned(): string[] {
+    const checks = this.standings()?.checksNamed(BANNED) ?? [];
+    return checks.flatMap(({ commit, result }) => (result === "failed" ? [commit] : []));
   }
 
   edits(): EditView[] {

@@ -4,6 +4,7 @@ import { diff, diffOther, diffParent, showLog } from "./compare";
 import { evaluateCommit } from "./evaluate-commit";
 import { clean, openConfig, rebuild, repair, setKey, showDashboard, switchExperiment } from "./experiment";
 import { openManual, startFromTemplate, tryExample } from "./first-steps";
+import { marking, striking, unmarking } from "./marks";
 import { doctor, report, shrink, verify } from "./prove";
 import { resume, runInTerminal, start } from "./run";
 import { setUp } from "./set-up";
@@ -14,7 +15,14 @@ import { tuneConstant } from "./tune-constant";
 /** What each command of the manifest does, by its id without "loreley.". */
 export const COMMANDS: Readonly<Record<string, (call: Call) => Promise<void> | void>> = {
   apply,
+  ban: marking("ban", "Ban a Candidate"),
   branch,
+  continueFrom: marking("continue", "Continue from a Candidate"),
+  pin: marking("pin", "Pin a Candidate"),
+  restoreIdea: striking(true, "Restore an Idea"),
+  strikeOut: striking(false, "Strike Out an Idea"),
+  unban: unmarking("ban"),
+  unpin: unmarking("pin"),
   clean,
   copyHash,
   diff,

@@ -38,7 +38,7 @@ function editRow(
     label: changes.join(" · "),
     description: `#${job} ${title}${inBest ? "" : refuted ? " · refuted" : " · left out"}`,
     icon: inBest ? ["check", "testing.iconPassed"] : ["dash", "descriptionForeground"],
-    kinds: ["commit", "job"],
+    kinds: ["commit", "job", ...(refuted ? [] : (["idea"] as const))],
     command: "loreley.diffParent",
     target: { experiment, commit, ordinal: job },
     tooltip: () =>

@@ -25,6 +25,7 @@ import { describeChanges, markdownTable, nameOf, objectivesTable, paragraphs, VE
 import { markdownText } from "../plain-text";
 import { editRows } from "./edit-rows";
 import { highlights } from "./highlights";
+import { bannedRows, notebookRows } from "./notebook-rows";
 import type { Row } from "./row-tree";
 import type { SidebarSource } from "./source";
 import { bounded, MAX_CHILDREN } from "./source";
@@ -34,8 +35,11 @@ export function eliteRows(shown: SidebarSource): Row[] {
     baselineRow(shown),
     ...shrunkRows(shown),
     frontRow(shown),
+    ...pinnedRows(shown),
     ...passedOverRows(shown),
+    ...bannedRows(shown),
     ...editRows(shown),
+    ...notebookRows(shown),
     ...shown.watch.islands().map((island) => islandRow(shown, island)),
   ];
 }
@@ -107,6 +111,19 @@ function shrunkRow({ experiment, status, watch }: SidebarSource, shrunk: ShrunkV
   };
 }
 
+function pinnedRows(shown: SidebarSource): Row[] {
+  const pinned = shown.watch.pinned();
+  const toRow = (member: FrontMember): Row => {
+    const row = memberRow(shown, "pinned", member);
+    return { ...row, kinds: [...(row.kinds ?? []), "pinned"] };
+  };
+  const children = (): Row[] => bounded(shown, "pinned", pinned, toRow);
+  const tooltip = (): string => "The search keeps starting jobs from these, whatever beats them.";
+  return pinned.length > 0
+    ? [{ id: "pinned", label: "Pinned", icon: ["pinned"], expanded: true, tooltip, children }]
+    : [];
+}
+
 function passedOverRows(shown: SidebarSource): Row[] {
   const { experiment, status, watch } = shown;
   const toRow = (refuted: PassedOverView): Row => {
@@ -128,7 +145,7 @@ function passedOverRows(shown: SidebarSource): Row[] {
     description: `${status.passedOver.length} refuted`,
     icon: ["debug-step-over"],
     expanded: true,
-    tooltip: () => "These measured better than the best in the search, but did not hold up when they were checked.",
+    tooltip: () => "These measured better than the best in the search, but failed a check, or you ruled them out.",
     children: () => bounded(shown, "passed-over", status.passedOver, toRow),
   };
   return status.passedOver.length > 0 ? [group] : [];

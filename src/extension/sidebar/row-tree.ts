@@ -15,7 +15,17 @@ export interface Row {
   /** Markdown. */
   readonly tooltip?: () => string;
   /** Words that the manifest's menus match. */
-  readonly kinds?: readonly ("front" | "root" | "candidate" | "commit" | "job")[];
+  readonly kinds?: readonly (
+    | "front"
+    | "root"
+    | "candidate"
+    | "commit"
+    | "job"
+    | "idea"
+    | "struck"
+    | "pinned"
+    | "banned"
+  )[];
   /** What a click runs. It and the row's menus are given `target`. */
   readonly command?: string;
   readonly target?: Target;

@@ -13,6 +13,7 @@ import type { SearchSettings } from "../settings";
 import type { Standings } from "../standings/standings";
 import type { Answer, Question, SearchHistory, Strategy, Told } from "../strategy";
 import type { Candidate, Outcome, Plan } from "../trial";
+import { chosenBase } from "./chosen-bases";
 import { sampleBase, sampleInspirations } from "./sampling";
 
 const ALONE = { inspirations: [], donorIsland: null, migrant: null } as const;
@@ -172,7 +173,7 @@ export class MapElites implements Strategy {
   private vary({ island, variations }: IslandJobs, random: Random): Plan | null {
     const { archive, inspirations: slots, migrationIntervalJobs } = this.settings;
     const elite = sampleBase(island.grid, archive, random, this.combinationsOn(island));
-    const base = island.candidateOf(elite);
+    const base = (this.standings && chosenBase(this.standings, this.plans)) ?? island.candidateOf(elite);
 
     const migrationIsDue = slots > 0 && migrationIntervalJobs > 0 && (variations + 1) % migrationIntervalJobs === 0;
     const migration = migrationIsDue ? this.archive.pickMigrant(island.id, [base.commit], random) : null;

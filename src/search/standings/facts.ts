@@ -100,3 +100,7 @@ export const NO_FACTS: Facts<never> = { candidates: [], edits: [], measurements:
 export function termsHold({ terms }: Check, present: Terms): boolean {
   return terms !== undefined && Object.entries(terms).every(([key, value]) => (present[key] ?? "null") === value);
 }
+
+/** The checks by which the user rules out an edit, and one candidate. */
+export const STRUCK_OUT = "struck-out";
+export const BANNED = "banned";
