@@ -13,6 +13,8 @@ from importlib.metadata import version
 
 POPULATION = 25
 CRASH_PENALTY = 1e9
+# The GP sampler searches an integer value by value, which takes seconds when a tuning problem has many wide ones.
+MAX_TUNED_INTEGERS = 1000
 
 
 def evaluate(values):
@@ -20,12 +22,14 @@ def evaluate(values):
     return json.loads(sys.stdin.readline())
 
 
-def suggest(trial, name, gene):
+def suggest(trial, name, gene, is_tuning):
     if gene["type"] == "bool":
         return trial.suggest_categorical(name, [False, True])
     if gene["type"] == "choice":
         return trial.suggest_categorical(name, gene["values"])
     log = gene.get("log", False)
+    if gene["type"] == "int" and is_tuning and gene["max"] - gene["min"] > MAX_TUNED_INTEGERS:
+        return round(trial.suggest_float(name, gene["min"], gene["max"], log=log))
     if gene["type"] == "int":
         return trial.suggest_int(name, gene["min"], gene["max"], step=gene.get("step", 1), log=log)
     return trial.suggest_float(name, gene["min"], gene["max"], step=gene.get("step"), log=log)
@@ -54,7 +58,7 @@ def prepare_optuna(task):
         values = dict(task.get("root", {}))
         for name, gene in task["genes"].items():
             if name not in conditions or values[conditions[name][0]] == conditions[name][1]:
-                values[name] = suggest(trial, name, gene)
+                values[name] = suggest(trial, name, gene, "root" in task)
         answer = evaluate(values)
         # Optuna ignores a failed trial and so keeps returning to it. From a poor score or a broken constraint it learns.
         crashed = answer["objectives"] is None
