@@ -40,7 +40,7 @@ test("bzip2 gets smaller by the flags in its own Makefile, and still passes its 
 test("Redis needs less memory by the values in its own config file", LONG, async () => {
   const command = [
     // These options keep the server inside the checkout, and off the network.
-    "redis-server redis.conf --port 0 --unixsocket s --dir . --pidfile pid --logfile log --daemonize no --save '' &",
+    "redis-server redis.conf --port 0 --unixsocket s --pidfile pid --logfile log --save '' &",
     "until redis-cli -s s ping >/dev/null 2>&1; do kill -0 $! || exit 1; sleep 0.05; done",
     'for key in a b c d e f g h; do seq 700 | sed "s/.*/HSET $key field& &/"; done | redis-cli -s s --pipe &&',
     "redis-cli -s s info memory; status=$?; redis-cli -s s shutdown; exit $status",

@@ -64,7 +64,7 @@ function effectChart(
   const points = effect.map(({ label, change, isRoot, position }, index) => ({
     x: `${across(position ?? index).toFixed(1)}%`,
     y: `${height(change).toFixed(1)}%`,
-    kind: isRoot ? "root-value" : judge(change, objective),
+    kind: isRoot ? "root-value" : Math.abs(height(change) - height(0)) < 1 ? "same" : judge(change, objective),
     isNumber: position !== null,
     text: `${label}: ${formatShare(change, objective.baseline ?? 0)}`,
   }));

@@ -26,7 +26,7 @@ export function randomValue(gene: Gene, random: Random): GeneValue {
 }
 
 /** Turns a uniform draw from [0, 1) into a value. */
-export function scalarAtQuantile(gene: ScalarGene, quantile: number): Scalar {
+function scalarAtQuantile(gene: ScalarGene, quantile: number): Scalar {
   if (gene.type === "bool") return quantile >= 0.5;
   if (gene.type === "choice") return at(gene.values, Math.floor(quantile * gene.values.length));
   return numberAtQuantile(gene, quantile);

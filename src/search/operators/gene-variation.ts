@@ -1,11 +1,12 @@
 import { at, clamp } from "../arrays";
 import { genomeKey } from "../genes/encode";
-import { everyCombination, fromLeaves, type Leaf, type LeafGene, leafGenes, toLeaves } from "../genes/leaves";
+import { everyCombination, fromLeaves, type LeafGene, leafGenes, toLeaves } from "../genes/leaves";
 import type { GenomeJudge } from "../genes/limits";
 import { genomeJudge } from "../genes/limits";
-import { crossover, mutateGenome, randomValue, scalarAtQuantile } from "../genes/operators";
+import { crossover, mutateGenome } from "../genes/operators";
 import { GeneRules } from "../genes/rules";
 import type { GeneSpace, Genome } from "../genes/types";
+import { reachAmong, warmUpDesign } from "../genes/warm-up";
 import type { Scores } from "../pareto";
 import { Random } from "../random";
 import type { SearchSettings } from "../settings";
@@ -16,7 +17,7 @@ import type { Candidate, Outcome, Plan } from "../trial";
 const SURROGATE = "surrogate";
 /** How often a genome that was tried before is mutated again, before the space is searched in order. */
 const MUTATION_ATTEMPTS = 32;
-const MAX_STRATA = 256;
+const MAX_DESIGN_SIZE = 256;
 /** The search in order gives up after this many genomes that the rules forbid, since a float has too many values. */
 const MAX_FORBIDDEN = 20_000;
 
@@ -84,16 +85,21 @@ export class GeneVariation {
     this.observations.settle(ordinal, isExcluded ? outputs.map(() => Number.NaN) : outputs);
   }
 
-  /** The `index`th point of the island's own Latin hypercube, for the root. Null when no genome is left. */
+  /** The `index`th genome of the island's own warm-up, for the root. Null when no genome is left. */
   warmUp(island: string, index: number, random: Random): Genome | null {
-    const size = clamp(this.settings.archive.warmupJobs, 1, MAX_STRATA);
-    const design = new Random(this.settings.seed, "warm-up", island, Math.floor(index / size));
-    const strata = Array.from({ length: size }, (_, stratum) => stratum);
-    const leaves = this.genes.map((gene) => {
-      if (gene.type === "list") return randomValue(gene, random) as Leaf;
-      return scalarAtQuantile(gene, (at(design.shuffled(strata), index % size) + random.float()) / size);
-    });
+    const size = clamp(this.settings.archive.warmupJobs, 1, MAX_DESIGN_SIZE);
+    const round = Math.floor(index / size);
+    // A warm-up goes on while it finds nothing valid, and must then look further afield.
+    const reach = round === 0 ? reachAmong(this.genes) : 1;
+    const design = new Random(this.settings.seed, "warm-up", island, round);
+    const rows = warmUpDesign(this.genes, toLeaves(this.space, this.root.genome), { size, reach }, design);
+    const leaves = at(rows, index % size);
     return this.untried(fromLeaves(this.space, leaves, this.root.genome), this.rootCode, random);
+  }
+
+  /** Early on, each evaluation counts too much to be spent on a blind child. */
+  isDue(operator: string): boolean {
+    return operator === SURROGATE || !this.surrogate.isEarly;
   }
 
   /** A genome not yet tried on the base's code. Null when none is left. */

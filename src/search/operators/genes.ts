@@ -27,7 +27,7 @@ export function geneOperators(settings: SearchSettings, { root, noisy }: SearchH
     (name): Operator => ({
       name,
       vary: ({ island, random }, parents) =>
-        toVariation(genes.vary({ operator: name, ...parents, front: island.front, random })),
+        genes.isDue(name) ? toVariation(genes.vary({ operator: name, ...parents, front: island.front, random })) : null,
     }),
   );
   return [warmUp, ...varying];

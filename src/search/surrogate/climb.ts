@@ -23,6 +23,8 @@ export interface Climb {
   readonly isOpen: (point: Point) => boolean;
   /** Holds one choice at one value in every child. */
   readonly pin: ((point: Point) => Point) | null;
+  /** How far a number may lie from the base's, as a share of its range. */
+  readonly reach: number;
   /** The share of `CHILDREN` and `STEPS` to use. */
   readonly effort: number;
   readonly random: Random;
@@ -34,7 +36,7 @@ export function bestChild(climb: Climb): Point | null {
   let best: Point | null = null;
   let bar = -Infinity;
   const offer = (bred: Point): boolean => {
-    const point = climb.normalised(climb.pin?.(bred) ?? bred);
+    const point = climb.normalised(space.within(climb.pin?.(bred) ?? bred, base, climb.reach));
     const rating = acquisition.rate(point.features, bar);
     if (!(rating > bar && isOpen(point))) return false;
     [best, bar] = [point, rating];

@@ -19,10 +19,10 @@ interface Prior {
   readonly max: number;
 }
 
-/** The more features there are, the less each is expected to matter. */
+/** The more features there are, the less each is expected to matter. Most of an effect is expected to be a gene's own. */
 function priorsOf(features: number, noisy: boolean, depth: number): Prior[] {
   const relevance = { expected: Math.log(1 / features), deviation: 3, min: -12, max: 6 };
-  const weight = { expected: Math.log(0.3 / features), deviation: 3, min: -14, max: 5 };
+  const weight = { expected: Math.log(3 / features), deviation: 3, min: -14, max: 5 };
   const sharpness = { expected: 2, deviation: 1.5, min: -2, max: 8 };
   const noise = { expected: noisy ? -4 : -8, deviation: 4, min: -18, max: 2 };
   const scale = Math.log(depth);

@@ -1,6 +1,6 @@
 // Which genes matter, read from a model of the evaluations. Correlations would not do: the search settles on the best
 // value of the genes that matter most, after which they hardly vary.
-import { at, clamp, mean, sum, thinned } from "../arrays";
+import { at, clamp, highest, mean, sum, thinned } from "../arrays";
 import { type Leaf, type LeafGene, type LeafPlace, leafPlaces, toLeaves } from "../genes/leaves";
 import { fromUnit, toUnit } from "../genes/numbers";
 import { GeneRules } from "../genes/rules";
@@ -17,7 +17,7 @@ export const MIN_EVALUATED = 8;
 const MAX_SAMPLES = 96;
 const MAX_ANCHORS = 16;
 const FULL_FEATURES = 32;
-/** How many values of a leaf are compared, beside the root's. */
+/** How many values of a leaf are compared, beside the root's and a number's best. */
 const NUMBER_STEPS = 7;
 const MAX_OTHER_VALUES = 12;
 /** One sample in this many is kept from a second model, to test it. */
@@ -60,13 +60,14 @@ export function weighLeaves(
   const samples = spreadOver(all, Math.ceil(MAX_SAMPLES * effort));
   const model = modelOf(space, samples, noisy);
   const rootLeaves = toLeaves(settings.genes, root);
+  const bestLeaves = toLeaves(settings.genes, highest(all, ({ score }) => score)?.genome ?? root);
 
   const effects = leafPlaces(settings.genes).map((place, index) => {
     const rootValue = at(rootLeaves, index);
     const active = samples.filter(({ genome }) => rules.counts(place.slot, genome));
     const points = active.map(({ genome }) => space.pointOf(genome));
     const tried = points.map(({ leaves }) => leaves[index] ?? rootValue);
-    const values = valuesAmong(place.gene, rootValue, tried);
+    const values = valuesAmong(place.gene, rootValue, at(bestLeaves, index), tried);
     const curves = thinned(points, Math.ceil(MAX_ANCHORS * effort ** 2)).map((anchor) => {
       const predict = (value: Leaf): number => expected(model, space.withLeaf(anchor, index, value).features);
       const atRoot = predict(rootValue);
@@ -112,14 +113,14 @@ function explainedShare(space: PointSpace, samples: readonly Evaluated[], noisy:
 }
 
 /** Only what was tried: beyond that the model would be guessing. */
-function valuesAmong(gene: LeafGene, rootValue: Leaf, tried: readonly Leaf[]): Leaf[] {
+function valuesAmong(gene: LeafGene, rootValue: Leaf, bestValue: Leaf, tried: readonly Leaf[]): Leaf[] {
   if (gene.type === "int" || gene.type === "float") {
     const units = [rootValue, ...tried].map((value) => toUnit(gene, Number(value)));
     const [low, high] = [Math.min(...units), Math.max(...units)];
     const steps = Array.from({ length: low === high ? 0 : NUMBER_STEPS }, (_, step) =>
       fromUnit(gene, low + ((high - low) * step) / (NUMBER_STEPS - 1)),
     );
-    return [...new Set([Number(rootValue), ...steps])].sort((a, b) => a - b);
+    return [...new Set([Number(rootValue), Number(bestValue), ...steps])].sort((a, b) => a - b);
   }
   const others = new Map(tried.map((value) => [JSON.stringify(value), value]));
   others.delete(JSON.stringify(rootValue));

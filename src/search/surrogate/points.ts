@@ -90,6 +90,18 @@ export class PointSpace {
     return null;
   }
 
+  /** Brings each number to within `reach` of the centre's. */
+  within(from: Point, centre: Point, reach: number): Point {
+    if (reach >= 1) return from;
+    const point = copyOf(from);
+    for (let index = 0; index < this.genes.length; index++) {
+      const feature = at(this.starts, index);
+      const gap = at(from.features, feature) - at(centre.features, feature);
+      this.move(point, index, clamp(gap, -reach, reach) - gap);
+    }
+    return point;
+  }
+
   withLeaf(from: Point, index: number, leaf: Leaf): Point {
     const point = copyOf(from);
     this.set(point, index, leaf);

@@ -1,7 +1,9 @@
 import { at, clamp, thinned } from "../arrays";
 import { genomeKey } from "../genes/encode";
+import { leafGenes } from "../genes/leaves";
 import type { GeneRules } from "../genes/rules";
 import type { Genome } from "../genes/types";
+import { reachAmong } from "../genes/warm-up";
 import type { Random } from "../random";
 import type { SearchSettings } from "../settings";
 import type { Candidate } from "../trial";
@@ -32,7 +34,9 @@ const MAX_PENDING = 32;
  * model sees only some evaluations, so much of its uncertainty is then about places that were already tried.
  */
 const EXPLORING_SHARE = { first: 0.7, last: 0.25 };
-const MEAN_OPTIMISM = 1.1;
+const MEAN_OPTIMISM = { early: 1.7, later: 1.1 };
+/** Before this many evaluations a model knows little of far places, so children stay within reach of their base. */
+const EARLY_EVALUATIONS = 64;
 /** The other proposals subtract this many deviations, since the highest of many predictions tends to be too high. */
 const CAUTION = 0.6;
 /** The share of proposals rated by volume, not by lead. Each of the two fills some shapes of front badly. */
@@ -60,6 +64,7 @@ export class Surrogate {
   private readonly models: Models;
   private readonly axes: readonly number[];
   private readonly effort: number;
+  private readonly reach: number;
 
   constructor(
     settings: SearchSettings,
@@ -68,10 +73,15 @@ export class Surrogate {
     private readonly noisy: boolean,
   ) {
     this.space = new PointSpace(settings.genes);
+    this.reach = reachAmong(leafGenes(settings.genes));
     this.models = new Models(this.space, observations, noisy);
     this.axes = settings.objectives.map((_, axis) => axis);
     const outputs = this.axes.length + settings.constraints.length;
     this.effort = Math.min(1, Math.sqrt(FULL_EFFORT_SIZE / ((this.space.featureCount + MODEL_SIZE) * outputs)));
+  }
+
+  get isEarly(): boolean {
+    return this.observations.settled < EARLY_EVALUATIONS;
   }
 
   /** Null when there is too little to go on, or when every child that it bred had been tried. */
@@ -105,7 +115,9 @@ export class Surrogate {
     const explores = random.chance(
       clamp(coverage * EXPLORING_SHARE.first, EXPLORING_SHARE.last, EXPLORING_SHARE.first),
     );
-    const optimism = explores ? -MEAN_OPTIMISM * Math.log(1 - random.float()) : -CAUTION;
+    const optimism = explores
+      ? -MEAN_OPTIMISM[this.isEarly ? "early" : "later"] * Math.log(1 - random.float())
+      : -CAUTION;
     const measure = random.chance(VOLUME_SHARE) ? "volume" : "lead";
     const mates = [base, ...inspirations, ...members];
     const genomeOf = (point: Point): Genome => rules.normalised(space.genomeOf(point, base.genome));
@@ -119,6 +131,7 @@ export class Surrogate {
       normalised: (point) => (rules.hasConditions ? space.pointOf(genomeOf(point)) : point),
       isOpen: (point) => isOpen(genomeOf(point)),
       pin: isPinned ? space.drawPin(this.models.importance(this.axes), random) : null,
+      reach: this.isEarly ? this.reach : 1,
       effort,
       random,
     });

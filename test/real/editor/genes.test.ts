@@ -61,4 +61,5 @@ test("set-up asks for genes, the dashboard ranks them, and a later constant lead
   await eventually(() => repo.json("jobs").catch(() => [])).toContainEqual(
     expect.objectContaining({ operator: "start", state: "succeeded" }),
   );
+  await repo.json("stop", "--now");
 });

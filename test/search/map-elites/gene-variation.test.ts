@@ -55,12 +55,29 @@ function searchOver(genes, rootGenome, score) {
 
 const bowl = ([x, y]) => [x, 1 - x - 4 * (y - 0.3) ** 2];
 
-test("warm-up puts one point in each sixteenth of every range, differently on each island", () => {
-  const { variation } = searchOver({ x: UNIT, y: UNIT }, [0, 0], bowl);
-  const strataOf = (island) =>
-    Array.from({ length: 16 }, (_, i) => variation.warmUp(island, i, new Random(i)).map((x) => Math.floor(16 * x)));
-  for (const gene of [0, 1]) expect(new Set(strataOf("east").map((strata) => strata[gene])).size).toBe(16);
-  expect(strataOf("west")).not.toEqual(strataOf("east"));
+const warmUpOf = ({ variation }, island = "east", first = 0) =>
+  Array.from({ length: 16 }, (_, i) => variation.warmUp(island, first + i, new Random(i)));
+const numbered = (count, gene) => Object.fromEntries(Array.from({ length: count }, (_, i) => [`g${i}`, gene]));
+
+test("warm-up covers the whole range of two numbers, differently on each island", () => {
+  const search = searchOver({ x: UNIT, y: UNIT }, [0.5, 0.5], bowl);
+  for (const gene of [0, 1]) expect(new Set(warmUpOf(search).map((row) => Math.floor(16 * row[gene]))).size).toBe(16);
+  expect(warmUpOf(search, "west")).not.toEqual(warmUpOf(search));
+});
+
+test("with many numbers warm-up stays near the root, until a whole round has found nothing", () => {
+  const search = searchOver(numbered(20, UNIT), new Array(20).fill(0.4), bowl);
+  const farthest = (rows) => Math.max(...rows.flat().map((value) => Math.abs(value - 0.4)));
+  expect(farthest(warmUpOf(search))).toBeCloseTo(0.3, 1);
+  expect(farthest(warmUpOf(search, "east", 16))).toBeCloseTo(0.6, 1);
+});
+
+test("warm-up tries every switch and every value of a choice, a few at a time", () => {
+  const genes = { ...numbered(30, { type: "bool" }), z: { type: "choice", values: ["a", "b", "c", "d"] } };
+  const root = [...new Array(30).fill(false), "a"];
+  const rows = warmUpOf(searchOver(genes, root, () => [0, 0]));
+  expect(root.map((_, gene) => new Set(rows.map((row) => row[gene])).size)).toEqual([...new Array(30).fill(2), 4]);
+  for (const row of rows) expect(row.filter((value, gene) => value !== root[gene]).length).toBeLessThan(5);
 });
 
 test.each(["surrogate", "crossover"])("%s tries each genome of a small space once, and then gives up", (operator) => {
