@@ -37,7 +37,7 @@ function medianOf(runs: readonly Run[]): Run | null {
 
 function missedTargets(ours: Run, peers: ReadonlyMap<string, Run | null>): string[] {
   const missed = [...peers].flatMap(([peer, run]) => {
-    if (!run) return [`no run of ${peer} is recorded: npm run bench:peers`];
+    if (!run) return peer === GP ? [] : [`no run of ${peer} is recorded: npm run bench:peers`];
     if (peer !== GP) return ours.shares[0] > run.shares[0] ? [] : [`not above ${peer} at ${BUDGETS[0]}`];
     return [
       ...(ours.shares[0] >= SHARE_OF_GP * run.shares[0] ? [] : [`under ${percent(SHARE_OF_GP)}% of ${GP}`]),

@@ -82,7 +82,7 @@ test("importance, the front and the report speak of single flags and keys, besid
     "w.json": { w: { type: "map", keys: ["a", "b"], of: { type: "int", min: 1, max: 9 } } },
   };
   const startFrom = [{ Makefile: { CFLAGS: ["-flto"] }, "w.json": { w: { a: 9, b: 1 } } }];
-  const repo = tuningRepository({ ...SMALL, genes, startFrom, budget: { jobs: 20 } }, files);
+  const repo = tuningRepository({ ...SMALL, genes, startFrom, archive: {}, budget: { jobs: 20 } }, files);
   expect(await repo.json("importance")).toEqual([]);
   await repo.json("run");
 

@@ -13,6 +13,11 @@ import type { NumberGene } from "./types";
  */
 const CHANGES = { numbers: 24, others: 3 };
 const MIN_REACH = 0.3;
+/**
+ * A gene that changes in this share of the rows takes the least changed ones. With more, two switches could each take the rows
+ * that the other left, and their effects could not be told apart.
+ */
+const MAX_BALANCED_SHARE = 1 / 8;
 
 /** How far a number may move at once, as a share of its range. A few jobs can cover the whole range of one or two. */
 export function reachAmong(genes: readonly LeafGene[]): number {
@@ -32,9 +37,10 @@ export function warmUpDesign(
     for (const place of places) {
       const gene = at(genes, place);
       const count = changeCount(gene, (numbers ? CHANGES.numbers : CHANGES.others) / places.length, size, random);
-      const leastChanged = random.shuffled(rows).sort((a, b) => a.changes - b.changes);
+      const chosen = random.shuffled(rows);
+      if (count <= Math.max(1, MAX_BALANCED_SHARE * size)) chosen.sort((a, b) => a.changes - b.changes);
       random.shuffled(otherValues(gene, at(root, place), count, reach, random)).forEach((value, turn) => {
-        const row = at(leastChanged, turn);
+        const row = at(chosen, turn);
         row.leaves[place] = value;
         row.changes++;
       });

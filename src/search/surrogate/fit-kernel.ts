@@ -33,14 +33,15 @@ function priorsOf(features: number, noisy: boolean, depth: number): Prior[] {
 /**
  * The kernel under which the targets are most probable, given weak priors. It always starts from the priors, never
  * from an earlier fit, so that a restored search finds the same one. The steps are Rprop's, which needs no line search.
+ * Targets that lie much further than `depth` below the best may be squeezed.
  */
 export function fitKernel(
   features: number,
   points: readonly Float64Array[],
   targets: readonly number[],
   noisy: boolean,
+  depth: number | null = typicalDepth(targets),
 ): Fit {
-  const depth = typicalDepth(targets);
   const priors = priorsOf(features, noisy, depth ?? 1);
   const logs = priors.map(({ expected }) => expected);
   const strides = logs.map(() => 0.8);

@@ -94,8 +94,11 @@ function spreadOver(all: readonly Evaluated[], count: number): Evaluated[] {
 function modelOf(space: PointSpace, samples: readonly Evaluated[], noisy: boolean): Model {
   const points = samples.map(({ genome }) => space.pointOf(genome).features);
   const scores = samples.map(({ score }) => score);
-  const { kernel, width } = fitKernel(space.featureCount, points, scores, noisy);
-  const warp = new Warp(scores, width ?? typicalDepth(scores) ?? 1);
+  // The search squeezes all poor scores, which would understate what a poor value costs. Here only outliers are.
+  const [best, typical] = [Math.max(...scores), typicalDepth(scores)];
+  const depth = typical && clamp(Math.abs(best), typical, best - Math.min(...scores));
+  const { kernel, width } = fitKernel(space.featureCount, points, scores, noisy, depth);
+  const warp = new Warp(scores, width ?? 1);
   const targets = scores.map((score) => warp.apply(score));
   return { warp, process: new GaussianProcess(points, targets, kernel) };
 }

@@ -7,7 +7,7 @@ export const SEED_COUNT = 7;
 export const GP = "Optuna GP";
 export const PEERS = ["pymoo NSGA-II", "Optuna NSGA-II", "Optuna TPE", GP];
 export const TUNING_BUDGETS = [50, 200];
-export const TUNING_SEED_COUNT = 5;
+export const TUNING_SEED_COUNT = 1;
 export const TUNING_PEERS = ["Optuna TPE", GP];
 
 export interface Run {

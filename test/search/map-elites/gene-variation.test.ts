@@ -143,3 +143,8 @@ test("one restored in job order proposes the same as one told out of order", () 
     if (open.push(ordinal) === 6) search.tell(open.splice(random.int(0, 5), 1)[0]);
   }
 });
+
+test("warm-up tries two switches in all four combinations, so that their effects can be told apart", () => {
+  const rows = warmUpOf(searchOver({ ...numbered(2, { type: "bool" }), x: UNIT }, [false, false, 0.5], () => [0, 0]));
+  expect(new Set(rows.map(([a, b]) => `${a} ${b}`)).size).toBe(4);
+});

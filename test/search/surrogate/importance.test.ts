@@ -48,3 +48,10 @@ test("pure noise is not explained, and equal scores or too few give no answer", 
   expect(weigh(genes, root, () => 7)).toBeNull();
   expect(weigh(genes, root, ([a]) => a, { count: 7 })).toBeNull();
 });
+
+test("a poor value that the search soon left is charged in full", () => {
+  const adjust = ([, x], index) => [index >= 3, index < 6 ? x : 1 - x / 50];
+  const score = ([on, x]) => 100 + 20 * on + 8 * x;
+  const { leaves } = weigh({ on: { type: "bool" }, x: UNIT }, [false, 0], score, { count: 20, adjust });
+  expect(leaves[0].gains[1].gain / 20).toBeCloseTo(1, 1);
+});
