@@ -82,7 +82,8 @@ export class GeneVariation {
       : outputsOf(this.settings, outcome.metrics, outcome.reason);
     // A model would credit the result of a value that is out of range by now to the nearest value in range.
     const isExcluded = !outcome.valid && this.judge(plan.variation.genome, this.root.genome) !== null;
-    this.observations.settle(ordinal, isExcluded ? outputs.map(() => Number.NaN) : outputs);
+    const isEstimate = !outcome.valid && outcome.reason === "screened-out";
+    this.observations.settle(ordinal, isExcluded ? outputs.map(() => Number.NaN) : outputs, isEstimate);
   }
 
   /** The `index`th genome of the island's own warm-up, for the root. Null when no genome is left. */

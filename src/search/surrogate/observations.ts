@@ -22,7 +22,12 @@ export interface Observation {
   readonly genome: Genome;
   /** Null while the job is in flight. */
   outputs: Outputs | null;
+  /** The job stopped at the screen, from which its outputs are estimated. */
+  isEstimate?: boolean;
 }
+
+/** A screen that has stopped none of this many jobs may have been found to mislead, so its estimates are forgotten. */
+const ESTIMATES_LAST_JOBS = 12;
 
 /** These say nothing about the genome. */
 const UNINFORMATIVE_REASONS = new Set(["duplicate", "no-change", "abandoned"]);
@@ -67,10 +72,11 @@ export class Observations {
     this.open.add(observation);
   }
 
-  settle(ordinal: number, outputs: Outputs): void {
+  settle(ordinal: number, outputs: Outputs, isEstimate = false): void {
     const observation = this.byOrdinal.get(ordinal);
     if (!observation) throw new RangeError(`Job ${ordinal} was not planned`);
     observation.outputs = outputs.map((value, output) => value - (observation.code.gain[output] ?? 0));
+    observation.isEstimate = isEstimate;
     this.open.delete(observation);
     while (this.all[this.settledCount]?.outputs) this.settledCount++;
   }
@@ -82,6 +88,8 @@ export class Observations {
 
   /** The last `count` of the first `end`. */
   latest(count: number, end: number = this.all.length): Observation[] {
-    return this.all.slice(Math.max(0, end - count), end);
+    const latest = this.all.slice(Math.max(0, end - count), end);
+    const recent = latest.filter(({ outputs }) => outputs).slice(-ESTIMATES_LAST_JOBS);
+    return recent.some(({ isEstimate }) => isEstimate) ? latest : latest.filter(({ isEstimate }) => !isEstimate);
   }
 }
