@@ -38,6 +38,7 @@ export {
   createTemplate,
   DEFAULT_DOCTOR_ROUNDS,
   type FoundMetric,
+  findTests,
   findUncommittedPrograms,
   type GeneProposal,
   guessDirection,

@@ -5,6 +5,8 @@ import { type ConfigPlace, isConfigFileName } from "../contract";
 export interface Target {
   /** The path of a config. */
   readonly experiment?: string;
+  /** Another file than a config, from whose menu the command was chosen. */
+  readonly file?: string;
   readonly commit?: string;
   readonly ordinal?: number;
   /** Where "Open Config" puts the cursor. */
@@ -19,6 +21,7 @@ export function toTarget(argument: unknown): Target {
   const openConfig = typeof fsPath === "string" && isConfigFileName(basename(fsPath)) ? fsPath : undefined;
   return {
     experiment: typeof experiment === "string" ? experiment : openConfig,
+    file: typeof fsPath === "string" && !openConfig ? fsPath : undefined,
     commit: typeof commit === "string" ? commit : undefined,
     ordinal: typeof ordinal === "number" ? ordinal : undefined,
     place: isPlace(place) ? place : undefined,

@@ -26,7 +26,7 @@ export {
   roundedValueText,
 } from "./genes";
 export { directionOf, entryOutcome, markedText, struckOutText } from "./notebook";
-export { outcomeText, planText } from "./optimize";
+export { outcomeText, planRows, planText } from "./optimize";
 export { hotShareText, hotSpotFor, profileRows, SHARES_NOTE } from "./profile";
 export { repairText } from "./repair";
 export { againstOriginalText, shrunkText, unfinishedText } from "./shrunk";

@@ -7,7 +7,13 @@ import { changesText } from "./verification";
 /** No agent tells its price or pace before it is called, so the plan shows a sum with these, and names them. */
 const ASSUMED_CALL = { usd: 0.5, minutes: 3 };
 
-export function planText({ experiment: { config }, diagnosis }: OptimizePlan): string {
+export function planText(plan: OptimizePlan): string {
+  return planRows(plan)
+    .map(([label, text]) => labelled(label, text))
+    .join("\n");
+}
+
+export function planRows({ experiment: { config }, diagnosis }: OptimizePlan): [label: string, text: string][] {
   const { setup, copy, keep, check, command } = config.evaluator;
   const aims = config.search.objectives.map(
     ({ name, direction }) => `${direction === "min" ? "lower" : "raise"} ${name}`,
@@ -26,7 +32,7 @@ export function planText({ experiment: { config }, diagnosis }: OptimizePlan): s
     ["cost", costText(config)],
     ...findings.map(({ level, problem, remedy }): [string, string] => [level, `${problem} ${remedy}`]),
   ];
-  return rows.flatMap(([label, text]) => (text ? labelled(label, text) : [])).join("\n");
+  return rows.filter((row): row is [string, string] => Boolean(row[1]));
 }
 
 function timeText({ budget }: Config, { totalMs, proofMs, processes, hasAgents }: RunEstimate): string {

@@ -17,7 +17,7 @@ export {
   renderConfig,
   writeNewConfig,
 } from "./new-config";
-export { draftExperiment, proposeConfig, proposeEvaluator, type Wish } from "./optimize/propose-config";
+export { draftExperiment, findTests, proposeConfig, proposeEvaluator, type Wish } from "./optimize/propose-config";
 export { preflight } from "./preflight";
 export { findUncommittedPrograms } from "./programs";
 export { proposeProtected } from "./protected-paths";

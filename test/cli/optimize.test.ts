@@ -17,6 +17,9 @@ test("optimize ends in a branch with one commit for each edit, and a second call
   expect(messages).toMatch(/One pass is enough. Measured effect: cost -30.0%. Verified.*cost -50.0%.*cost -20.0%/);
   expect(messages).not.toMatch(/#1|@team|job \d/);
   expect(readFileSync(result.report, "utf8")).toMatch(/^# Halve both costs\n\nBoth halves.*Measured on/s);
+  expect(readFileSync(result.report, "utf8")).toMatch(
+    new RegExp(`Verified gain.*this change, \`${result.commit}`, "s"),
+  );
   expect(repo.git("status", "--porcelain")).toBe("?? loreley.json");
 
   const again = await repo.loreley(...call, "--json");

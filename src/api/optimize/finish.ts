@@ -21,7 +21,7 @@ export async function finishExperiment(watch: ExperimentWatch, options: ProofOpt
   await watch.refresh();
   requireStarted(experiment, watch.standings());
   const verification = await proveBest(watch, options);
-  const { stateDir } = experiment.workspace;
+  const { stateDir, top } = experiment.workspace;
   if (!verification || !isGain(verification)) {
     const report = join(stateDir, "report.md");
     const details = verification && (await writeReport(watch, verification.commit)).markdown;
@@ -34,7 +34,9 @@ export async function finishExperiment(watch: ExperimentWatch, options: ProofOpt
   if (isNew || !existsSync(report)) {
     options.onProgress?.("Writing the report");
     const description = await describeChange(watch, verification.commit, options);
-    const { markdown } = await writeReport(watch, verification.commit, { description, tip: commit });
+    // On top of a HEAD that is not the root, the branch has other files than those that were measured.
+    const isSame = (await treeOf(top, commit)) === (await treeOf(top, verification.commit));
+    const { markdown } = await writeReport(watch, isSame ? commit : verification.commit, description);
     await writeFile(report, `${markdown}\n`);
   }
   return { verdict: verification.verdict, commit, branch, report, subjects, verification };

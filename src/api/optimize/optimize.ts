@@ -19,10 +19,11 @@ import {
   runDoctor,
   setBudget,
   suggestSetup,
+  turnOffSandbox,
   type Wish,
   writeNewConfig,
 } from "../../setup";
-import { readExperiment } from "../../views";
+import { loadExperiment, readExperiment } from "../../views";
 import { finishExperiment } from "./finish";
 
 /** Three rounds show how large the noise is, and the user is waiting to be asked. */
@@ -32,8 +33,8 @@ const DOCTOR_ROUNDS = 3;
 export interface OptimizeFrontEnd {
   readonly hasEditorModel: boolean;
   readonly processes: number | undefined;
-  /** Shows the progress of `work`, and lets the user stop it. */
-  step<T>(title: string, work: (options: ProofOptions) => Promise<T>): Promise<T>;
+  /** Shows the progress of `work`, and lets the user stop it. With `experiment`, the work needs its agents' keys. */
+  step<T>(title: string, work: (options: ProofOptions) => Promise<T>, experiment?: Experiment): Promise<T>;
   /** Throws unless the user agrees. */
   approve(plan: OptimizePlan): Promise<void>;
   /** Starts or resumes the run, and waits for its end. */
@@ -43,22 +44,23 @@ export interface OptimizeFrontEnd {
 /** With a config at `configPath` it goes on from what that experiment has stored. */
 export async function optimize(configPath: string, wish: Wish, frontEnd: OptimizeFrontEnd): Promise<Optimized> {
   const { hasEditorModel, processes } = frontEnd;
-  const saved = existsSync(configPath) ? decodeText(await readFile(configPath)).text : null;
+  const saved = existsSync(configPath) ? await readSavedConfig(configPath, wish) : null;
   const text =
     saved === null
       ? await frontEnd.step("Working out the set-up", async (options) => {
           const command = wish.command ?? (await findBenchmark(dirname(configPath)));
           return proposeConfig(configPath, { ...wish, command }, options);
         })
-      : setBudget(saved, { agentCalls: wish.calls });
+      : setBudget(wish.sandbox === false ? turnOffSandbox(saved) : saved, { agentCalls: wish.calls });
   const experiment = await draftExperiment(configPath, text);
-  if (saved !== null) assertSameWish(experiment, wish);
   const watch = await readExperiment(experiment);
   const before = watch.status();
 
   if (saved === null || before.root === null) {
-    const diagnosis = await frontEnd.step("Checking the set-up and its noise", (options) =>
-      runDoctor(experiment, { ...options, hasEditorModel, processes, rounds: DOCTOR_ROUNDS }),
+    const diagnosis = await frontEnd.step(
+      "Checking the set-up and its noise",
+      (options) => runDoctor(experiment, { ...options, hasEditorModel, processes, rounds: DOCTOR_ROUNDS }),
+      experiment,
     );
     const error = diagnosis.findings.find(({ level }) => level === "error");
     if (error) {
@@ -77,7 +79,12 @@ export async function optimize(configPath: string, wish: Wish, frontEnd: Optimiz
       "Optimize again to go on, or finish with the best so far.",
     );
   }
-  return frontEnd.step("Proving the best candidate", (options) => finishExperiment(watch, options));
+  return frontEnd.step("Proving the best candidate", (options) => finishExperiment(watch, options), experiment);
+}
+
+async function readSavedConfig(configPath: string, wish: Wish): Promise<string> {
+  assertSameWish(await loadExperiment(configPath), wish);
+  return decodeText(await readFile(configPath)).text;
 }
 
 function hasSpent({ state, budget }: Status, config: Config): boolean {

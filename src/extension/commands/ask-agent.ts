@@ -4,7 +4,11 @@ import { askText, type Choice, choose, chooseOrType } from "../questions";
 type Ask = () => Promise<object[]>;
 
 /** Gives the config's `agents`: the one that the user chose, or none. */
-export async function askAgent(title: string, installed: readonly string[]): Promise<object[]> {
+export async function askAgent(
+  title: string,
+  installed: readonly string[],
+  { isRequired = false } = {},
+): Promise<object[]> {
   const models = await vscode.lm.selectChatModels();
   const required = (text: string): string | null => (text.trim() === "" ? "This cannot be empty." : null);
 
@@ -47,12 +51,10 @@ export async function askAgent(title: string, installed: readonly string[]): Pro
       : []),
     { value: endpoint, label: "An OpenAI-compatible endpoint", description: "also Ollama or llama.cpp", icon: "plug" },
     { value: program, label: "A command of your own", icon: "terminal" },
-    {
-      value: async () => [],
-      label: "No agent",
-      description: "only tune the constants that you choose",
-      icon: "settings",
-    },
   ];
+  if (!isRequired) {
+    const description = "only tune the constants that you choose";
+    choices.push({ value: async () => [], label: "No agent", description, icon: "settings" });
+  }
   return (await choose(title, "Who should edit the code?", choices))();
 }

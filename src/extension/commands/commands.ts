@@ -5,6 +5,7 @@ import { evaluateCommit } from "./evaluate-commit";
 import { clean, openConfig, rebuild, repair, setKey, showDashboard, switchExperiment } from "./experiment";
 import { openManual, startFromTemplate, tryExample } from "./first-steps";
 import { marking, striking, unmarking } from "./marks";
+import { finish, optimize, optimizeFunction } from "./optimize";
 import { doctor, report, shrink, verify } from "./prove";
 import { resume, runInTerminal, start } from "./run";
 import { setUp } from "./set-up";
@@ -31,11 +32,14 @@ export const COMMANDS: Readonly<Record<string, (call: Call) => Promise<void> | v
   doctor,
   evaluateCommit,
   extendBudget,
+  finish,
   hint,
   openConfig,
   openDashboard: showDashboard,
   openManual,
   openWorktree,
+  optimize,
+  optimizeFunction,
   pause,
   rebuild,
   repair,

@@ -19,6 +19,12 @@ export async function offerFirstSteps(): Promise<void> {
       detail: "A small repository of its own that runs as it is.",
     },
     {
+      value: "loreley.optimize",
+      icon: "rocket",
+      label: "Optimize a benchmark",
+      detail: "Name its command, and get a verified branch.",
+    },
+    {
       value: "loreley.setUp",
       icon: "tools",
       label: "Set up this repository",

@@ -133,7 +133,7 @@ function describeSuccessor({ session, status: before }: Results): { text: string
   };
 }
 
-async function prove<T>(
+export async function prove<T>(
   { context }: Call,
   session: Session,
   title: string,

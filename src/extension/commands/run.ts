@@ -147,7 +147,7 @@ function announceEnd({ name, configPath: experiment }: Session, status: Status):
       buttons,
     );
   } else {
-    const next = { Verify: "loreley.verify", Shrink: "loreley.shrink", "Create Branch": "loreley.branch" };
+    const next = { "Prove and Branch": "loreley.finish", Verify: "loreley.verify", Shrink: "loreley.shrink" };
     const buttons = commandButtons(next, { experiment, commit: best.commit, ordinal: best.ordinal });
     notify(
       "info",

@@ -77,7 +77,7 @@ function titleOf(step: string): string {
   return `Set Up Loreley: ${step}`;
 }
 
-async function askFolder(): Promise<string> {
+export async function askFolder(): Promise<string> {
   const [first, ...others] = vscode.workspace.workspaceFolders ?? [];
   if (!first)
     throw new UserError("No folder is open.", "Open the git repository that Loreley should improve.", "bad-call");
@@ -85,7 +85,7 @@ async function askFolder(): Promise<string> {
   return answered(await vscode.window.showWorkspaceFolderPick({ placeHolder: "Which repository?" })).uri.fsPath;
 }
 
-async function askConfigPath(dir: string): Promise<string> {
+export async function askConfigPath(dir: string): Promise<string> {
   const usual = await newConfigPath(dir, ".");
   if (!existsSync(usual)) return usual;
   const pathOf = (name: string): string => join(dir, `${name.trim()}.${CONFIG_FILE_NAME}`);

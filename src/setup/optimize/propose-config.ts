@@ -72,7 +72,7 @@ export async function proposeEvaluator(
   }
   const problem = sandbox === false ? null : await findSandboxProblem();
   if (problem) {
-    const remedy = `${problem.remedy} For a new config, --no-sandbox writes that.`;
+    const remedy = `${problem.remedy} \`loreley optimize --no-sandbox\` does without.`;
     throw new UserError(problem.problem, remedy, problem.code);
   }
   const judges = await proposeProtected(dir, [evaluator.check, command]);
@@ -86,6 +86,11 @@ export async function proposeEvaluator(
     // Combinations of edits are jobs too, and must not end the run before its calls are made.
     budget: { agentCalls: calls, ...(4 * calls > 200 && { jobs: 4 * calls }) },
   };
+}
+
+/** The check that goes with this benchmark unless the user names one. */
+export async function findTests(dir: string, command: string): Promise<string | undefined> {
+  return evaluatorFor(await openProject(dir), command).check;
 }
 
 /** The experiment that `text` would describe at `configPath`, where nothing is written. */

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { CONFIG_FILE_NAME, type Config, UserError, type VerifyVerdict, type Workspace } from "../../contract";
 import { secretMask } from "../../evaluation";
-import { GitObjects, readCommit, requireStarted, subjectOf } from "../../git";
+import { GitObjects, readCommit, requireStarted, subjectOf, treeOf } from "../../git";
 import { countOf, passedOverText } from "../../present";
 import { shrunkFrom } from "../../proof";
 import { ROOT_ORDINAL, type Terms } from "../../search";
@@ -15,14 +15,7 @@ import { withoutPrivatePaths } from "./private-paths";
 import { whereTimeWent } from "./profile";
 import { unverifiedResults, verifiedResults } from "./results";
 import { changes, cost, lineageOf, reasons } from "./story";
-import { type Description, editsOf, joinTitles, tuningSubject } from "./wording";
-
-export interface ReportOptions {
-  /** By default, the title is made of the edits' own. */
-  readonly description?: Description | null;
-  /** The commit that readers can fetch, where a branch holds the change under another hash. */
-  readonly tip?: string;
-}
+import { type Description, editsOf, factOf, joinTitles, tuningSubject } from "./wording";
 
 export interface Report {
   readonly commit: string;
@@ -31,17 +24,21 @@ export interface Report {
   readonly markdown: string;
 }
 
-/** A pull request's description of a commit; by default, of the best one that verification has not refuted. */
+/**
+ * A pull request's description of a commit; by default, of the best one that verification has not refuted. Without
+ * `description`, the title is made of the edits' own.
+ */
 export async function writeReport(
   watch: ExperimentWatch,
   chosen: string | null,
-  { description, tip }: ReportOptions = {},
+  description: Description | null = null,
 ): Promise<Report> {
   const { experiment, state } = watch;
   const { config, workspace } = experiment;
   const { root, identity } = requireStarted(experiment, state.header.experiment);
   const standings = requireStarted(experiment, watch.standings());
-  const commit = chosen ?? watch.requireBest().commit;
+  const named = chosen ?? watch.requireBest().commit;
+  const commit = await storedTwinOf(watch, named);
   if (commit === root) {
     const problem = chosen ? "That commit is the root" : "No candidate has beaten the root";
     throw new UserError(
@@ -104,10 +101,18 @@ export async function writeReport(
     cost(status),
     "## How to reproduce",
     await machineText(watch, commit),
-    ...reproduction({ ...commandsIn(identity), holdout }, workspace, root, tip ?? commit),
+    ...reproduction({ ...commandsIn(identity), holdout }, workspace, root, named),
   ];
   const markdown = withoutPrivatePaths(secretMask(config, process.env)(blocks.filter(Boolean).join("\n\n")), workspace);
-  return { commit, verdict: verification?.verdict ?? null, markdown };
+  return { commit: named, verdict: verification?.verdict ?? null, markdown };
+}
+
+/** The branch that `finish` makes ends in a commit of its own, with the files of the candidate that was verified. */
+async function storedTwinOf(watch: ExperimentWatch, commit: string): Promise<string> {
+  if (factOf(watch, commit) || watch.verification(commit)) return commit;
+  const tree = await treeOf(watch.experiment.workspace.top, commit);
+  const twin = watch.state.facts.candidates.findLast((fact) => fact.tree === tree && watch.verification(fact.commit));
+  return twin?.commit ?? commit;
 }
 
 /** Verifying until the answer pleases would void the confidence, so a reader is told of every attempt. */

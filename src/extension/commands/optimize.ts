@@ -1,0 +1,179 @@
+// From a benchmark to a branch in one command, and its last steps after any run.
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { basename, dirname, join, relative, sep } from "node:path";
+import * as vscode from "vscode";
+import {
+  draftBenchmark,
+  findTests,
+  finishExperiment,
+  newConfigPath,
+  optimize as runSteps,
+  startRunInThread,
+  suggestCommandFor,
+  suggestSetup,
+  type Wish,
+} from "../../api";
+import { type Optimized, type ProofOptions, UserError } from "../../contract";
+import { countOf, namePaths, outcomeText, planRows, warningsOf } from "../../present";
+import { askEditorModel } from "../language-model";
+import { commandButtons, notify, withProgress } from "../messages";
+import { askText, type Choice, choose, chooseOrType, confirm } from "../questions";
+import { storedKeys } from "../settings/keys";
+import { processesSetting } from "../settings/settings";
+import { askAgent } from "./ask-agent";
+import { type Call, resultsOf } from "./call";
+import { prove } from "./prove";
+import { hostRun } from "./run";
+import { askConfigPath, askFolder, askSandbox } from "./set-up";
+
+const TITLE = "Optimize";
+/** The value of the choice that stands for no command. */
+const DRAFT = "";
+const CALLABLE = [vscode.SymbolKind.Function, vscode.SymbolKind.Method, vscode.SymbolKind.Constructor];
+
+/** From a file's menu, that file is offered as the benchmark. */
+export async function optimize(call: Call): Promise<void> {
+  const { experiment, file } = call.target;
+  if (experiment) return takeSteps(call, experiment, {});
+  return begin(call, file ? dirname(file) : await askFolder(), { file });
+}
+
+export async function optimizeFunction(call: Call): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  const name = editor && (await functionAt(editor));
+  if (!editor || !name)
+    throw new UserError("There is no function at the cursor.", "Put it on a function's name.", "bad-call");
+  const { uri, fileName } = editor.document;
+  return begin(call, dirname(fileName), { focus: `${name} in ${vscode.workspace.asRelativePath(uri, false)}` });
+}
+
+export async function finish(call: Call): Promise<void> {
+  const { session, watch } = await resultsOf(call);
+  const result = await prove(call, session, "Proving the best candidate", (options) =>
+    finishExperiment(watch, options),
+  );
+  await session.refresh();
+  await announce(result, session.configPath);
+}
+
+/** Without a language server that knows the file, the word at the cursor is taken. */
+async function functionAt({ document, selection }: vscode.TextEditor): Promise<string | undefined> {
+  const innermost = (symbols: readonly vscode.DocumentSymbol[] = []): string | undefined => {
+    const symbol = symbols.find(({ range }) => range.contains(selection.active));
+    return symbol && (innermost(symbol.children) ?? (CALLABLE.includes(symbol.kind) ? symbol.name : undefined));
+  };
+  const word = document.getWordRangeAtPosition(selection.active);
+  const symbols = await vscode.commands.executeCommand<vscode.DocumentSymbol[] | undefined>(
+    "vscode.executeDocumentSymbolProvider",
+    document.uri,
+  );
+  return innermost(symbols) ?? (word && document.getText(word));
+}
+
+async function begin(
+  call: Call,
+  folder: string,
+  { file, focus }: { readonly file?: string | undefined; readonly focus?: string },
+): Promise<void> {
+  const usual = await newConfigPath(folder, undefined);
+  const dir = dirname(usual);
+  if (existsSync(usual) && !file && !focus && (await askToGoOn(usual))) return takeSteps(call, usual, {});
+  const configPath = await askConfigPath(dir);
+  const suggestions = await suggestSetup(dir, process.env);
+  const ofFile = file && (await suggestCommandFor(dir, relative(dir, file).replaceAll(sep, "/")));
+  const choices: Choice<string>[] = [
+    ...[...new Set([...(ofFile ? [ofFile] : []), ...suggestions.command])].map((value) => ({
+      value,
+      label: value,
+      icon: "terminal",
+    })),
+    { value: DRAFT, label: "Have an agent draft a benchmark", description: "you approve it first", icon: "sparkle" },
+  ];
+  const command = await chooseOrType(TITLE, "Pick or type the command of your benchmark", choices);
+  const check = (await findTests(dir, command))
+    ? undefined
+    : await askRequired("No tests were found. Which command fails when the code is wrong?");
+  const [agent] = await askAgent(TITLE, suggestions.agents, { isRequired: true });
+  const wish = { check, agent, focus, sandbox: await askSandbox() };
+  if (command !== DRAFT) return takeSteps(call, configPath, { ...wish, command });
+  return draft(call, configPath, { ...wish, focus: focus ?? (await askRequired("Which function should it measure?")) });
+}
+
+function askToGoOn(configPath: string): Promise<boolean> {
+  return choose(TITLE, "This folder has an experiment", [
+    { value: true, label: `Go on with ${basename(configPath)}`, description: "from where it stopped", icon: "play" },
+    { value: false, label: "Optimize another benchmark", icon: "add" },
+  ]);
+}
+
+function askRequired(prompt: string): Promise<string> {
+  return askText({ title: TITLE, prompt, validateInput: (text) => (text.trim() ? null : "This cannot be empty.") });
+}
+
+async function draft(call: Call, configPath: string, wish: Wish & { readonly focus: string }): Promise<void> {
+  const { files, command } = await step("Drafting a benchmark", (options) => draftBenchmark(configPath, wish, options));
+  for (const file of files)
+    await vscode.window.showTextDocument(vscode.Uri.file(join(dirname(configPath), file)), { preview: false });
+  notify("info", `Read ${namePaths(files)}: the search will reward whatever it measures. To approve it, commit it.`, {
+    "I Have Committed It": () => takeSteps(call, configPath, { ...wish, command }),
+  });
+}
+
+function step<T>(title: string, work: (options: ProofOptions) => Promise<T>): Promise<T> {
+  return withProgress(title, (signal, onProgress) => work({ signal, onProgress, askModel: askEditorModel }));
+}
+
+async function takeSteps(call: Call, configPath: string, wish: Wish): Promise<void> {
+  const { experiments, context } = call;
+  const result = await runSteps(configPath, wish, {
+    hasEditorModel: true,
+    processes: processesSetting(configPath),
+    async step(title, work, experiment) {
+      const env = experiment && (await storedKeys(context.secrets, experiment.config));
+      return step(title, (options) => work({ ...options, env }));
+    },
+    approve(plan) {
+      const rows = planRows(plan).map(([label, text]) => `${label.replace(/^./, (c) => c.toUpperCase())}: ${text}`);
+      const question = plan.isNew ? `Write ${basename(configPath)} and start optimizing?` : "Start optimizing?";
+      return confirm(question, rows.join("\n"), "Start");
+    },
+    async search(experiment) {
+      await experiments.scan();
+      const session = await experiments.show(configPath);
+      await session.reload();
+      await vscode.commands.executeCommand("loreley.elites.focus", { preserveFocus: true });
+      if (session.isLive)
+        throw new UserError("This experiment is already running.", "Optimize again when it has ended.", "held");
+      const status = await (await hostRun(call, session, (options) => startRunInThread(experiment, options)))?.done;
+      if (status?.state === "finished") return status;
+      const next = { "Go On": "loreley.optimize", "Finish with the Best So Far": "loreley.finish" };
+      notify("info", "The search was stopped.", commandButtons(next, { experiment: configPath }));
+      throw new vscode.CancellationError();
+    },
+  });
+  await experiments.open(configPath);
+  await announce(result, configPath);
+}
+
+async function announce(result: Optimized, experiment: string): Promise<void> {
+  const { branch, subjects, verification } = result;
+  const report = vscode.Uri.file(result.report);
+  if (!branch || !verification) {
+    return notify("warning", outcomeText(result), {
+      ...commandButtons({ "Extend Budget": "loreley.extendBudget" }, { experiment }),
+      Details: () => vscode.window.showTextDocument(report),
+    });
+  }
+  await vscode.commands.executeCommand("markdown.showPreview", report);
+  const warnings = warningsOf(verification).length;
+  const text = [
+    outcomeText(result),
+    `The branch ${branch} has ${countOf(subjects.length, "commit")}.`,
+    ...(warnings > 0 ? [`Read the report's ${countOf(warnings, "warning")}.`] : []),
+  ];
+  notify(warnings > 0 ? "warning" : "info", text.join(" "), {
+    ...commandButtons({ "Show Diff": "loreley.diff" }, { experiment, commit: verification.commit }),
+    "Copy Report": async () => vscode.env.clipboard.writeText(await readFile(result.report, "utf8")),
+  });
+}
