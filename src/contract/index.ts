@@ -17,6 +17,7 @@ export { asJson, challengeTerms, commandsHash, identityOf, screenHash, termsOf }
 export { BENCH_MS, CPU_MS, caseOf, INSTRUCTIONS, PEAK_RSS_MB, WALL_MS } from "./config/metric-names";
 export { checkConfig, locateInConfig, MAX_CONFIG_BYTES, parseConfig } from "./config/parse";
 export {
+  DEFAULT_TIME_COLUMN,
   type DiversityMetric,
   type Evolution,
   FITNESS,

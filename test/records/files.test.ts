@@ -142,12 +142,31 @@ test("old records are left out", async () => {
   const daysAgo = (days) => new Date(Date.now() - days * 86_400_000);
   const rows = [`${daysAgo(8).toISOString()},true,1`, `${Math.round(daysAgo(6).getTime() / 1000)},true,2`];
   const { snapshot, warnings } = await gather(recent, ["Time,x,quality", ...rows, ",true,3"].join("\n"));
-  expect(warnings).toEqual([expect.stringContaining('row 4, column "time": the value is missing')]);
+  expect(warnings).toEqual([expect.stringContaining('row 4, column "Time": the value is missing')]);
   expect(snapshot.points).toEqual([{ leaves: [true], records: 1, counts: [1], means: [2] }]);
   await expect(gather(recent, "time,x,quality\n01/02/2025,true,1")).rejects.toThrow(/row 2, column "time"/);
   for (const text of ["2025-01-31 9:30", "31.01.2025 09:30:00", "2025-01-31T10:30:00.000+01", "1738315800000"]) {
     expect(readTime(text), text).toBe(Date.UTC(2025, 0, 31, 9, 30));
   }
+});
+
+test("a change shows whatever the time's column is called, and a time that is not read gets a warning", async () => {
+  const history = (column, timeOf, settings = {}) => {
+    const rows = Array.from({ length: 40 }, (_, i) => `${timeOf(1738315800 + i)},true,${i < 30 ? 9 : 2}.${i % 2}`);
+    const config = configOf({ x: { type: "bool" } }, { file: "records.csv", ...settings });
+    return gather(config, [`${column},x,quality`, ...rows].join("\n"));
+  };
+  for (const [column, timeOf] of [
+    ["createdAt", (seconds) => new Date(seconds * 1000).toISOString()],
+    ["timestamp", (seconds) => `${seconds}000000000`],
+  ]) {
+    expect(await history(column, timeOf)).toMatchObject({ snapshot: { points: [{ means: [2.05] }] }, warnings: [] });
+  }
+  expect((await history("time", () => "1234.5")).warnings).toEqual([]);
+  expect((await history("time", () => "1/2/2025 9:30")).warnings).toEqual([expect.stringContaining("is not a time")]);
+  expect((await history("ran_at", String, { timeColumn: "run_at" })).warnings).toEqual([
+    expect.stringContaining('no column "run_at"; the most similar is "ran_at"'),
+  ]);
 });
 
 test("a number is read as each locale prints it", () => {

@@ -45,6 +45,8 @@ export interface Evolution {
   readonly ranges?: Readonly<Record<string, readonly [number, number]>> | undefined;
 }
 
+export const DEFAULT_TIME_COLUMN = "time";
+
 const postgres = z.strictObject({
   urlEnv: variableName.default("DATABASE_URL").describe("The environment variable that holds the postgres:// URL."),
   query: text.describe("One SELECT with a column for each gene and metric. It runs in a read-only transaction."),
@@ -94,7 +96,9 @@ export const recordsSchema: z.ZodType<RecordsConfig> = z
       .describe("How far a record may lie from a candidate: 0 is the same configuration, 1 differs in every gene."),
     neighbors: count.default(30).describe("A candidate's metrics are the means of this many nearest records."),
     minSupport: count.default(5).describe("With fewer records than this, a candidate fails as no-evidence."),
-    timeColumn: text.default("time").describe('The column that "maxAgeDays" reads.'),
+    timeColumn: text
+      .default(DEFAULT_TIME_COLUMN)
+      .describe('When each execution ran, for noticing a change and for "maxAgeDays".'),
     maxAgeDays: z.number().positive().optional().describe("Leave out the records that are older."),
   })
   .refine(({ neighbors, minSupport }) => minSupport <= neighbors, {

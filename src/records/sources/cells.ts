@@ -80,6 +80,8 @@ export function readTime(cell: unknown): number | undefined {
     .trim()
     .replace(/^(\d\d)\.(\d\d)\.(\d{4})/, "$3-$2-$1");
   if (/^\d{9,13}(\.\d+)?$/.test(text)) return Number(text) * (Number(text) < MAX_EPOCH_SECONDS ? 1000 : 1);
+  // Microseconds or nanoseconds, as tracing tools write them.
+  if (/^\d{16}(\d{3})?$/.test(text)) return Number(text.slice(0, 13));
   const parts = /^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d?:[\d:.]+) ?(?:Z|UTC|([-+]\d\d):?(\d\d)?)?)?$/i.exec(text);
   if (!parts) return undefined;
   const [, year, month, day, clock = "00:00", hours = "+00", minutes = "00"] = parts;

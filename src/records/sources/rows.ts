@@ -1,4 +1,4 @@
-import { UserError } from "../../contract";
+import { DEFAULT_TIME_COLUMN, UserError } from "../../contract";
 import { countOf } from "../../present";
 import { at, type Leaf, type Scalar } from "../../search";
 import { type GeneColumn, type Layout, plainName } from "../layout";
@@ -20,6 +20,9 @@ const DAY_MS = 86_400_000;
 const MAX_STRANGER_LENGTH = 40;
 const MAX_SHAPES = 256;
 const A_NUMBER = "a plain number such as 1250.5";
+const A_TIME = "a time such as 2025-01-31 14:30";
+/** Tried in this order, unless the config names a column. */
+const TIME_COLUMNS = [DEFAULT_TIME_COLUMN, "timestamp", "created_at", "started_at", "datetime", "ts", "date"];
 
 type RowReader = (cells: readonly unknown[], place: Place) => void;
 
@@ -50,10 +53,10 @@ export class Rows {
   /** The reader of a table's rows. Throws when the header lacks a column that no JSON in another could hold. */
   under(header: readonly string[], mark: DecimalMark, headerPlace: Place): RowReader {
     const { genes, metrics, settings } = this.layout;
+    const lacksTime = this.oldestMs !== null && this.findTime(header) < 0;
     const absent =
-      [...metrics, ...(this.oldestMs === null ? [] : [settings.timeColumn])].find(
-        (name) => findColumn(header, name, headerPlace) < 0,
-      ) ?? genes.find((column) => !geneCell(header, column, headerPlace))?.name;
+      metrics.find((name) => findColumn(header, name, headerPlace) < 0) ??
+      (lacksTime ? settings.timeColumn : genes.find((column) => !geneCell(header, column, headerPlace))?.name);
     if (absent === undefined) return this.bind(header, mark, headerPlace);
     if (!header.map(plainName).some((name) => WRAPPERS.includes(name) || this.nests.has(name)))
       throw noColumnError(header, absent, headerPlace);
@@ -92,7 +95,10 @@ export class Rows {
     const { oldestMs } = this;
     const geneCells = genes.map((column) => geneCell(header, column, headerPlace));
     const metricPlaces = metrics.map((name) => findColumn(header, name, headerPlace));
-    const timePlace = this.findTime(header, headerPlace);
+    const timePlace = this.findTime(header);
+    const timeName = header[timePlace] ?? settings.timeColumn;
+    if (timePlace < 0 && oldestMs === null && timeName !== DEFAULT_TIME_COLUMN)
+      this.warnUntimed(timeName, noColumnError(header, timeName, headerPlace).problem);
     const leaveOut = (column: string, isInHeader: boolean, place: Place): void => {
       this.incomplete ??= {
         count: 0,
@@ -103,9 +109,11 @@ export class Rows {
     return (cells, place) => {
       const timeMs = timePlace < 0 ? null : (readTime(cells[timePlace]) ?? null);
       if (oldestMs !== null && timeMs === null) {
-        if (isBlank(cells[timePlace])) return leaveOut(settings.timeColumn, timePlace >= 0, place);
-        refuse(place, settings.timeColumn, cells[timePlace], "a time such as 2025-01-31 14:30");
+        if (isBlank(cells[timePlace])) return leaveOut(timeName, timePlace >= 0, place);
+        refuse(place, timeName, cells[timePlace], A_TIME);
       }
+      if (timeMs === null && !this.warnings.has(timeName) && isMeantAsTime(cells[timePlace]))
+        this.warnUntimed(timeName, `${place()}, column "${timeName}": ${quote(cells[timePlace])} is not ${A_TIME}.`);
       if (oldestMs !== null && timeMs !== null && timeMs < oldestMs) {
         this.hasCompleteRow = true;
         return;
@@ -128,13 +136,19 @@ export class Rows {
     };
   }
 
-  /** Without "maxAgeDays" the time is optional, and a column of that name may well be a duration. */
-  private findTime(header: readonly string[], place: Place): number {
+  /** -1 when there is none. A gene or a metric with such a name is rather a duration. */
+  private findTime(header: readonly string[]): number {
     const { genes, metrics, settings } = this.layout;
-    if (this.oldestMs !== null) return findColumn(header, settings.timeColumn, place);
-    const name = plainName(settings.timeColumn);
-    const isTaken = [...genes.map((gene) => gene.name), ...metrics].some((other) => plainName(other) === name);
-    return isTaken ? -1 : header.map(plainName).indexOf(name);
+    const taken = [...genes.map((gene) => gene.name), ...metrics].map(plainName);
+    const names = settings.timeColumn === DEFAULT_TIME_COLUMN ? TIME_COLUMNS : [settings.timeColumn];
+    const present = header.map(plainName);
+    const found = names.map(plainName).find((name) => present.includes(name) && !taken.includes(name));
+    return found === undefined ? -1 : present.indexOf(found);
+  }
+
+  private warnUntimed(column: string, problem: string): void {
+    if (!this.warnings.has(column))
+      this.warnings.set(column, `${problem} Among records without a time, a change of the service goes unnoticed.`);
   }
 
   /** A number, or an interval in the unit that the column's name ends with. */
@@ -181,6 +195,11 @@ export class Rows {
 /** The time before which records are left out; null for no limit. */
 export function oldestTimeMs({ settings: { maxAgeDays } }: Layout, nowMs: number): number | null {
   return maxAgeDays === undefined ? null : nowMs - maxAgeDays * DAY_MS;
+}
+
+/** A column "time" may also hold how long a request took. */
+function isMeantAsTime(cell: unknown): boolean {
+  return typeof cell === "string" && /\d{4}|\d[/.-]\d+[/.-]\d/.test(cell) && readNumber(cell, ".") === undefined;
 }
 
 function missingError(column: string, place: Place): UserError {
