@@ -11,7 +11,7 @@ export interface PostedMetrics {
 /** Gives the reader of the metrics in an outcome. Null is a metric that was not measured. */
 export function postedMetricsReader(
   config: Config,
-): (posted: Readonly<Record<string, number | null>>) => PostedMetrics {
+): (posted: Readonly<Record<string, number | boolean | null>>) => PostedMetrics {
   const { search, evaluator } = config;
   const named = evaluator.records
     ? layoutOf(config, evaluator.records).metrics
@@ -25,7 +25,7 @@ export function postedMetricsReader(
       // An outcome has a field of its own for that.
       if (plain === SUCCESS) continue;
       const name = byPlainName.get(plain);
-      if (value !== null) metrics.set(name ?? key, value);
+      if (value !== null) metrics.set(name ?? key, Number(value));
       if (name !== undefined) continue;
       const nearest = nearestName(key, named);
       warnings.push(

@@ -76,7 +76,7 @@ export class ServedExperiment {
   async record(
     decision: string,
     success: boolean | undefined,
-    posted: Readonly<Record<string, number | null>>,
+    posted: Readonly<Record<string, number | boolean | null>>,
   ): Promise<{ receipt: Receipt; warnings: readonly string[] }> {
     const { metrics, warnings } = this.readMetrics(posted);
     const receipt = await this.arms.record(decision, { success, metrics, timeMs: Date.now() });

@@ -76,7 +76,7 @@ const outcome = route(
   },
   async ({ decision_id: id, success, metrics }, experiments) => {
     const served = experiments.get(experimentOfDecision(id));
-    const { receipt, warnings } = (await served?.record(id, success, metrics ?? {})) ?? {
+    const { receipt, warnings } = (await served?.record(id, success ?? undefined, metrics ?? {})) ?? {
       receipt: "unknown",
       warnings: [],
     };

@@ -39,15 +39,19 @@ export const outcomeRequest = z
   .strictObject({
     experiment: z.string().max(64).optional().describe("Not needed: the decision's id names it."),
     decision_id: z.string().max(200).describe("From POST /arms/select."),
-    success: z.boolean().optional().describe('The metric "success" of the record. Leave it out only to add metrics.'),
+    success: z.boolean().nullish().describe('The metric "success" of the record. Leave it out only to add metrics.'),
     metrics: z
-      .record(z.string().min(1).max(64), z.number().min(-1e100).max(1e100).nullable())
+      .record(
+        z.string().min(1).max(64),
+        z.union([z.number().min(-1e100).max(1e100), z.boolean()], "must be a number, true, false or null").nullable(),
+      )
       .refine((values) => Object.keys(values).length <= MAX_METRICS, `At most ${MAX_METRICS} metrics are taken`)
       .nullish()
       .describe("What was measured, under the names that the config uses. Null is a metric that was not, or not yet."),
   })
   .refine(
-    ({ success, metrics }) => success !== undefined || Object.values(metrics ?? {}).some((value) => value !== null),
+    ({ success, metrics }) =>
+      typeof success === "boolean" || Object.values(metrics ?? {}).some((value) => value !== null),
     {
       path: ["success"],
       message: "must be true or false, unless the request adds metrics",

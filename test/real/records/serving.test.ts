@@ -93,5 +93,6 @@ test("a timer's calls each add jobs, a given configuration is scored, and metric
     warnings: [expect.stringContaining('the most similar is "quality"')],
   });
   expect(await post({ metrics: { quality: 3 } })).toEqual({ recorded: true, duplicate: false });
+  expect(await post({ success: null, metrics: { cached: true } })).toMatchObject({ recorded: true });
   expect(await post({ success: true, metrics: { quality: 4 } })).toEqual({ recorded: false, duplicate: true });
 });
