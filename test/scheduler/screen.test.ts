@@ -81,6 +81,7 @@ const min = (name) => ({ name, direction: "min" });
 
 test.each([
   ["a time that makes up the run", { objectives: [min("run_ms")] }, 10 * RUN_MS.full],
+  ["such a time in seconds", { objectives: [min("runSeconds")] }, 10 * RUN_MS.full],
   ["a tool's time", { objectives: [min("bench_ms")] }, 60_000],
   ["a time that is a small part of the run", { objectives: [min("step_ms")] }, null],
   ["a size", { objectives: [min("bytes")] }, null],
@@ -92,7 +93,13 @@ test.each([
     config: { ...config, genes: { "p.json": { x: { type: "int", min: 0, max: 9 } } }, budget: { jobs: 4 } },
     work({ ordinal, plan, shortcuts }) {
       if (plan.variation.kind === "genes") limitMs = shortcuts.limitMs;
-      const metrics = { run_ms: 0.9 * RUN_MS.full, step_ms: 1, bench_ms: 1, bytes: 900 };
+      const metrics = {
+        run_ms: 0.9 * RUN_MS.full,
+        runSeconds: 0.0009 * RUN_MS.full,
+        step_ms: 1,
+        bench_ms: 1,
+        bytes: 900,
+      };
       return { content: ordinal, genome: plan.variation.genome ?? [0], metrics };
     },
   });

@@ -1,6 +1,7 @@
 // How long a run of the command may take before its slowness alone shows that the candidate has lost.
 
 import { BENCH_MS, CPU_MS, WALL_MS } from "../../contract";
+import { msPerUnit } from "../../evaluation";
 import { at, metricOf, type Standings } from "../../search";
 
 const TOO_SLOW_FACTOR = 10;
@@ -17,9 +18,9 @@ export function timeLimitOf(standings: Standings): number | null {
   if (longestMs === 0) return null;
 
   const { metrics, units } = root.measured;
-  const isInMs = units[name] === "ms" || /(^|_)ms$/.test(name);
+  const reportedMs = (metricOf(metrics, name) ?? 0) * (msPerUnit(at(objectives, 0), units) ?? 0);
   // A time that the command reports says how long the command takes only if it makes up most of that.
-  const isTimed = name === WALL_MS || (isInMs && name !== CPU_MS && (metricOf(metrics, name) ?? 0) >= longestMs / 2);
+  const isTimed = name === WALL_MS || (name !== CPU_MS && reportedMs >= longestMs / 2);
   if (!isTimed && name !== BENCH_MS) return null;
   return Math.max(TOO_SLOW_FACTOR * longestMs, SHORTEST_LIMIT_MS[isTimed ? "timed" : "tool"]);
 }
