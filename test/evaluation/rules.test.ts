@@ -71,3 +71,12 @@ test("the rules that are offered for plain output also read the next run's", () 
   const yardstick = read(output("999 ms", "1,200"), { rules });
   expect(read(output("1.2s", "950"), { rules, yardstick }).metrics).toEqual({ parsed_all_in: 1200, rows_s: 950 });
 });
+
+test("each percentile in plain output is offered under its own name", () => {
+  const text = "run a3f9 p50: 3.1 ms\np99 latency = 8 ms, p99.9 latency = 12 ms\n";
+  expect(findLooseNumbers([{ text }])).toMatchObject([
+    { name: "p50", value: 3.1 },
+    { name: "p99_latency", value: 8 },
+    { name: "p99_9_latency", value: 12 },
+  ]);
+});

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { findFixedTimeTool } from "../../src/evaluation/readers/advice";
+import { hyperfine } from "../../src/evaluation/readers/programs/hyperfine";
 import { read, reading, sample } from "./read";
 
 const [ns, us] = [1e-6, 1e-3];
@@ -205,4 +206,14 @@ test("samples that are cut and mixed give finite metrics", () => {
     ),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test("wrk's socket errors are failed requests", () => {
+  const text = sample("wrk").replace("Requests/sec", "  Socket errors: connect 0, read 5, write 0, timeout 12\n$&");
+  expect(read(text).metrics).toMatchObject({ failed_requests: 17, requests_per_s: 7589.37 });
+});
+
+test("a count among the timed program's options is not hyperfine's", () => {
+  expect(hyperfine.hasFixedCount("hyperfine './sort -r 5'", "")).toBe(false);
+  expect(hyperfine.hasFixedCount(`sh -c "hyperfine './sort' -r 5"`, "")).toBe(true);
 });

@@ -10,6 +10,9 @@ const MAX_LINES = 50;
 const MAX_LINE_CHARS = 200;
 const NUMBER = /(?<![\w./-]|\d[,:])-?\d(?:[\d.,]*\d)?(?:e[+-]?\d+)?(?![\d:]|[.-]\d)( ?[\p{L}%][\p{L}/]*)?/gu;
 
+/** Such as p99, p99.9 or top5. Its digits are the same on every run. */
+const NUMBERED_LABEL = /^[([]?(?:p|top-?|f)\d{1,3}(?:\.\d+)?\W*$/i;
+
 /** It takes commas too: a count that grows to "1,024" is then refused with the remedy, and not read as 1 or 24. */
 const DIGITS = String.raw`-?[\d.,]*\d(?:e[+-]?\d+)?`;
 
@@ -51,11 +54,8 @@ function describe(line: string, match: RegExpExecArray): LooseNumber | null {
   const [printed, word = ""] = match;
   const number = printed.slice(0, printed.length - word.length);
   // Only the words since the last number and its unit are sure to be there on the next run.
-  const words = line
-    .slice(0, match.index)
-    .replace(/^.*\d\S*/, "")
-    .trim()
-    .split(/\s+/);
+  const all = line.slice(0, match.index).trim().split(/\s+/);
+  const words = all.slice(all.findLastIndex((word) => /\d/.test(word) && !NUMBERED_LABEL.test(word)) + 1);
   const before = words
     .slice(isScaledUnit(words[0]?.replace(/\W$/, "") ?? "") ? 1 : 0)
     .slice(-3)
@@ -64,7 +64,7 @@ function describe(line: string, match: RegExpExecArray): LooseNumber | null {
   const label = /\p{L}/u.test(before) ? before : word;
   const name = label
     .toLowerCase()
-    .replace(/[^\p{L}]+/gu, "_")
+    .replace(/[^\p{L}\d]+/gu, "_")
     .replace(/^_|_$/g, "");
   if (name === "") return null;
 

@@ -13,7 +13,7 @@ export const hyperfine: ToolReader = {
   mark: /Time \((?:mean|abs) |"command"/,
   command: /\bhyperfine\b/,
   matchesByOrder: true,
-  hasFixedCount: (command) => /\s(?:-r\s*|--runs[\s=]+)\d/.test(command),
+  hasFixedCount: (command) => /\s(?:-r\s*|--runs[\s=]+)\d/.test(ownOptions(command)),
   readText(lines) {
     let name = "";
     return lines.flatMap((line) => {
@@ -27,3 +27,8 @@ export const hyperfine: ToolReader = {
       results.map(({ command, mean, median }) => ({ name: command, ms: 1000 * (median || mean) })),
     ),
 };
+
+/** In `hyperfine './sort -r 5'`, the -r belongs to the program that is timed. */
+function ownOptions(command: string): string {
+  return command.replace(/\bhyperfine\b.*/s, (call) => call.replace(/'[^']*'|"[^"]*"/g, ""));
+}
