@@ -35,8 +35,10 @@ export interface Diagnosis {
   readonly findings: readonly Finding[];
   /** What was found to be in order. */
   readonly passed: readonly string[];
-  /** All that the root's measurement gave, as medians. Any of them can be an objective or a constraint. */
+  /** All that the root's measurement gave, as medians. */
   readonly metrics: Readonly<Record<string, number>>;
+  /** Of the metrics that have one. A constraint's limits are in these units. */
+  readonly units: Readonly<Record<string, string>>;
   /** By objective. Empty, and `estimate` null, when the root could not be measured. */
   readonly noise: Readonly<Record<string, Noise>>;
   readonly estimate: RunEstimate | null;

@@ -19,7 +19,9 @@ export class CommitFailed extends UserError {
   ) {
     super(
       `${shortHash(commit)} could not be evaluated (${failure.reason}): ${failure.detail}`,
-      'The evaluator runs in a fresh checkout, so commit what it needs, or list ignored files in "evaluator.copy".',
+      failure.reason === "missing-metric"
+        ? "Correct the name in the config, or make the evaluator report it. Only what is committed is run."
+        : 'The evaluator runs in a fresh checkout, so commit what it needs, or list ignored files in "evaluator.copy".',
       "evaluation-failed",
     );
   }

@@ -1,13 +1,13 @@
-import type { Diagnosis, Noise, RunEstimate } from "../contract";
+import { caseOf, type Diagnosis, type Noise, type RunEstimate } from "../contract";
 import { countOf, formatDuration, formatValue } from "./format";
 
 const LABEL_WIDTH = 9;
 const MAX_METRICS_LISTED = 12;
 
-export function diagnosisText({ ok, findings, passed, metrics, noise, estimate }: Diagnosis): string {
+export function diagnosisText({ ok, findings, passed, metrics, units, noise, estimate }: Diagnosis): string {
   const facts = [
     ...passed.map((text) => labelled("ok", text)),
-    ...(Object.keys(metrics).length > 0 ? [labelled("metrics", metricsText(metrics))] : []),
+    ...(Object.keys(metrics).length > 0 ? [labelled("metrics", metricsText(metrics, units))] : []),
     ...Object.entries(noise).map(([name, ofObjective]) => labelled("noise", noiseText(name, ofObjective))),
     ...(estimate ? [labelled("time", estimateText(estimate))] : []),
   ];
@@ -26,11 +26,17 @@ export function labelled(label: string, text: string): string {
   return label.padEnd(LABEL_WIDTH) + text.replaceAll("\n", `\n${" ".repeat(LABEL_WIDTH)}`);
 }
 
-function metricsText(metrics: Diagnosis["metrics"]): string {
-  const lines = Object.entries(metrics).map(([name, value]) => `${name} = ${formatValue(value)}`);
+function metricsText(metrics: Diagnosis["metrics"], units: Diagnosis["units"]): string {
+  const unitOf = new Map(Object.entries(units));
+  const lines = Object.entries(metrics).map(([name, value]) =>
+    `${name} = ${formatValue(value)} ${unitOf.get(name) ?? ""}`.trimEnd(),
+  );
   const more =
     lines.length > MAX_METRICS_LISTED ? [`and ${lines.length - MAX_METRICS_LISTED} more; --json lists all`] : [];
-  const offer = "Any of these can be an objective or a constraint; so can cpu_ms, peak_rss_mb and instructions.";
+  // Cases mostly come from a tool that runs for a fixed time, whose totals are refused as objectives.
+  const offer = Object.keys(metrics).some((name) => caseOf(name) !== null)
+    ? "Any of these but wall_ms makes an objective or a constraint; so does peak_rss_mb. For speed, take bench_ms."
+    : "Any of these can be an objective or a constraint; so can cpu_ms, peak_rss_mb and instructions.";
   return [...lines.slice(0, MAX_METRICS_LISTED), ...more, offer].join("\n");
 }
 

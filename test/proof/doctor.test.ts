@@ -30,6 +30,15 @@ test("a sound set-up passes before any run, and nothing is left behind", async (
   expect([repo.git("status", "--short"), repo.git("for-each-ref", "refs/loreley")]).toEqual(["?? loreley.json", ""]);
 });
 
+test("metrics are listed with their units, and a screen that saves no time gets a warning", async () => {
+  const command = "sh bench.sh && echo METRIC bench_ms.parse=2ms p99=310us";
+  const repo = speedRepository({ config: { evaluator: { command, screen: `sleep 0.6 && ${command}` } } });
+  const { stdout } = await repo.loreley("doctor", "--rounds", "2");
+  expect(stdout).toContain("p99 = 310 us");
+  expect(stdout).toContain("Any of these but wall_ms");
+  expect(stdout).toMatch(/warning +The screen takes/);
+});
+
 test("an evaluator that measures the main checkout is an error, even if it is named as editable and its check is sound", async () => {
   const files = { ...benchReading('"$LORELEY_WORKSPACE/src/main.sh"'), "README.md": "Hello\n" };
   expect(await diagnose(speedRepository({ files, config: { editable: ["**", "bench.sh"] } }))).toMatchObject({

@@ -40,6 +40,7 @@ const PROOF_RUNS = {
 
 export interface Baseline {
   readonly metrics: Metrics;
+  readonly units: Measurement["units"];
   readonly noise: Readonly<Record<string, Noise>>;
   readonly findings: readonly Finding[];
   readonly setupMs: number;
@@ -88,6 +89,7 @@ export async function measureBaseline(
   }
   return {
     metrics: medians.metrics,
+    units: medians.units,
     noise: Object.fromEntries(noise),
     findings,
     setupMs,

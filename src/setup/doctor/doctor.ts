@@ -44,13 +44,14 @@ interface Notes {
   readonly findings: Finding[];
   readonly passed: string[];
   metrics: Diagnosis["metrics"];
+  units: Diagnosis["units"];
   noise: Diagnosis["noise"];
   estimate: Diagnosis["estimate"];
 }
 
 /** Checks an experiment's set-up, before or after its first run. It calls no agent and stores nothing. */
 export async function runDoctor(experiment: Experiment, options: DoctorOptions = {}): Promise<Diagnosis> {
-  const notes: Notes = { findings: [], passed: [], metrics: {}, noise: {}, estimate: null };
+  const notes: Notes = { findings: [], passed: [], metrics: {}, units: {}, noise: {}, estimate: null };
   await noteErrors(notes, "config", () => examine(experiment, options, notes));
   options.signal?.throwIfAborted();
   return { ok: notes.findings.every(({ level }) => level !== "error"), ...notes };
@@ -99,6 +100,7 @@ async function examine(experiment: Experiment, options: DoctorOptions, notes: No
     });
     notes.passed.push("The root can be evaluated in a fresh checkout.");
     notes.metrics = baseline.metrics;
+    notes.units = baseline.units;
     notes.noise = baseline.noise;
     notes.estimate = estimateRun(config, baseline, processes, state.jobs.filter(({ ingestion }) => ingestion).length);
     notes.findings.push(...baseline.findings, ...checkTime(config, notes.estimate));
