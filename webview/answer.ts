@@ -62,7 +62,7 @@ export function stepsForShrunk(commit: string, actions: readonly CommitAction[])
 export function answer(model: Model): Answer {
   const result = { ...ofLeader(model), caution: slowerCasesText(model.leader?.verification?.cases) };
   const shrunk = model.status.shrunk.find(({ original }) => original === model.status.best?.commit);
-  if (!shrunk || result.tone === "bad" || (shrunk.verdict && !VERDICTS[shrunk.verdict].isGain)) return result;
+  if (!shrunk || result.tone === "bad" || shrunk.refutation) return result;
   // Once the best has been shrunk, the small patch is the one to prove and to take.
   const made = `${nameOf(shrunk.originalOrdinal ?? ROOT)} was shrunk to ${shortHash(shrunk.commit)}`;
   return shrunk.verdict

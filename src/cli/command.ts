@@ -10,7 +10,7 @@ import {
   resolveCandidate,
 } from "../api";
 import { type Experiment, type Status, UserError } from "../contract";
-import { passedOverText, shortHash } from "../present";
+import { passedOverText, refutedText, shortHash } from "../present";
 import { say } from "./output";
 
 export interface CommonOptions {
@@ -69,6 +69,19 @@ export async function chosenWatch(options: CommonOptions): Promise<ExperimentWat
 export async function chosenCommit(watch: ExperimentWatch, revision: string): Promise<string> {
   const commit = await resolveCandidate(watch, revision);
   if (revision === "best") sayPassedOver(watch.status());
+  return commit;
+}
+
+/** The same for a commit that goes into the user's code. One that was refuted is handed over only by its hash. */
+export async function takenCommit(watch: ExperimentWatch, revision: string): Promise<string> {
+  const commit = await chosenCommit(watch, revision);
+  const refutation = watch.refutation(commit);
+  if (!refutation) return commit;
+  if (revision === "shrunk") {
+    const remedy = "Run `loreley shrink best` for a new patch. To take this one all the same, name its hash.";
+    throw new UserError(`The shrunk commit ${refutedText(commit, refutation)}`, remedy, "no-gain");
+  }
+  say(`warning: ${refutedText(commit, refutation)}`);
   return commit;
 }
 

@@ -1,5 +1,5 @@
 import type { Status } from "../contract";
-import { estimateText, formatDuration, formatUsd } from "../present";
+import { countOf, estimateText, formatDuration, formatUsd } from "../present";
 import { printable, say } from "./output";
 
 /** A terminal has one line that is drawn again; a log gets a line now and then. */
@@ -56,7 +56,7 @@ function progressLine(first: Status, status: Status): string {
   return [
     budget.agentCalls === null
       ? `${done}/${budget.jobs} jobs`
-      : `${spend.agentCalls}/${budget.agentCalls} calls, ${done} jobs`,
+      : `${spend.agentCalls}/${budget.agentCalls} calls, ${countOf(done, "job")}`,
     jobs.failed > jobs.skipped && `${jobs.failed - jobs.skipped} failed`,
     best && primary && `best ${primary.name} ${estimateText(best, primary.name, baseline)}`,
     spend.usd > 0 && formatUsd(spend.usd),

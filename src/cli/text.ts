@@ -25,6 +25,7 @@ import {
   passedOverText,
   percentText,
   shortHash,
+  shrunkVerdict,
   VERDICTS,
 } from "../present";
 import { table } from "./output";
@@ -45,8 +46,8 @@ export function statusText(status: Status): string {
   }
   const values = (estimate: Estimate, against: Metrics): string =>
     objectives.map(({ name }) => `${name} ${estimateText(estimate, name, against)}`).join(", ");
-  const judged = (candidate: FrontMember | ShrunkView, against: Metrics): string =>
-    `${shortHash(candidate.commit)}  ${values(candidate, against)}${candidate.verdict ? `, ${VERDICTS[candidate.verdict].label}` : ""}`;
+  const judged = (candidate: FrontMember | ShrunkView, against: Metrics, verdict?: { label: string } | null): string =>
+    `${shortHash(candidate.commit)}  ${values(candidate, against)}${verdict ? `, ${verdict.label}` : ""}`;
   const counts = [
     `${jobs.succeeded} succeeded`,
     `${jobs.failed - jobs.skipped} failed`,
@@ -59,13 +60,13 @@ export function statusText(status: Status): string {
       "root",
       `${shortHash(root)}  ${values({ objectives: baseline, intervals: null }, {})}${status.noisy ? " (noisy)" : ""}`,
     ],
-    ["best", best && judged(best, baseline)],
+    ["best", best && judged(best, baseline, best.verdict && VERDICTS[best.verdict])],
     ["note", passedOverText(status.passedOver)],
     ...status.shrunk
       .slice(0, MAX_SHRUNK_LISTED)
       .map((shrunk): [string, string] => [
         "shrunk",
-        `${judged(shrunk, shrunk.baseline)}, from ${shortHash(shrunk.original)}`,
+        `${judged(shrunk, shrunk.baseline, shrunkVerdict(shrunk))}, from ${shortHash(shrunk.original)}`,
       ]),
     ["jobs", `${jobs.total} of ${budget.jobs}: ${counts.join(", ")}`],
     ["time", formatDuration(spend.minutes * 60_000) + (budget.minutes === null ? "" : ` of ${budget.minutes} min`)],

@@ -154,6 +154,7 @@ export type {
   JobView,
   PartImportance,
   PassedOverView,
+  Refutation,
   ShrunkView,
   Spend,
   Status,

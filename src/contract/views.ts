@@ -27,10 +27,13 @@ export interface FrontMember extends Estimate {
 export type Intervals = Readonly<Record<string, { readonly low: number; readonly high: number }>>;
 
 /** A candidate that measured better than the best, and was refuted. */
-export interface PassedOverView {
+export interface PassedOverView extends Refutation {
   readonly commit: string;
   readonly ordinal: number | null;
-  /** The check that refuted it. */
+}
+
+export interface Refutation {
+  /** The name of the check that failed. */
   readonly check: string;
   readonly verdict: VerifyVerdict | null;
 }
@@ -45,6 +48,8 @@ export interface ShrunkView extends Estimate {
   /** The root, as it was measured beside the commit. */
   readonly baseline: Metrics;
   readonly verdict: VerifyVerdict | null;
+  /** Besides its own verdict, a check of one of its edits or of another commit with its files can refute it. */
+  readonly refutation: Refutation | null;
   /** As `verify` found them. */
   readonly cases?: Verification["cases"];
 }

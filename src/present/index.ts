@@ -41,6 +41,8 @@ export {
   marginOf,
   passedOverText,
   refutationText,
+  refutedText,
+  shrunkVerdict,
 } from "./standings";
 export { replayedText, VERDICTS, verdictTitle } from "./verdicts";
 export { changesText, intervalText, roundsText, verificationsText } from "./verification";

@@ -1,6 +1,6 @@
 // Estimates, edits and refuted candidates, in words.
 
-import type { Effect, Estimate, JobView, PassedOverView } from "../contract";
+import type { Effect, Estimate, JobView, PassedOverView, Refutation, ShrunkView, VerifyVerdict } from "../contract";
 import { BANNED, type Metrics, metricOf, STRUCK_OUT } from "../search";
 import { formatChange, formatDifference, formatMagnitude, formatValue, shortHash } from "./format";
 import { VERDICTS } from "./verdicts";
@@ -21,10 +21,21 @@ export function passedOverText(
 }
 
 /** Such as "no difference". */
-export function refutationText({ check, verdict }: PassedOverView): string {
+export function refutationText({ check, verdict }: Refutation): string {
   if (check === BANNED) return "banned";
   if (check === STRUCK_OUT) return "holds a struck-out edit";
   return verdict ? VERDICTS[verdict].label : `failed ${check}`;
+}
+
+/** For a user who takes a refuted commit. */
+export function refutedText(commit: string, refutation: Refutation): string {
+  return `${shortHash(commit)} was refuted (${refutationText(refutation)}).`;
+}
+
+/** A refutation outweighs an earlier verdict of a gain. Null while nothing is known. */
+export function shrunkVerdict({ verdict, refutation }: ShrunkView): { verdict: VerifyVerdict; label: string } | null {
+  if (refutation) return { verdict: refutation.verdict ?? "failed", label: refutationText(refutation) };
+  return verdict && { verdict, label: VERDICTS[verdict].label };
 }
 
 /** Such as "-4.2% (-6.1% to -2.3%)"; an exact effect has no interval. `root` is the root's value of the objective. */

@@ -1,11 +1,13 @@
 // Candidates and edits as their present standings show them.
 
-import type { Comparison } from "../contract";
 import {
+  type CheckFact,
+  type Comparison,
   type EditView,
   type FrontMember,
   type Intervals,
   type PassedOverView,
+  type Refutation,
   type ShrunkView,
   VERDICT,
   type Verification,
@@ -71,13 +73,19 @@ export function verdictOn(standings: ExperimentStandings, commit: string): Verif
   return verificationOf(standings, commit)?.verdict ?? null;
 }
 
+export function refutationOf(standings: ExperimentStandings, commit: string): Refutation | null {
+  const check = standings.refutationOf(commit);
+  return check && toRefutation(check);
+}
+
+function toRefutation({ name, verification }: CheckFact): Refutation {
+  return { check: name, verdict: verification?.verdict ?? null };
+}
+
 export function passedOverViews(standings: ExperimentStandings): PassedOverView[] {
-  return standings.passedOver().map(({ commit, check }) => ({
-    commit,
-    ordinal: standings.factOf(commit).job,
-    check: check.name,
-    verdict: check.verification?.verdict ?? null,
-  }));
+  return standings
+    .passedOver()
+    .map(({ commit, check }) => ({ commit, ordinal: standings.factOf(commit).job, ...toRefutation(check) }));
 }
 
 export function shrunkViews({ facts }: State, standings: ExperimentStandings): ShrunkView[] {
@@ -100,6 +108,7 @@ export function shrunkViews({ facts }: State, standings: ExperimentStandings): S
             baseline: measured?.reference?.metrics ?? {},
           }),
       verdict: verification?.verdict ?? null,
+      refutation: refutationOf(standings, commit),
       ...(verification?.cases && { cases: verification.cases }),
     };
   });

@@ -9,6 +9,7 @@ import {
   isSkip,
   type JobView,
   type NotebookEntry,
+  type Refutation,
   type Status,
   type StoredExperiment,
   UserError,
@@ -25,7 +26,7 @@ import {
   type State,
   spendOf,
 } from "../store";
-import { editViews, passedOverViews, shrunkViews, toMember, verificationOf } from "./candidate-views";
+import { editViews, passedOverViews, refutationOf, shrunkViews, toMember, verificationOf } from "./candidate-views";
 import { CellVisits } from "./cell-visits";
 import { importanceViews } from "./importance";
 import { toJobView } from "./job-view";
@@ -179,6 +180,11 @@ export class Views {
   verification(commit: string): Verification | null {
     const standings = this.standings();
     return standings && verificationOf(standings, commit);
+  }
+
+  refutation(commit: string): Refutation | null {
+    const standings = this.standings();
+    return standings && refutationOf(standings, commit);
   }
 
   /** Leaves out refuted elites: only a run updates the stored cells, and `verify` may have come after the last one. */

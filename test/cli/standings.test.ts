@@ -36,6 +36,12 @@ test("once verify has refuted the leader, every command agrees on the next, and 
   expect([repo.git("rev-parse", "kept"), repo.read("score.txt")]).toEqual([next, "12\n12\n"]);
 
   expect((await repo.loreley("diff", "shrunk")).stderr).toContain("Nothing has been shrunk yet");
+  const { commit: twin } = await repo.json("shrink", leader.commit);
+  const [refused, byHash] = await Promise.all([repo.loreley("branch", "shrunk"), repo.loreley("branch", twin, "own")]);
+  const refuted = `${twin.slice(0, 8)} was refuted (verified worse).`;
+  expect([refused.stderr, byHash.stderr]).toEqual([expect.stringContaining(refuted), `warning: ${refuted}\n`]);
+  expect(repo.git("branch", "--points-at", twin).trim()).toBe("own");
+
   expect((await repo.loreley("shrink", "best")).stderr).toContain(notice);
   const [{ commit: shrunk }] = await repo.json("verify", "shrunk");
   expect((await repo.loreley("status")).stdout).toContain(

@@ -92,13 +92,15 @@ test("a commit that is measured again stays one candidate, at the job that made 
 });
 
 test("once the best is shrunk, the next step is on the small patch, unless that was refuted", () => {
-  const nextFor = (verdict) => {
-    const shrunk = [{ commit: "abc123", original: commitOf(1), originalOrdinal: 1, verdict }];
+  const nextFor = (verdict, refutation = null) => {
+    const shrunk = [{ commit: "abc123", original: commitOf(1), originalOrdinal: 1, verdict, refutation }];
     return answerTo({ jobs: faster, status: { shrunk } }).next;
   };
   expect(nextFor(null)).toEqual({ type: "act-on-shrunk", action: "verify", commit: "abc123" });
   expect(nextFor("improved")).toEqual({ type: "act-on-shrunk", action: "branch", commit: "abc123" });
-  expect(nextFor("worse")).toEqual({ type: "act", action: "verify", ordinal: 1 });
+  const onBest = { type: "act", action: "verify", ordinal: 1 };
+  expect(nextFor("worse", { check: "verdict", verdict: "worse" })).toEqual(onBest);
+  expect(nextFor("improved", { check: "probe", verdict: null })).toEqual(onBest);
 });
 
 test("when every gain is refuted it says so", () => {

@@ -33,6 +33,18 @@ describe("refutations", () => {
     expect(['"old"', '"new"'].map((holdout) => bestOf(["ms"], refuted, { holdout }))).toEqual(["b", "a"]);
   });
 
+  test("a shrunk commit shares the fate of its edits, and of a commit with the same files", () => {
+    const shrunk = factsOf({ commit: "small", job: null, origin: "shrink", edits: [0], tree: "tree of a" }, []);
+    const refuted = (...checks) => {
+      const standings = standingsOf(["ms"], [...facts, shrunk, { checks }]);
+      return ["a", "b", "small"].filter((commit) => standings.refutationOf(commit));
+    };
+    expect(refuted(refutation("small"))).toEqual(["a", "small"]);
+    expect(refuted(refutation("a"))).toEqual(["a", "small"]);
+    expect(refuted(refutation("small"), refutation("a", { result: "passed" }))).toEqual([]);
+    expect(refuted(refutation("b", { edit: 0, name: "probe" }))).toEqual(["a", "b", "small"]);
+  });
+
   test("a faulty edit takes every candidate that holds it along, and the root always stays", () => {
     const all = [...facts, child("both", 2, [0, 1], { ms: 3 }), { checks: [refutation("a", { edit: 0 })] }];
     expect(bestOf(["ms"], all)).toBe("b");

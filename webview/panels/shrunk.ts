@@ -1,5 +1,5 @@
 import type { ShrunkView } from "../../src/contract";
-import { gainText, shortHash, VERDICTS } from "../../src/present";
+import { gainText, shortHash, shrunkVerdict } from "../../src/present";
 import { stepsForShrunk } from "../answer";
 import { type Child, el, fill, link, section, table } from "../dom";
 import { select, send } from "../host";
@@ -13,9 +13,7 @@ export function shrunkPanel(): Panel {
     const rows = status.shrunk.map((shrunk): Child[] => [
       el("span", { title: shrunk.subject }, el("code", {}, shortHash(shrunk.commit)), " from ", original(shrunk)),
       ...objectives.map(({ name }) => gainText(shrunk, name, shrunk.baseline)),
-      shrunk.verdict
-        ? el("span", { class: `tag ${shrunk.verdict}` }, VERDICTS[shrunk.verdict].label)
-        : el("span", { class: "muted" }, "not verified"),
+      verdictTag(shrunk),
       actions(shrunk),
     ]);
     fill(body, table("Shrunk patches", ["Patch", ...objectives.map(({ name }) => name), "Verdict", ""], rows));
@@ -26,6 +24,11 @@ export function shrunkPanel(): Panel {
     applies: ({ status }) => status.shrunk.length > 0,
     draw,
   };
+}
+
+function verdictTag(shrunk: ShrunkView): HTMLElement {
+  const judged = shrunkVerdict(shrunk);
+  return el("span", { class: judged ? `tag ${judged.verdict}` : "muted" }, judged?.label ?? "not verified");
 }
 
 function original({ commit, original, originalOrdinal: ordinal }: ShrunkView): HTMLElement {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { applyCandidate, candidatePatch, createBranch } from "../../api";
 import { countOf, replayedText, shortHash } from "../../present";
-import { type CommonOptions, chosenCommit, chosenWatch, experimentCommand } from "../command";
+import { type CommonOptions, chosenCommit, chosenWatch, experimentCommand, takenCommit } from "../command";
 import { printResult } from "../output";
 import { interruptible } from "./proof";
 
@@ -34,7 +34,7 @@ export function addCandidateCommands(program: Command): void {
       ) => {
         const { asIs, check } = options;
         const watch = await chosenWatch(options);
-        const candidate = await chosenCommit(watch, revision);
+        const candidate = await takenCommit(watch, revision);
         const made = await interruptible((proof) => createBranch(watch, candidate, { ...proof, name, asIs, check }));
         printResult(options, made, ({ branch, commit, isReplayed }) =>
           [
@@ -50,7 +50,7 @@ export function addCandidateCommands(program: Command): void {
     .option("--no-check", NO_CHECK_HELP)
     .action(async (revision: string, options: CommonOptions & { check: boolean }) => {
       const watch = await chosenWatch(options);
-      const commit = await chosenCommit(watch, revision);
+      const commit = await takenCommit(watch, revision);
       const applied = await interruptible((proof) => applyCandidate(watch, commit, { ...proof, check: options.check }));
       printResult(options, { commit, ...applied }, ({ files, outcome }) => {
         if (files.length === 0)

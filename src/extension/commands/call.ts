@@ -75,7 +75,7 @@ export function ordinalOf({ watch }: Results, commit: string): number | null {
 
 /** The selected elite is offered first, then shrunk patches, the front and the other elites. */
 export async function pickElite({ session, watch, status }: Results, title: string, except?: string): Promise<string> {
-  const shrunk = status.shrunk.map((patch) => ({ ...patch, ordinal: null }));
+  const shrunk = status.shrunk.filter(({ refutation }) => !refutation).map((patch) => ({ ...patch, ordinal: null }));
   const members: (FrontMember | (typeof shrunk)[number])[] = [
     ...shrunk,
     ...watch.front(),

@@ -5,14 +5,14 @@ import * as vscode from "vscode";
 import { applyCandidate, createBranch, defaultBranchName, filesChanged, openAsWorktree } from "../../api";
 import type { ProofOptions } from "../../contract";
 import { UserError } from "../../contract";
-import { countOf, namePaths, replayedText } from "../../present";
+import { countOf, namePaths, refutedText, replayedText } from "../../present";
 import type { Actions } from "../messages";
 import { acknowledge, notify, showError, withProgress } from "../messages";
 import { askText } from "../questions";
 import { type Call, type Chosen, candidateOf } from "./call";
 
 export async function branch(call: Call): Promise<void> {
-  const chosen = await candidateOf(call, "Create Branch");
+  const chosen = await candidateToTake(call, "Create Branch");
   const name = await askBranchName(chosen);
   await makeBranch(chosen, name, {}).catch((error) =>
     offerWayOut(error, chosen, async () => name, { "Create Anyway": () => makeBranch(chosen, name, { check: false }) }),
@@ -20,10 +20,17 @@ export async function branch(call: Call): Promise<void> {
 }
 
 export async function apply(call: Call): Promise<void> {
-  const chosen = await candidateOf(call, "Apply to Working Tree");
+  const chosen = await candidateToTake(call, "Apply to Working Tree");
   await applyChosen(chosen, true).catch((error) =>
     offerWayOut(error, chosen, () => askBranchName(chosen), { "Apply Anyway": () => applyChosen(chosen, false) }),
   );
+}
+
+async function candidateToTake(call: Call, title: string): Promise<Chosen> {
+  const chosen = await candidateOf(call, title);
+  const refutation = chosen.watch.refutation(chosen.commit);
+  if (refutation) notify("warning", refutedText(chosen.commit, refutation));
+  return chosen;
 }
 
 async function applyChosen(chosen: Chosen, check: boolean): Promise<void> {

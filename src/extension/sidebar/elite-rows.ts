@@ -17,6 +17,7 @@ import {
   resultText,
   shortHash,
   shownText,
+  shrunkVerdict,
   slowerCasesText,
   VERDICTS,
   verdictTitle,
@@ -90,14 +91,15 @@ function shrunkRows(shown: SidebarSource): Row[] {
 }
 
 function shrunkRow({ experiment, status, watch }: SidebarSource, shrunk: ShrunkView): Row {
-  const { commit, subject, verdict, baseline } = shrunk;
+  const { commit, subject, baseline } = shrunk;
+  const judged = shrunkVerdict(shrunk);
   const scale = { ...status, baseline };
   const original = nameOf({ commit: shrunk.original, ordinal: shrunk.originalOrdinal });
   return {
     id: `shrunk/${commit}`,
     label: describeChanges(scale, shrunk),
-    description: [verdict && VERDICTS[verdict].label, `from ${original}`, subject].filter(Boolean).join(" · "),
-    icon: verdict ? VERDICT_ICONS[verdict] : ["git-commit"],
+    description: [judged?.label, `from ${original}`, subject].filter(Boolean).join(" · "),
+    icon: judged ? VERDICT_ICONS[judged.verdict] : ["git-commit"],
     kinds: ["candidate"],
     command: "loreley.diff",
     target: { experiment, commit },

@@ -52,6 +52,10 @@ export class Standings<CheckFact extends Check = Check> {
   private readonly byTree = new Map<string, Standing>();
   /** The latest check that can refute, by commit and name. */
   private readonly verdicts = new Map<string, CheckFact>();
+  /** The same by tree and name: where `shrink` removes nothing, two commits hold the same files. */
+  private readonly latestOfFiles = new Map<string, CheckFact>();
+  /** They have no standing, but can be refuted. */
+  private readonly shrunk = new Map<string, CandidateFact>();
   private refutations: readonly CheckFact[] = [];
   private rootStanding: Standing | null = null;
   private noisy = false;
@@ -94,7 +98,10 @@ export class Standings<CheckFact extends Check = Check> {
     this.knownModel = null;
     this.rankedFront = null;
 
-    for (const fact of candidates) if (fact.origin !== "shrink") this.addCandidate(fact);
+    for (const fact of candidates) {
+      if (fact.origin === "shrink") this.shrunk.set(fact.commit, fact);
+      else this.addCandidate(fact);
+    }
     for (const edit of edits) this.edits.push(edit);
     const isRevised = [this.addMeasurements(measurements), this.addChecks(checks)].includes(true);
     if (!isRevised) return;
@@ -155,11 +162,12 @@ export class Standings<CheckFact extends Check = Check> {
     return [...this.verdicts.values()].filter((check) => check.name === name);
   }
 
+  /** A failed check of these very files, under whichever commit, or of an edit that they hold. */
   refutationOf(commit: string): CheckFact | null {
-    const fact = this.refutations.length > 0 ? this.of(commit)?.fact : undefined;
+    const fact = this.refutations.length > 0 ? this.anyFactOf(commit) : undefined;
     if (!fact || fact.origin === "root") return null;
     const refutes = (check: Check): boolean =>
-      check.commit === commit || (check.edit !== undefined && fact.edits.includes(check.edit));
+      this.anyFactOf(check.commit)?.tree === fact.tree || (check.edit !== undefined && fact.edits.includes(check.edit));
     return this.refutations.find(refutes) ?? null;
   }
 
@@ -250,6 +258,10 @@ export class Standings<CheckFact extends Check = Check> {
     return candidate;
   }
 
+  private anyFactOf(commit: string): CandidateFact | undefined {
+    return this.of(commit)?.fact ?? this.shrunk.get(commit);
+  }
+
   private addCandidate(fact: CandidateFact): void {
     if (this.byCommit.has(fact.commit)) return;
     const standing = { fact, measurements: [], measured: null, rejection: null };
@@ -285,8 +297,11 @@ export class Standings<CheckFact extends Check = Check> {
     for (const { clash } of checks) if (clash) this.clashes.push(clash);
     const counting = checks.filter((check) => termsHold(check, this.terms));
     if (counting.length === 0) return false;
-    for (const check of counting) this.verdicts.set(`${check.commit} ${check.name}`, check);
-    this.refutations = [...this.verdicts.values()].filter(({ result }) => result === "failed");
+    for (const check of counting) {
+      this.verdicts.set(`${check.commit} ${check.name}`, check);
+      this.latestOfFiles.set(`${this.anyFactOf(check.commit)?.tree ?? check.commit} ${check.name}`, check);
+    }
+    this.refutations = [...this.latestOfFiles.values()].filter(({ result }) => result === "failed");
     return true;
   }
 }
