@@ -59,3 +59,23 @@ test("a root that measures otherwise than it did ends the run, and no later run 
   await expect(resumed.run()).rejects.toThrow(problem);
   expect(resumed.fleet.evaluated).toEqual([-1, -1, -1]);
 });
+
+test("noise that the root's first measurements hid is noticed at its next trial, and the lead is measured again", async () => {
+  let runsOfRoot = 0;
+  let isLucky = true;
+  const work = ({ ordinal, plan }) => {
+    if (ordinal < 0) return { content: "root", metrics: () => ({ s: runsOfRoot++ === 3 ? 101 : 100 }) };
+    if (plan.variation.kind !== "agent") return { failure: { reason: "conflict", detail: "" } };
+    const metrics = () => {
+      const s = isLucky ? 101 : 100;
+      isLucky = false;
+      return { s };
+    };
+    return { content: ordinal, metrics, change: [ordinal] };
+  };
+  const { views } = await simulate({ config: { ...CONFIG, budget: { agentCalls: 2 } }, work, processes: 1 });
+  const { state, noisy, best } = views.status();
+  expect([state, noisy]).toEqual(["finished", true]);
+  expect(views.jobs().map(({ operator }) => operator)).toContain("remeasure");
+  expect(best.intervals.s.low).toBeLessThan(100);
+});

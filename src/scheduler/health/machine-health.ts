@@ -6,7 +6,9 @@ import {
   at,
   judgeMeasurement,
   type Measurement,
+  type MeasurementFact,
   metricOf,
+  NO_FACTS,
   ROOT_ORDINAL,
   type Standings,
   traitsOf,
@@ -35,7 +37,7 @@ export class MachineHealth {
   private readonly doubted = new Map<number, number>();
   private streak = 0;
   /** What went wrong in the latest trials of the root: a failure, or other values than the stored ones. */
-  private badTrials: (Failure | Measurement)[] = [];
+  private badTrials: (Failure | MeasurementFact)[] = [];
   private isUntried: boolean;
   private hasNewScores = false;
 
@@ -98,6 +100,7 @@ export class MachineHealth {
     if (bad) this.badTrials.push(bad);
     if (bad && this.badTrials.length < ROOT_ATTEMPTS) return;
     if (bad) this.assertOnlyNoise();
+    this.storeNoise(bad ? null : measurement);
     [this.badTrials, this.isUntried, this.hasNewScores] = [[], false, false];
     this.trustBefore(ROOT_ORDINAL);
   }
@@ -121,6 +124,17 @@ export class MachineHealth {
   private get rootRepeats(): boolean {
     const { fleet, config } = this.parts;
     return !this.standings.isNoisy && !fleet.isRemote && !config.evaluator.records;
+  }
+
+  /**
+   * A coarse timer can give the root's first three measurements one value by chance. Trials that differ from them
+   * become facts, so that the search counts as noisy from here on.
+   */
+  private storeNoise(lastTrial: MeasurementFact | null): void {
+    const differing = this.badTrials.filter((trial) => "metrics" in trial);
+    if (differing.length === 0) return;
+    const measurements = lastTrial ? [...differing, lastTrial] : differing;
+    this.parts.store.commit({ kind: "facts", facts: { ...NO_FACTS, measurements } });
   }
 
   private trustBefore(witness: number): void {
@@ -169,6 +183,6 @@ export class MachineHealth {
   }
 }
 
-function measurementOf({ facts }: JobResult): Measurement | null {
+function measurementOf({ facts }: JobResult): MeasurementFact | null {
   return facts?.measurements.find(({ purpose }) => purpose === "search") ?? null;
 }
