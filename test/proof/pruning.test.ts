@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { resultValues } from "../../src/proof/shrink/findings";
 import { mean } from "../../src/search/arrays";
 import { Random } from "../../src/search/random";
 import { drawPatch, simulateShrink } from "../bench/verify/shrinking";
@@ -23,4 +24,15 @@ test("many losses that are each within the noise do not add up to a large one", 
 test("the budget counts both sides' measurements, and what it leaves untested stays", async () => {
   const result = await simulateShrink(patchOf([0.1, 0, 0.1, 0, 0]), { ...SETTING, seed: 0, maxEvaluations: 19 });
   expect(result).toMatchObject({ measurements: 18, kept: [0, 1, 2, 3, 4] });
+});
+
+test("the result's 95% interval holds its true value about that often", async () => {
+  const hits = await overSeeds(200, async (seed) => {
+    const { judge, ratios } = await simulateShrink(patchOf([0.3]), { ...SETTING, machine: "normal", seed });
+    const { baseline, intervals } = resultValues(judge);
+    const truth = ratios[0] * baseline.time0;
+    return Number(intervals.time0.low <= truth && truth <= intervals.time0.high);
+  });
+  expect(mean(hits)).toBeGreaterThanOrEqual(0.92);
+  expect(mean(hits)).toBeLessThan(1);
 });

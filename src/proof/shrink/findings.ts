@@ -3,17 +3,22 @@ import type { Comparison, KeptPart, Shrunk } from "../../contract";
 import { at, type Loss, type Metrics, median, valuesOf } from "../../search";
 import type { Judge } from "./judge";
 
-/** The normal quantile of a two-sided 95% interval. */
-const INTERVAL_ERRORS = 1.96;
-
 export function resultValues(judge: Judge): Pick<Shrunk, "baseline" | "objectives" | "intervals" | "againstOriginal"> {
-  const pilot = judge.trials.pairsOf(judge.root, judge.whole);
   return {
-    baseline: byObjective(judge, (axis) => median(valuesOf(pilot, "candidate", axis))),
+    baseline: byObjective(judge, (axis) => pilotValues(judge, axis).ofRoot),
     objectives: byObjective(judge, (axis) => againstWhole(judge, axis).value),
     intervals: intervalsOfResult(judge),
     againstOriginal: byObjective(judge, (axis) => againstWhole(judge, axis)),
   };
+}
+
+/** The whole change's value follows from the pairs, as its interval does. Two separate medians stray further. */
+function pilotValues({ trials, tolerance, root, whole }: Judge, axis: number): { ofRoot: number; ofWhole: number } {
+  const pilot = trials.pairsOf(root, whole);
+  const ofRoot = median(valuesOf(pilot, "candidate", axis));
+  const { loss, error } = tolerance.lossOf(pilot, axis);
+  const ofWhole = error === 0 ? median(valuesOf(pilot, "reference", axis)) : tolerance.valueAfter(ofRoot, -loss, axis);
+  return { ofRoot, ofWhole };
 }
 
 /** The result is compared with the root through the whole change, so the errors of both comparisons count. */
@@ -21,7 +26,7 @@ function intervalsOfResult(judge: Judge): Shrunk["intervals"] {
   const { trials, tolerance, root, whole } = judge;
   const intervals = byObjective(judge, (axis) => {
     const ofWhole = tolerance.lossOf(trials.pairsOf(root, whole), axis);
-    const reach = INTERVAL_ERRORS * Math.hypot(ofWhole.error, lossOfSmallest(judge, axis).error);
+    const reach = tolerance.intervalErrors() * Math.hypot(ofWhole.error, lossOfSmallest(judge, axis).error);
     const ends = [-reach, reach].map((loss) => tolerance.valueAfter(againstWhole(judge, axis).value, loss, axis));
     return { low: Math.min(...ends), high: Math.max(...ends) };
   });
@@ -40,7 +45,12 @@ export function contributionOf(judge: Judge, rest: string | null): Omit<KeptPart
     const changeAt = (loss: number): number => value - tolerance.valueAfter(value, loss, axis);
     const [own] = trials.pairsOf(rest, judge.whole);
     const change = found.error === 0 && own ? value - at(own.candidate, axis) : changeAt(found.loss);
-    return [{ change, reach: Math.abs(changeAt(found.loss + INTERVAL_ERRORS * found.error) - changeAt(found.loss)) }];
+    return [
+      {
+        change,
+        reach: Math.abs(changeAt(found.loss + tolerance.intervalErrors() * found.error) - changeAt(found.loss)),
+      },
+    ];
   });
   if (changes.length < trials.setting.search.objectives.length) {
     return { contribution: null, uncertainty: null, failureWithout };
@@ -68,13 +78,13 @@ function lossOfSmallest({ trials, tolerance, smallest, whole }: Judge, axis: num
 }
 
 function againstWhole(judge: Judge, axis: number): Comparison {
-  const { trials, tolerance, root, whole, smallest } = judge;
-  const baseline = median(valuesOf(trials.pairsOf(root, whole), "reference", axis));
+  const { trials, tolerance, whole, smallest } = judge;
+  const baseline = pilotValues(judge, axis).ofWhole;
   const { loss, error } = lossOfSmallest(judge, axis);
   const [own] = trials.pairsOf(smallest, whole);
   const valueAt = (errors: number): number =>
     error === 0 ? (own?.candidate[axis] ?? baseline) : tolerance.valueAfter(baseline, loss + errors * error, axis);
-  const ends = [-INTERVAL_ERRORS, INTERVAL_ERRORS].map((errors) => valueAt(errors) - baseline);
+  const ends = [-1, 1].map((side) => valueAt(side * tolerance.intervalErrors()) - baseline);
   return {
     baseline,
     value: valueAt(0),

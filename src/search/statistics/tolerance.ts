@@ -71,6 +71,15 @@ export class Tolerance {
     return at(this.known.noise, objective);
   }
 
+  /** Half a two-sided 95% interval, in standard errors: Student's quantile, as the noise is known from few pairs. */
+  intervalErrors(): number {
+    const steps = sum([...this.allSeries()].map(({ length }) => Math.max(0, length - 1)));
+    // Successive steps share a pair, so three tell as much as two independent values.
+    const freedom = Math.max(1, (2 * steps) / 3);
+    // The first terms of the quantile's series in 1 / freedom.
+    return 1.96 + 2.37 / freedom + 2.82 / freedom ** 2 + 2.56 / freedom ** 3;
+  }
+
   private noiseIn(series: readonly (readonly Pair[])[], objective: number): number {
     const steps = series.flatMap((pairs) => {
       const losses = pairs.map((pair) => this.lossIn(pair, objective));

@@ -113,6 +113,9 @@ export async function simulateShrink(
   return {
     ...spent,
     kept,
+    judge,
+    /** The true values of what was kept, over the root's. */
+    ratios: gainsOf(kept).map((gain) => Math.exp(-gain)),
     shareKept: sum(gainsOf(kept)) / sum(gainsOf(all)),
     shareDropped: patch.uselessEdits.filter((any) => any.some(isGone)).length / patch.uselessEdits.length,
   };
