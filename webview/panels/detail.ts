@@ -15,10 +15,10 @@ import {
 import { type Step, stepsFor } from "../answer";
 import { type Child, el, fill, link, table } from "../dom";
 import { select, send } from "../host";
+import { lineage } from "../lineage";
 import { type Model, own, type Panel, ROOT } from "../model";
 import { count, judgeInterval, nameOf, number, plural, quantity } from "../wording";
 import { stepButtons } from "./headline";
-import { lineage } from "./lineage";
 
 type Genes = NonNullable<JobView["genes"]>;
 

@@ -3,9 +3,9 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
-import { findProgram, type ServerOptions, startServer } from "./code-server";
-import { packFolder, packLoreley } from "./vsix";
-import { Workbench } from "./workbench";
+import { findProgram, type ServerOptions, startServer } from "./support/code-server";
+import { packFolder, packLoreley } from "./support/vsix";
+import { Workbench } from "./support/workbench";
 
 /** Drawn in software, one spinner takes much of a core. */
 const STILL_SPINNERS = `if (window === top) {

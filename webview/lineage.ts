@@ -1,9 +1,9 @@
-import type { Ancestor, Influence } from "../../src/contract";
-import { formatGain } from "../../src/present";
-import { el, link } from "../dom";
-import { select } from "../host";
-import { type Model, marginFor, ROOT, scoredAt, valueFor } from "../model";
-import { judge, nameOf } from "../wording";
+import type { Ancestor, Influence } from "../src/contract";
+import { formatGain } from "../src/present";
+import { el, link } from "./dom";
+import { select } from "./host";
+import { type Model, marginFor, ROOT, scoredAt, valueFor } from "./model";
+import { judge, nameOf } from "./wording";
 
 /** A trunk from the candidate down to the root, with a side edge for each thing that a step drew on. */
 export function lineage(model: Model, ancestors: readonly Ancestor[]): HTMLElement {
