@@ -19,6 +19,8 @@ export function claimForParent(): void {
   claimant = process.ppid;
 }
 
+export const TAKING_TURNS = "Taking turns";
+
 /** Tells, once for each, which other process this one or its workers wait for. Returns the function that ends it. */
 export function watchLockWaits(tell: (message: string) => void): () => void {
   const told = new Set<number>();
@@ -33,7 +35,7 @@ export function watchLockWaits(tell: (message: string) => void): () => void {
     if (pid !== undefined && pid === before && !told.has(pid)) {
       told.add(pid);
       tell(
-        `Taking turns with process ${pid}, another Loreley that measures on this machine. If it is suspended, resume or end it.`,
+        `${TAKING_TURNS} with process ${pid}, another Loreley that measures on this machine. If it is suspended, resume or end it.`,
       );
     }
     before = pid;

@@ -3,7 +3,7 @@
 export { startAwakeTimer, withTimeLimit } from "./awake-timer";
 export { addClaim, type Claim, FOREIGN_CLAIM_MS, liveClaims, removeClaim, removeClaimsOfThread } from "./claims";
 export { type Variables, withoutRepositoryVariables, withVariables } from "./environment";
-export { claimForParent, tidyEvaluatorLock, watchLockWaits, withEvaluatorLock } from "./evaluator-lock";
+export { claimForParent, TAKING_TURNS, tidyEvaluatorLock, watchLockWaits, withEvaluatorLock } from "./evaluator-lock";
 export { linkOrCopy } from "./files/link-file";
 export { isInside, listFolder, stampTree } from "./files/list-folder";
 export { removeTree } from "./files/remove-tree";

@@ -12,6 +12,7 @@ import {
   UserError,
 } from "../contract";
 import type { RemoteListener } from "../fleet";
+import { TAKING_TURNS } from "../host";
 import { clamp, ROOT_ORDINAL, traitsOf } from "../search";
 import { assertResumable, drainInbox, isStored, type Steering, toChange } from "../store";
 import { assertRootMeasured, baselineJob } from "./baseline";
@@ -281,6 +282,8 @@ export class Scheduler {
   private recordEnd(before: StoredRun): void {
     const wasCutShort = this.leases.count > 0 || this.stop === "now" || this.search?.machine.hasDoubts;
     this.leases.withdraw("all");
+    // It advises ending a process, whose id may later be another's.
+    this.log.retract(TAKING_TURNS);
     if (this.failure) this.log.addSetback(this.search?.machine.giveBack());
     const ending = wasCutShort ? null : this.search?.flow.ending();
     if (this.failure) this.log.update({ state: "failed", note: messageOf(this.failure.error) });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { TAKING_TURNS } from "../../src/host";
 import { memoryDisk, prepareSimulation, simulate } from "../support/simulation";
 
 const CONFIG = {
@@ -78,4 +79,15 @@ test("noise that the root's first measurements hid is noticed at its next trial,
   expect([state, noisy]).toEqual(["finished", true]);
   expect(views.jobs().map(({ operator }) => operator)).toContain("remeasure");
   expect(best.intervals.s.low).toBeLessThan(100);
+});
+
+test("a run that has ended no longer names a process that it waited for", async () => {
+  const work = (job) => {
+    if (job.ordinal === 3) simulation.scheduler.warn(`${TAKING_TURNS} with process 7.`);
+    return edit(job);
+  };
+  const simulation = await prepareSimulation({ config: CONFIG, work });
+  const { notices, views } = await simulation.run();
+  expect(JSON.stringify(notices)).toContain("process 7");
+  expect(views.status().warnings.join()).not.toContain("process 7");
 });
