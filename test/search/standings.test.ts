@@ -102,6 +102,14 @@ describe("under noise", () => {
     expect(standings.candidate("other").metrics.index / standings.root.metrics.index).toBeCloseTo(0.8, 1);
   });
 
+  test("a value that was measured without a reference stands, with its interval around it", () => {
+    const root = factsOf({ commit: "root" }, [{ ms: 95 }, { ms: 100 }, { ms: 105 }]);
+    const standings = standingsOf(["ms"], [root, child("a", 0, [0], { ms: 90 })]);
+    const { low, high } = standings.model().rangesOf("a").ms;
+    expect([standings.candidate("a").metrics.ms, Math.sqrt(low * high)]).toEqual([90, expect.closeTo(90)]);
+    expect(low).toBeLessThan(89);
+  });
+
   test("a proof's measurements move no estimate", () => {
     const facts = noisyFacts(0, [90, 90], [80, 80]);
     const proof = { measurements: [measurementOf("one", { purpose: "verify", metrics: { index: 1, search: 1 } })] };

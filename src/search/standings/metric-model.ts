@@ -84,9 +84,10 @@ export class MetricModel {
   }
 
   /** How much better than the root a candidate is estimated to be, on the model's scale. */
-  gainOf({ fact, measured }: Standing): number {
+  gainOf(standing: Standing): number {
+    const { fact } = standing;
     if (fact.origin === "root") return 0;
-    if (this.isExact) return this.scale.gainOf(metricOf(measured?.metrics ?? {}, this.name) ?? 0);
+    if (this.isExact) return this.measuredGainOf(standing);
     const own = this.ownEstimateOf(fact.commit);
     if (own) return own.gain;
 
@@ -97,6 +98,10 @@ export class MetricModel {
     const stray = residuals.length > 0 ? pseudoMedian(residuals) : 0;
     const leeway = (SURPRISING_ERRORS * this.effects.noise) / Math.sqrt(Math.max(1, residuals.length));
     return expected + stray - clamp(stray, -leeway, leeway);
+  }
+
+  measuredGainOf({ measured }: Standing): number {
+    return this.scale.gainOf(metricOf(measured?.metrics ?? {}, this.name) ?? 0);
   }
 
   /** The standard error of `gainOf`. */

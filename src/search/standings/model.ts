@@ -71,10 +71,10 @@ export class Model {
   rangesOf(commit: string): Record<string, ValueRange> {
     const standing = this.standingOf(commit);
     return Object.fromEntries(
-      this.objectives.map((metric) => [
-        metric.name,
-        rangeOf(metric, { gain: metric.gainOf(standing), error: metric.errorOf(standing) }),
-      ]),
+      this.objectives.map((metric) => {
+        const gain = this.hasReferences ? metric.gainOf(standing) : metric.measuredGainOf(standing);
+        return [metric.name, rangeOf(metric, { gain, error: metric.errorOf(standing) })];
+      }),
     );
   }
 
