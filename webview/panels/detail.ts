@@ -191,7 +191,11 @@ function cases({ verification }: Detail): HTMLElement | null {
 }
 
 function checks(detail: Detail): HTMLElement | null {
-  const items = (detail.verification?.checks ?? []).map((check) => {
+  const order = ["failed", "warning", "passed", "not-run"];
+  const urgentFirst = (detail.verification?.checks ?? []).toSorted(
+    (a, b) => order.indexOf(a.result) - order.indexOf(b.result),
+  );
+  const items = urgentFirst.map((check) => {
     const [first = "", ...quoted] = check.detail.split("\n");
     return el(
       "li",
