@@ -217,3 +217,8 @@ test("a count among the timed program's options is not hyperfine's", () => {
   expect(hyperfine.hasFixedCount("hyperfine './sort -r 5'", "")).toBe(false);
   expect(hyperfine.hasFixedCount(`sh -c "hyperfine './sort' -r 5"`, "")).toBe(true);
 });
+
+test("a logger's own fields are no metrics", () => {
+  const { metrics } = read('{"level":30,"time":1738315800000,"pid":7,"msg":"done","rows":12}\n');
+  expect(Object.keys(metrics).filter((name) => name !== "wall_ms")).toEqual(["rows"]);
+});

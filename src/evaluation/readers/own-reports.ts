@@ -7,6 +7,8 @@ export const MAX_NAME_LENGTH = 200;
 const MAX_UNIT_LENGTH = 32;
 /** More items in the arrays of one JSON value are taken for raw samples. The config can still name any of them. */
 const MAX_LIST_ITEMS = 50;
+/** What a logger adds to each of its records. The set-up would otherwise offer these as objectives. */
+const LOGGER_FIELD = /^(?:level|severity|time|timestamp|ts|pid|v)$/;
 
 export interface Report {
   readonly metrics: ReadonlyMap<string, Reported>;
@@ -30,7 +32,9 @@ export function readReport(source: Output, isToolReport: (value: Printed) => boo
   const fromLines = new Map(metricLines(source.text));
   const fromJson = [...new Map(pairsOfAll(whole.filter((value) => !isLogRecord(value))))];
   const merged = [
-    ...pairsOfAll(whole.filter(isLogRecord)),
+    ...pairsOfAll(whole.filter(isLogRecord)).flatMap((pair) =>
+      LOGGER_FIELD.test(pair[0]) ? incidental([pair]) : [pair],
+    ),
     ...fromLines,
     ...fromJson.filter(([name, { isText, isIncidental }]) => !(fromLines.has(name) && (isText || isIncidental))),
   ];
