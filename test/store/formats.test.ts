@@ -5,7 +5,7 @@ import { FORMAT_VERSION } from "../../src/store/database/format";
 import { openFolder, until } from "../support/repository";
 
 const formats = Array.from({ length: FORMAT_VERSION }, (_, index) => `test/fixtures/format-${index + 1}`);
-const fixtures = formats.filter(existsSync).flatMap((dir) => readdirSync(dir).map((name) => `${dir}/${name}`));
+const fixtures = formats.flatMap((dir) => readdirSync(dir).map((name) => `${dir}/${name}`));
 
 function openFixture(fixture) {
   const repo = openFolder();
