@@ -3,15 +3,15 @@ import type { Call } from "./call";
 import { diff, diffOther, diffParent, showLog } from "./compare";
 import { evaluateCommit } from "./evaluate-commit";
 import { clean, openConfig, rebuild, repair, setKey, showDashboard, switchExperiment } from "./experiment";
-import { openManual, startFromTemplate, tryExample } from "./first-steps";
 import { marking, striking, unmarking } from "./marks";
 import { finish, optimize, optimizeFunction } from "./optimize";
 import { doctor, report, shrink, verify } from "./prove";
 import { resume, runInTerminal, start } from "./run";
-import { setUp } from "./set-up";
+import { openManual, startFromTemplate, tryExample } from "./set-up/first-steps";
+import { setUp } from "./set-up/set-up";
+import { tuneConstant } from "./set-up/tune-constant";
 import { extendBudget, hint, pause, stop, stopNow } from "./steer";
 import { apply, branch, copyHash, openWorktree } from "./take";
-import { tuneConstant } from "./tune-constant";
 
 /** What each command of the manifest does, by its id without "loreley.". */
 export const COMMANDS: Readonly<Record<string, (call: Call) => Promise<void> | void>> = {

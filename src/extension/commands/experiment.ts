@@ -9,7 +9,7 @@ import { acknowledge, hideOldErrors, notify } from "../messages";
 import { askText, choose, confirm } from "../questions";
 import { keyUses, secretName } from "../settings/keys";
 import { type Call, freshSession, sessionOf } from "./call";
-import { offerFirstSteps } from "./first-steps";
+import { offerFirstSteps } from "./set-up/first-steps";
 
 /** Asks only when there are several; the current one is offered first. */
 export async function pickExperiment({ experiments }: Call, title: string): Promise<string | undefined> {

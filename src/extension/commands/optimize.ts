@@ -21,11 +21,11 @@ import { commandButtons, notify, withProgress } from "../messages";
 import { askText, type Choice, choose, chooseOrType, confirm } from "../questions";
 import { storedKeys } from "../settings/keys";
 import { processesSetting } from "../settings/settings";
-import { askAgent } from "./ask-agent";
 import { type Call, resultsOf } from "./call";
 import { prove } from "./prove";
 import { hostRun } from "./run";
-import { askConfigPath, askFolder, askSandbox } from "./set-up";
+import { askAgent } from "./set-up/ask-agent";
+import { askConfigPath, askFolder, askSandbox } from "./set-up/set-up";
 
 const TITLE = "Optimize";
 /** The value of the choice that stands for no command. */

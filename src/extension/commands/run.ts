@@ -13,8 +13,8 @@ import { storedKeys } from "../settings/keys";
 import { processesSetting, queueSetting } from "../settings/settings";
 import { type Call, freshSession, sessionOf } from "./call";
 import { pickExperiment } from "./experiment";
-import { offerFirstSteps } from "./first-steps";
-import { askSandbox } from "./set-up";
+import { offerFirstSteps } from "./set-up/first-steps";
+import { askSandbox } from "./set-up/set-up";
 import { resumePaused } from "./steer";
 
 export async function start(call: Call): Promise<void> {

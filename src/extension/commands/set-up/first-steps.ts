@@ -1,10 +1,10 @@
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import * as vscode from "vscode";
-import { createExample, createTemplate, isVacant, listExamples, listTemplates } from "../../api";
-import { revealWhenOpened } from "../new-folder";
-import { askText, choose } from "../questions";
-import type { Call } from "./call";
+import { createExample, createTemplate, isVacant, listExamples, listTemplates } from "../../../api";
+import { revealWhenOpened } from "../../new-folder";
+import { askText, choose } from "../../questions";
+import type { Call } from "../call";
 
 /** It needs no agent and shows a result within a minute. */
 const FIRST_EXAMPLE = "circle-packing";

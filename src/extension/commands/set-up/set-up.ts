@@ -16,15 +16,15 @@ import {
   runTrial,
   suggestSetup,
   writeNewConfig,
-} from "../../api";
-import { CONFIG_FILE_NAME, identifier, UserError } from "../../contract";
-import { formatValue, namePaths } from "../../present";
-import { commandButtons, notify, output, withProgress } from "../messages";
-import { plainLine } from "../plain-text";
-import { answered, askNumber, askText, type Choice, choose, chooseMany, chooseOrType } from "../questions";
+} from "../../../api";
+import { CONFIG_FILE_NAME, identifier, UserError } from "../../../contract";
+import { formatValue, namePaths } from "../../../present";
+import { commandButtons, notify, output, withProgress } from "../../messages";
+import { plainLine } from "../../plain-text";
+import { answered, askNumber, askText, type Choice, choose, chooseMany, chooseOrType } from "../../questions";
+import type { Call } from "../call";
 import { askAgent } from "./ask-agent";
 import { askGenes } from "./ask-genes";
-import type { Call } from "./call";
 
 export async function setUp(call: Call): Promise<void> {
   await setUpFolder(call, await askFolder());

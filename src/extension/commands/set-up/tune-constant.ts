@@ -1,11 +1,11 @@
 import { basename, dirname, isAbsolute, relative, sep } from "node:path";
 import * as vscode from "vscode";
-import { addGene, findGeneAt, loadExperiment, pinnedRootLacksGene, proposeGene, succeedExperiment } from "../../api";
-import { isConfigFileName, UserError } from "../../contract";
-import { editConfig } from "../config/edit";
-import { notify } from "../messages";
+import { addGene, findGeneAt, loadExperiment, pinnedRootLacksGene, proposeGene, succeedExperiment } from "../../../api";
+import { isConfigFileName, UserError } from "../../../contract";
+import { editConfig } from "../../config/edit";
+import { notify } from "../../messages";
+import type { Call } from "../call";
 import { askValues } from "./ask-genes";
-import type { Call } from "./call";
 import { setUpFolder } from "./set-up";
 
 /** Turns the value under the cursor into a gene; where there is no config, set-up writes one around it. */

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { askText, type Choice, choose, chooseOrType } from "../questions";
+import { askText, type Choice, choose, chooseOrType } from "../../questions";
 
 type Ask = () => Promise<object[]>;
 

@@ -5,11 +5,11 @@ import {
   proposeGenesIn,
   suggestGeneFiles,
   valuesQuestion,
-} from "../../api";
-import { UserError } from "../../contract";
-import { clip, countOf } from "../../present";
-import { plainLine } from "../plain-text";
-import { askText, chooseMany, chooseOrType } from "../questions";
+} from "../../../api";
+import { UserError } from "../../../contract";
+import { clip, countOf } from "../../../present";
+import { plainLine } from "../../plain-text";
+import { askText, chooseMany, chooseOrType } from "../../questions";
 
 const MAX_FILES_OFFERED = 2000;
 const MAX_VALUE_CHARS = 60;
