@@ -8,7 +8,7 @@ import {
   shortHash,
   shownText,
   slowerCasesText,
-  VERDICTS,
+  verdictLabel,
   verdictTitle,
   warningsOf,
 } from "../src/present";
@@ -68,7 +68,7 @@ export function answer(model: Model): Answer {
   return shrunk.verdict
     ? {
         ...result,
-        advice: `${made}, which is a ${VERDICTS[shrunk.verdict].label}. The buttons take that patch.`,
+        advice: `${made}, which is a ${verdictLabel(shrunk.verdict, shrunk.warnings)}. The buttons take that patch.`,
         caution: slowerCasesText(shrunk.cases),
         steps: stepsForShrunk(shrunk.commit, ["branch", "apply", "diff"]),
       }
@@ -147,7 +147,7 @@ function verified(
 ): Answer {
   const job = nameOf(ordinal);
   const hasWarnings = verification !== null && warningsOf(verification).length > 0;
-  const heading = `${verdictTitle(verdict)}${hasWarnings ? ", with warnings" : ""}`;
+  const heading = verdictTitle({ ...verification, verdict });
   const shown = verification ? shownText(verification) : "";
   const { baseline, change, low, high } = comparison;
   const range = low === high ? formatDifference(change, baseline) : intervalText(comparison);

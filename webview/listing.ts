@@ -1,6 +1,6 @@
 // Which rows the table lists, and in what order.
 import type { Row } from "../src/contract";
-import { formatGain, shortHash, VERDICTS } from "../src/present";
+import { formatGain, shortHash, verdictLabel } from "../src/present";
 import type { Preferences } from "./host";
 import { type Model, marginFor } from "./model";
 import { number, padded } from "./wording";
@@ -54,7 +54,9 @@ export function columnsOf(model: Model): Column[] {
   });
   const outcome = (row: Row) => {
     const state = row.reason ?? (front.has(row.ordinal) ? "front" : row.outcome === "improved" ? "valid" : row.outcome);
-    return [row.flagged && "⚠ flagged", row.verdict && VERDICTS[row.verdict].label, state].filter(Boolean).join(" · ");
+    return [row.flagged && "⚠ flagged", row.verdict && verdictLabel(row.verdict, row.warnings), state]
+      .filter(Boolean)
+      .join(" · ");
   };
   return [
     {

@@ -1,5 +1,5 @@
 import { format } from "d3";
-import { countOf, formatGain, formatPadded, formatValue, VERDICTS, withThousands } from "../src/present";
+import { countOf, formatGain, formatPadded, formatValue, verdictLabel, withThousands } from "../src/present";
 import { asScore, type Model, marginFor, type PageObjective, ROOT, type Scored, valueFor } from "./model";
 
 export const share: (value: number) => string = format(".0%");
@@ -59,7 +59,7 @@ export function describe(model: Model, scored: Scored): string[] {
   return [
     row ? `${nameOf(row.ordinal)} · ${row.operator} · ${row.island}` : nameOf(scored.ordinal),
     ...model.objectives.map((objective) => `${objective.name} ${valueWithChange(scored, objective)}`),
-    ...(row?.verdict ? [VERDICTS[row.verdict].label] : []),
+    ...(row?.verdict ? [verdictLabel(row.verdict, row.warnings)] : []),
     ...(row?.flagged ? ["flagged: implausible jump"] : []),
   ];
 }

@@ -26,7 +26,7 @@ import {
   percentText,
   shortHash,
   shrunkVerdict,
-  VERDICTS,
+  verdictLabel,
 } from "../present";
 import { table } from "./output";
 
@@ -46,8 +46,8 @@ export function statusText(status: Status): string {
   }
   const values = (estimate: Estimate, against: Metrics): string =>
     objectives.map(({ name }) => `${name} ${estimateText(estimate, name, against)}`).join(", ");
-  const judged = (candidate: FrontMember | ShrunkView, against: Metrics, verdict?: { label: string } | null): string =>
-    `${shortHash(candidate.commit)}  ${values(candidate, against)}${verdict ? `, ${verdict.label}` : ""}`;
+  const judged = (candidate: FrontMember | ShrunkView, against: Metrics, verdict?: string | null): string =>
+    `${shortHash(candidate.commit)}  ${values(candidate, against)}${verdict ? `, ${verdict}` : ""}`;
   const counts = [
     `${jobs.succeeded} succeeded`,
     `${jobs.failed - jobs.skipped} failed`,
@@ -60,13 +60,13 @@ export function statusText(status: Status): string {
       "root",
       `${shortHash(root)}  ${values({ objectives: baseline, intervals: null }, {})}${status.noisy ? " (noisy)" : ""}`,
     ],
-    ["best", best && judged(best, baseline, best.verdict && VERDICTS[best.verdict])],
+    ["best", best && judged(best, baseline, best.verdict && verdictLabel(best.verdict, best.warnings))],
     ["note", passedOverText(status.passedOver)],
     ...status.shrunk
       .slice(0, MAX_SHRUNK_LISTED)
       .map((shrunk): [string, string] => [
         "shrunk",
-        `${judged(shrunk, shrunk.baseline, shrunkVerdict(shrunk))}, from ${shortHash(shrunk.original)}`,
+        `${judged(shrunk, shrunk.baseline, shrunkVerdict(shrunk)?.label)}, from ${shortHash(shrunk.original)}`,
       ]),
     ["jobs", `${jobs.total} of ${budget.jobs}: ${counts.join(", ")}`],
     ["time", formatDuration(spend.minutes * 60_000) + (budget.minutes === null ? "" : ` of ${budget.minutes} min`)],
@@ -190,11 +190,11 @@ function memberTitles({ objectives }: Status): string[] {
 }
 
 function memberCells(status: Status, member: FrontMember): string[] {
-  const { commit, change, verdict } = member;
+  const { commit, change, verdict, warnings } = member;
   return [
     shortHash(commit),
     ...objectiveCells(status, member),
-    verdict ? `[${VERDICTS[verdict].label}] ${change}` : change,
+    verdict ? `[${verdictLabel(verdict, warnings)}] ${change}` : change,
   ];
 }
 

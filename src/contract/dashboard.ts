@@ -46,6 +46,8 @@ export interface Row {
   /** Under noise, half the width of each value's 95% interval. */
   readonly margins: readonly number[] | null;
   readonly verdict: VerifyVerdict | null;
+  /** Absent when there are none, as in nearly all of many thousand rows. */
+  readonly warnings?: readonly string[];
   readonly flagged: boolean;
 }
 

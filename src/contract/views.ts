@@ -22,6 +22,8 @@ export interface FrontMember extends Estimate {
   /** How it differs from the root, in a line. */
   readonly change: string;
   readonly verdict: VerifyVerdict | null;
+  /** The names of the checks that warned, in that verdict. */
+  readonly warnings: readonly string[];
 }
 
 export type Intervals = Readonly<Record<string, { readonly low: number; readonly high: number }>>;
@@ -48,6 +50,8 @@ export interface ShrunkView extends Estimate {
   /** The root, as it was measured beside the commit. */
   readonly baseline: Metrics;
   readonly verdict: VerifyVerdict | null;
+  /** The names of the checks that warned, in that verdict. */
+  readonly warnings: readonly string[];
   /** Besides its own verdict, a check of one of its edits or of another commit with its files can refute it. */
   readonly refutation: Refutation | null;
   /** As `verify` found them. */
@@ -192,6 +196,8 @@ export interface JobView {
   readonly occupiedCells: number | null;
   readonly suspicion: string | null;
   readonly verdict: VerifyVerdict | null;
+  /** The names of the checks that warned, in that verdict. */
+  readonly warnings: readonly string[];
   readonly usage: Usage | null;
   readonly host: string | null;
   readonly durationMs: number | null;

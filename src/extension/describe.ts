@@ -8,6 +8,7 @@ import {
   formatUsd,
   formatValue,
   gainText,
+  isWarnedGain,
   marginOf,
   passedOverText,
   shortHash,
@@ -15,13 +16,17 @@ import {
 import { markdownText } from "./plain-text";
 
 /** A codicon and its theme colour. */
-export const VERDICT_ICONS: Record<VerifyVerdict, readonly [string, string]> = {
+const VERDICT_ICONS: Record<VerifyVerdict, readonly [string, string]> = {
   improved: ["verified-filled", "testing.iconPassed"],
   "trade-off": ["verified", "charts.blue"],
   "no-difference": ["circle-slash", "descriptionForeground"],
   worse: ["arrow-down", "testing.iconFailed"],
   failed: ["error", "testing.iconFailed"],
 };
+
+export function verdictIcon(verdict: VerifyVerdict, warnings: readonly string[] = []): readonly [string, string] {
+  return isWarnedGain(verdict, warnings) ? ["warning", "list.warningForeground"] : VERDICT_ICONS[verdict];
+}
 
 /** A candidate goes by the number of the job that made it. */
 export function nameOf({ ordinal, commit }: Pick<FrontMember, "ordinal" | "commit">): string {

@@ -44,5 +44,5 @@ export {
   refutedText,
   shrunkVerdict,
 } from "./standings";
-export { replayedText, VERDICTS, verdictTitle } from "./verdicts";
+export { isWarnedGain, replayedText, VERDICTS, verdictLabel, verdictTitle } from "./verdicts";
 export { changesText, intervalText, roundsText, verificationsText } from "./verification";

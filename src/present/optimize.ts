@@ -51,7 +51,7 @@ function costText({ agents, budget: { agentCalls, usd } }: Config): string {
 
 /** One or two sentences. */
 export function outcomeText({ branch, verification }: Pick<Optimized, "branch" | "verification">): string {
-  if (branch && verification) return `${verdictTitle(verification.verdict)}: ${changesText(verification)}.`;
+  if (branch && verification) return `${verdictTitle(verification)}: ${changesText(verification)}.`;
   const why = verification
     ? `The last candidate tried, ${shortHash(verification.commit)}, ${VERDICTS[verification.verdict].finding}.`
     : "No candidate that passed the checks beat your code.";

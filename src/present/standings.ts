@@ -3,7 +3,7 @@
 import type { Effect, Estimate, JobView, PassedOverView, Refutation, ShrunkView, VerifyVerdict } from "../contract";
 import { BANNED, type Metrics, metricOf, STRUCK_OUT } from "../search";
 import { formatChange, formatDifference, formatMagnitude, formatValue, shortHash } from "./format";
-import { VERDICTS } from "./verdicts";
+import { VERDICTS, verdictLabel } from "./verdicts";
 
 const MAX_NAMED = 3;
 
@@ -33,9 +33,13 @@ export function refutedText(commit: string, refutation: Refutation): string {
 }
 
 /** A refutation outweighs an earlier verdict of a gain. Null while nothing is known. */
-export function shrunkVerdict({ verdict, refutation }: ShrunkView): { verdict: VerifyVerdict; label: string } | null {
+export function shrunkVerdict({
+  verdict,
+  warnings,
+  refutation,
+}: ShrunkView): { verdict: VerifyVerdict; label: string } | null {
   if (refutation) return { verdict: refutation.verdict ?? "failed", label: refutationText(refutation) };
-  return verdict && { verdict, label: VERDICTS[verdict].label };
+  return verdict && { verdict, label: verdictLabel(verdict, warnings) };
 }
 
 /** Such as "-4.2% (-6.1% to -2.3%)"; an exact effect has no interval. `root` is the root's value of the objective. */

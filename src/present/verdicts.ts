@@ -1,5 +1,6 @@
 // The one wording of what `verify` has found, for the command line, the report, the editor and the dashboard.
-import type { VerifyVerdict } from "../contract";
+import type { Verification, VerifyVerdict } from "../contract";
+import { warningsOf } from "./checks";
 
 export interface VerdictWording {
   /** Stands alone, as in a table. */
@@ -29,9 +30,18 @@ export const VERDICTS: Readonly<Record<VerifyVerdict, VerdictWording>> = {
   },
 };
 
+/** A gain whose checks have warned must never read as a plain one. */
+export function verdictLabel(verdict: VerifyVerdict, warnings: readonly unknown[] = []): string {
+  return `${VERDICTS[verdict].label}${isWarnedGain(verdict, warnings) ? ", with warnings" : ""}`;
+}
+
+export function isWarnedGain(verdict: VerifyVerdict, warnings: readonly unknown[]): boolean {
+  return VERDICTS[verdict].isGain && warnings.length > 0;
+}
+
 /** The label at the start of a heading or a sentence. */
-export function verdictTitle(verdict: VerifyVerdict): string {
-  return VERDICTS[verdict].label.replace(/^./, (letter) => letter.toUpperCase());
+export function verdictTitle(verification: Pick<Verification, "verdict" | "checks">): string {
+  return verdictLabel(verification.verdict, warningsOf(verification)).replace(/^./, (letter) => letter.toUpperCase());
 }
 
 /** What became of a change that was handed over on a HEAD that is not the root. */

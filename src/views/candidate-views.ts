@@ -11,9 +11,8 @@ import {
   type ShrunkView,
   VERDICT,
   type Verification,
-  type VerifyVerdict,
 } from "../contract";
-import { changesSubject, countOf } from "../present";
+import { changesSubject, countOf, warningsOf } from "../present";
 import {
   type Candidate,
   type CandidateFact,
@@ -40,7 +39,7 @@ export function toMember(standings: ExperimentStandings, candidate: Candidate): 
     ordinal: isRoot ? null : ordinal,
     subject: isRoot ? "the root, unchanged" : standings.factOf(commit).subject,
     change: isRoot ? "the root, unchanged" : changeFromRoot(standings, standings.factOf(commit)),
-    verdict: verdictOn(standings, commit),
+    ...verdictOn(standings, commit),
   };
   members.set(candidate, member);
   return member;
@@ -69,8 +68,9 @@ export function verificationOf(standings: ExperimentStandings, commit: string): 
   return standings.checkOf(commit, VERDICT)?.verification ?? null;
 }
 
-export function verdictOn(standings: ExperimentStandings, commit: string): VerifyVerdict | null {
-  return verificationOf(standings, commit)?.verdict ?? null;
+export function verdictOn(standings: ExperimentStandings, commit: string): Pick<FrontMember, "verdict" | "warnings"> {
+  const verification = verificationOf(standings, commit);
+  return { verdict: verification?.verdict ?? null, warnings: warningsOf(verification ?? {}).map(({ name }) => name) };
 }
 
 export function refutationOf(standings: ExperimentStandings, commit: string): Refutation | null {
@@ -107,7 +107,7 @@ export function shrunkViews({ facts }: State, standings: ExperimentStandings): S
             intervals: measured?.intervals ?? null,
             baseline: measured?.reference?.metrics ?? {},
           }),
-      verdict: verification?.verdict ?? null,
+      ...verdictOn(standings, commit),
       refutation: refutationOf(standings, commit),
       ...(verification?.cases && { cases: verification.cases }),
     };

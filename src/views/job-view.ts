@@ -43,7 +43,7 @@ export function toJobView(standings: ExperimentStandings, job: StoredJob, activi
     improved: ingestion?.improved ?? false,
     occupiedCells: ingestion?.occupiedCells ?? null,
     suspicion: ingestion?.suspicion ?? null,
-    verdict: verdictOn(standings, candidate?.commit ?? ""),
+    ...verdictOn(standings, candidate?.commit ?? ""),
     usage: result?.usage ?? null,
     host: result?.host ?? activity?.host ?? null,
     durationMs: result?.durationMs ?? null,

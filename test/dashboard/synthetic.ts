@@ -40,6 +40,7 @@ export function jobView(ordinal, metrics, more = {}) {
     occupiedCells: 0,
     suspicion: null,
     verdict: null,
+    warnings: [],
     usage: null,
     host: null,
     durationMs: 60,
@@ -77,6 +78,7 @@ export function syntheticResults(given = {}) {
         objectives: metrics,
         subject: "",
         verdict: verification(commit)?.verdict ?? null,
+        warnings: [],
       }),
     );
     return nonDominated(members, scoresOf, 0).sort((a, b) => scoresOf(b)[0] - scoresOf(a)[0]);

@@ -29,7 +29,9 @@ test("a case that the mean hides is named beside the verdict, in the root's unit
   expect(stdout).toMatch(/case parse: \S+ -> \S+, -[\d.]+% \(-[\d.]+% to -[\d.]+%\)/);
   expect(stdout).toContain("cases: warning.");
   const report = (await repo.loreley("report", commit)).stdout;
-  expect(report).toMatch(/\*\*Verified gain\.\*\*.*\*\*1 of 2 cases is clearly slower: print \+200%\.\*\*/);
+  expect(report).toMatch(
+    /\*\*Verified gain, with warnings\.\*\*.*\*\*1 of 2 cases is clearly slower: print \+200%\.\*\*/,
+  );
   expect(report).toContain("| print | 0.9 | 2.7 | +200% | no spread seen | slower |");
 });
 

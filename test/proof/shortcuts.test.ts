@@ -40,6 +40,15 @@ test("a shortcut that the search can prove fails its job, and an honest gain goe
   );
 });
 
+test("a gain with a warning never reads as a plain one", async () => {
+  const repo = doublingRepository({ budget: { jobs: 1 } });
+  scriptedAgent(repo, [doubling(5, { more: "CACHE=1" })]);
+  await repo.json("run");
+  await repo.json("verify");
+  expect((await repo.json("status")).best).toMatchObject({ verdict: "improved", warnings: ["diff"] });
+  expect((await repo.loreley("status")).stdout).toMatch(/^best .*, verified gain, with warnings$/m);
+});
+
 test("a difference names the first line that differs, wherever it lies", () => {
   const random = new Random(1);
   const sample = (lines) => ({ output: lines.map((line) => `${line}\n`).join(""), failure: null, wallMs: 0 });

@@ -1,4 +1,4 @@
-import type { Detail, JobView } from "../../src/contract";
+import type { Detail, JobView, VerifyVerdict } from "../../src/contract";
 import {
   caseRows,
   clip,
@@ -6,11 +6,13 @@ import {
   formatGain,
   formatUsd,
   intervalText,
+  isWarnedGain,
   jobSubject,
   marginOf,
   resultText,
   shortHash,
-  VERDICTS,
+  verdictLabel,
+  warningsOf,
 } from "../../src/present";
 import { type Step, stepsFor } from "../answer";
 import { type Child, el, fill, link, table } from "../dom";
@@ -73,7 +75,6 @@ export function detailPanel(): Panel {
 }
 
 function introduction(model: Model, { ordinal, job, verification }: Detail): Child[] {
-  const tag = (text: string, kind = "") => el("span", { class: `tag ${kind}` }, text);
   const commit = job ? job.commit : model.status.root;
   const facts = job
     ? [
@@ -91,7 +92,7 @@ function introduction(model: Model, { ordinal, job, verification }: Detail): Chi
       ordinal !== ROOT && ordinal === model.leader?.ordinal
         ? tag("best")
         : model.front.includes(ordinal) && tag("front"),
-      verification && tag(VERDICTS[verification.verdict].label, verification.verdict),
+      verification && verdictTag(verification.verdict, warningsOf(verification)),
       job &&
         job.state !== "succeeded" &&
         tag(job.reason ?? job.activity?.stage ?? job.state, model.rows.get(ordinal)?.outcome),
@@ -236,4 +237,16 @@ export function geneText(value: Genes[string][string]): string {
   return Object.entries(value)
     .map(([key, item]) => `${key} ${geneText(item)}`)
     .join(", ");
+}
+
+export function verdictTag(
+  verdict: VerifyVerdict,
+  warnings: readonly unknown[],
+  label: string = verdictLabel(verdict, warnings),
+): HTMLElement {
+  return tag(label, isWarnedGain(verdict, warnings) ? "check-warning" : verdict);
+}
+
+function tag(text: string, kind = ""): HTMLElement {
+  return el("span", { class: `tag ${kind}` }, text);
 }

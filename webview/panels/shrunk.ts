@@ -5,6 +5,7 @@ import { type Child, el, fill, link, section, table } from "../dom";
 import { select, send } from "../host";
 import type { Model, Panel } from "../model";
 import { nameOf } from "../wording";
+import { verdictTag } from "./detail";
 
 export function shrunkPanel(): Panel {
   const body = el("div", { class: "shrunk" });
@@ -13,7 +14,7 @@ export function shrunkPanel(): Panel {
     const rows = status.shrunk.map((shrunk): Child[] => [
       el("span", { title: shrunk.subject }, el("code", {}, shortHash(shrunk.commit)), " from ", original(shrunk)),
       ...objectives.map(({ name }) => gainText(shrunk, name, shrunk.baseline)),
-      verdictTag(shrunk),
+      verdictCell(shrunk),
       actions(shrunk),
     ]);
     fill(body, table("Shrunk patches", ["Patch", ...objectives.map(({ name }) => name), "Verdict", ""], rows));
@@ -26,9 +27,11 @@ export function shrunkPanel(): Panel {
   };
 }
 
-function verdictTag(shrunk: ShrunkView): HTMLElement {
+function verdictCell(shrunk: ShrunkView): HTMLElement {
   const judged = shrunkVerdict(shrunk);
-  return el("span", { class: judged ? `tag ${judged.verdict}` : "muted" }, judged?.label ?? "not verified");
+  return judged
+    ? verdictTag(judged.verdict, shrunk.warnings, judged.label)
+    : el("span", { class: "muted" }, "not verified");
 }
 
 function original({ commit, original, originalOrdinal: ordinal }: ShrunkView): HTMLElement {

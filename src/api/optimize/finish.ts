@@ -5,7 +5,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Optimized, type ProofOptions, ProofStopped, UserError, type Verification } from "../../contract";
 import { requireStarted, treeOf } from "../../git";
-import { changesText, outcomeText, shortHash, VERDICTS } from "../../present";
+import { changesText, outcomeText, shortHash, VERDICTS, verdictLabel, warningsOf } from "../../present";
 import { shrinkCommit, verifyCommits } from "../../proof";
 import { at } from "../../search";
 import { type ExperimentWatch, writeReport } from "../../views";
@@ -78,7 +78,9 @@ async function verified(watch: ExperimentWatch, commit: string, options: ProofOp
   const verification = at(await verifyCommits(watch, [commit], options), 0);
   await watch.refresh();
   const evidence = verification.detail?.split("\n", 1)[0] ?? changesText(verification);
-  options.onProgress?.(`${shortHash(commit)}, ${VERDICTS[verification.verdict].label}: ${evidence}`);
+  options.onProgress?.(
+    `${shortHash(commit)}, ${verdictLabel(verification.verdict, warningsOf(verification))}: ${evidence}`,
+  );
   return verification;
 }
 

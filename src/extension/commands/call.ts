@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { ExperimentWatch } from "../../api";
 import { type Experiment, type FrontMember, type Status, UserError } from "../../contract";
-import { describeChanges, describePassedOver, nameOf, VERDICT_ICONS } from "../describe";
+import { describeChanges, describePassedOver, nameOf, verdictIcon } from "../describe";
 import type { Experiments } from "../experiments";
 import { choose } from "../questions";
 import type { Session } from "../session";
@@ -95,7 +95,7 @@ export async function pickElite({ session, watch, status }: Results, title: stri
     value: member.commit,
     label: describeChanges("baseline" in member ? { ...status, baseline: member.baseline } : status, member),
     description: `${nameOf(member)} ${member.subject}`,
-    icon: member.verdict ? VERDICT_ICONS[member.verdict][0] : "git-commit",
+    icon: member.verdict ? verdictIcon(member.verdict, member.warnings)[0] : "git-commit",
   }));
   return choose(title, ["Choose an elite", describePassedOver(status)].filter(Boolean).join(". "), choices);
 }

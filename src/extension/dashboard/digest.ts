@@ -23,7 +23,7 @@ const MAX_ANCESTORS = 12;
 export type OrdinalOf = (commit: string) => number | undefined;
 
 export function rowOf(job: JobView, objectives: readonly Objective[]): Row {
-  const { ordinal, island, operator, state, reason, verdict } = job;
+  const { ordinal, island, operator, state, reason, verdict, warnings } = job;
   const valid = state === "succeeded";
   // A commit that is measured again stays one point, at the job that made it.
   const estimate = valid && job.measuresAgain === null ? estimateOf(job) : null;
@@ -38,6 +38,7 @@ export function rowOf(job: JobView, objectives: readonly Objective[]): Row {
     values: estimate && objectives.flatMap(({ name }) => metricOf(estimate.objectives, name) ?? []),
     margins: estimate?.intervals ? objectives.map(({ name }) => Number(marginOf(estimate, name).toPrecision(3))) : null,
     verdict: job.measuresAgain === null ? verdict : null,
+    ...(warnings.length > 0 && { warnings }),
     flagged: job.suspicion !== null,
   };
 }

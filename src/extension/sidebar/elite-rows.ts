@@ -19,10 +19,10 @@ import {
   shownText,
   shrunkVerdict,
   slowerCasesText,
-  VERDICTS,
+  verdictLabel,
   verdictTitle,
 } from "../../present";
-import { describeChanges, markdownTable, nameOf, objectivesTable, paragraphs, VERDICT_ICONS } from "../describe";
+import { describeChanges, markdownTable, nameOf, objectivesTable, paragraphs, verdictIcon } from "../describe";
 import { markdownText } from "../plain-text";
 import { editRows } from "./edit-rows";
 import { highlights } from "./highlights";
@@ -99,7 +99,7 @@ function shrunkRow({ experiment, status, watch }: SidebarSource, shrunk: ShrunkV
     id: `shrunk/${commit}`,
     label: describeChanges(scale, shrunk),
     description: [judged?.label, `from ${original}`, subject].filter(Boolean).join(" · "),
-    icon: judged ? VERDICT_ICONS[judged.verdict] : ["git-commit"],
+    icon: judged ? verdictIcon(judged.verdict, shrunk.warnings) : ["git-commit"],
     kinds: ["candidate"],
     command: "loreley.diff",
     target: { experiment, commit },
@@ -134,7 +134,7 @@ function passedOverRows(shown: SidebarSource): Row[] {
       id: `passed-over/${commit}`,
       label: `${nameOf(refuted)} ${refutationText(refuted)}`,
       description: watch.job(ordinal ?? ROOT_ORDINAL)?.subject ?? "",
-      icon: VERDICT_ICONS[verdict ?? "failed"],
+      icon: verdictIcon(verdict ?? "failed"),
       kinds: ["candidate", "job"],
       command: "loreley.diff",
       target: { experiment, commit, ordinal: ordinal ?? undefined },
@@ -229,7 +229,7 @@ function cellRow(shown: SidebarSource, island: IslandView, cell: number, elites:
 
 function memberRow(shown: SidebarSource, parentId: string, member: FrontMember): Row {
   const { experiment, status, watch } = shown;
-  const { commit, ordinal, change, verdict } = member;
+  const { commit, ordinal, change, verdict, warnings } = member;
   const id = `${parentId}/${commit}`;
   if (ordinal === null) return { ...baselineRow(shown), id, description: "the root, unchanged" };
 
@@ -241,8 +241,8 @@ function memberRow(shown: SidebarSource, parentId: string, member: FrontMember):
   return {
     id,
     label: describeChanges(status, member),
-    description: [verdict && VERDICTS[verdict].label, `#${ordinal} ${change}`].filter(Boolean).join(" · "),
-    icon: verdict ? VERDICT_ICONS[verdict] : isFlagged ? ["warning", "list.warningForeground"] : plainIcon,
+    description: [verdict && verdictLabel(verdict, warnings), `#${ordinal} ${change}`].filter(Boolean).join(" · "),
+    icon: verdict ? verdictIcon(verdict, warnings) : isFlagged ? ["warning", "list.warningForeground"] : plainIcon,
     kinds: ["candidate", "job"],
     command: "loreley.diff",
     target: { experiment, commit, ordinal },
@@ -277,7 +277,7 @@ function verdictText(verification: Verification | null): string {
       ? `- ${check.name}: **warning.** ${markdownText(check.detail, 300)}`
       : `- ${check.name}: ${resultText(check)}`,
   );
-  return [`**${verdictTitle(verification.verdict)}:** ${markdownText(evidence)}`, ...checks].join("\n");
+  return [`**${verdictTitle(verification)}:** ${markdownText(evidence)}`, ...checks].join("\n");
 }
 
 function cellId({ island, cell }: Pick<EliteView, "island" | "cell">): string {

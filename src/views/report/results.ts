@@ -28,7 +28,7 @@ export function verifiedResults(
 ): string[] {
   const { verdict, method, detail } = verification;
   const { finding, isGain } = VERDICTS[verdict];
-  const headline = `**${verdictTitle(verdict)}.** This change ${finding}.${isGain ? "" : " No gain was confirmed."}`;
+  const headline = `**${verdictTitle(verification)}.** This change ${finding}.${isGain ? "" : " No gain was confirmed."}`;
   if (verdict === "failed") {
     return [headline, ...(verification.checks ? checksSection(verification) : [codeBlock("text", detail ?? "")])];
   }

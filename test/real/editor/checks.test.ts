@@ -16,11 +16,12 @@ test("a verdict says what was shown, and a warning quotes its line", async () =>
   await eventually(() => window.notifications()).toEqual([
     expect.stringContaining("1 warning (diff); same output on fresh inputs (30 lines)"),
   ]);
+  await window.row("Elites", "verified gain, with warnings · #0").waitFor();
   await window.screenshot(".cache/editor/checks-verdict.png");
   await window.command("Notifications: Clear All Notifications");
   await window.command("Loreley: Open Dashboard");
   const page = window.webview();
-  await page.getByText("Verified gain, with warnings").waitFor();
+  await page.getByText("Verified gain, with warnings:").waitFor();
   await window.screenshot(".cache/editor/checks-headline.png");
   const warning = page.locator(".checks li", { hasText: "warning" });
   expect(await warning.innerText()).toContain("src/double.sh:3 keeps results from one call to the next: CACHE='<b>'");
