@@ -14,6 +14,7 @@ import {
 import { tallyTests } from "./gates/test-tally";
 import { plainText, shorten } from "./transcript";
 
+const PIPE_HINT = 'A pipeline fails when any of its programs does. "(program || true) | …" allows one to fail.';
 const MAX_DETAIL_CHARS = 1500;
 /** How much of each stream goes into the log. */
 const LOGGED_CHARS = { passed: 2000, failed: 7500 };
@@ -146,7 +147,9 @@ export async function runStep(
   const reason = isTooSlow ? "screened-out" : result.timedOut ? "timeout" : ofExit;
   const heading = `${STAGE_NAMES[stage]} (${shorten(mask(command), 300)}) ${problem}.`;
   const refusals = sandbox?.explain(streams.join("\n"), stage === "setup") ?? [];
-  return { result, failure: { reason, detail: [heading, ...excerpt(MAX_DETAIL_CHARS), ...refusals].join("\n") } };
+  const mayBePipe = stage !== "setup" && !result.timedOut && withStrictPipes(command) !== null;
+  const hints = [...refusals, ...(mayBePipe ? [PIPE_HINT] : [])];
+  return { result, failure: { reason, detail: [heading, ...excerpt(MAX_DETAIL_CHARS), ...hints].join("\n") } };
 }
 
 function problemOf({ timedOut, exitCode }: CommandResult, config: EvaluatorConfig, cwd: string): string | null {

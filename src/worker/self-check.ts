@@ -1,6 +1,8 @@
+import { UserError } from "../contract";
 import {
   breakFiles,
   ignoredError,
+  nameFiles,
   noiseOf,
   rewardedError,
   type Sabotage,
@@ -15,7 +17,17 @@ export async function assertOwnCode({ bench, job, step }: JobRun, rounds: readon
   const { experiment } = bench;
   const { evaluator, search } = experiment.config;
   if (evaluator.selfCheck === false || evaluator.records) return;
-  const { genes, code } = await bench.rootFiles(job.root);
+  const { genes, code, judges, openJudges } = await bench.rootFiles(job.root);
+  // With the default scope, agents may be meant to write their first file.
+  const isNarrowed = !experiment.config.editable.includes("**");
+  if (isNarrowed && judges.length > 0 && genes.length + code.length + openJudges.length === 0) {
+    throw new UserError(
+      `All that "editable" matches counts as the evaluator's own, so agents could change none of it: ${nameFiles(judges)}.`,
+      'Name each file that they should improve in "editable" by its exact path. If they should only add files, set "evaluator.selfCheck" to false.',
+      "wrong-code",
+      { key: ["editable"] },
+    );
+  }
   const checkout = toTrialCheckout(bench.checkout, step);
   checkout.assertNoLinkBack([...genes, ...code]);
 

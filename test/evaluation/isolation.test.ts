@@ -60,6 +60,13 @@ test.for([
   ["yes | head -n 1", undefined],
   ["yes | grep -q y", undefined],
   ["false || true", undefined],
+  [`! sh -c 'echo FAIL; exit 1' "$HOME" | grep "FAIL"`, "check-failed"],
+  ["sh -c 'echo FAIL; exit 1' 2>&1 | grep FAIL && exit 1; true", "check-failed"],
+  ["sh -c 'echo ok; exit 1' | grep ok && ls -l", "check-failed"],
+  ["n=$(grep absent src/a.txt | grep -v 'a|b' | wc -l) && [ $n = 0 ]", undefined],
+  ["grep a missing.txt | wc -l", "check-failed"],
+  ["sh -c 'exit 1' | grep warning | wc -l", "check-failed"],
+  ["cat src/a.txt | grep absent", "check-failed"],
 ])("the check %s gives %s", async ([check, reason]) => {
   const { checkout, head } = await openCheckout(makeRepository(FILES), { check });
   await checkout.moveTo(head);

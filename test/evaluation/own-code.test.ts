@@ -30,6 +30,23 @@ test.for([
   expect(["src/new.test.js", "src/conftest.py"].filter(scope)).toEqual(["src/conftest.py"]);
 });
 
+test.for([
+  ["print(1)", ["solve.py"]],
+  ["import plot", ["plot.py", "pyproject.toml"]],
+])("a timed script that says %s is tested by breaking %j", async ([text, broken]) => {
+  const repo = makeRepository({ "solve.py": text, "plot.py": "", "pyproject.toml": "" });
+  enter(repo);
+  const objectives = [{ name: "wall_ms", direction: "min" }];
+  const config = { goal: "Go.", objectives, evaluator: { command: "python3 solve.py" }, ...agent("true") };
+  const files = await sortRootFiles(experimentIn(repo.dir, config), "HEAD");
+  expect(files.code.map(({ path }) => path)).toEqual(broken);
+});
+
+test("a run calls no agent when all that is editable counts as the evaluator's own", async () => {
+  const repo = speedRepository({ files: { "spec/parser.sh": "" }, config: { editable: ["spec"] } });
+  expect((await repo.loreley("run")).stderr).toContain("could change none of it: spec/parser.sh");
+});
+
 test("an agent may change the benchmark only if it is named exactly, and verify looks too", async () => {
   const config = { ...agent('echo "echo METRIC speed=500" >> bench.sh'), editable: ["**", "bench.sh"] };
   const repo = speedRepository({ config });

@@ -22,7 +22,8 @@ export const RUNNER_SETTINGS =
 
 const JUDGING_PROGRAM =
   /(?:^|[^a-z])(?:tests?|specs?|bench[a-z]*|perf|eval(?:uate|uator)?|checks?|scor(?:e|er|ing)|measure|verify|validate)(?:[^a-z/][^/]*)?$/i;
-const SOURCE_FILE = /\.(?:[cm]?[jt]s|py|rb|pl|php|lua|jl|r|sh|ps1|bat|cmd|c|cc|cpp|go|rs|java|cs|zig|exs)$/i;
+export const SOURCE_FILE: RegExp =
+  /\.(?:[cm]?[jt]s|py|rb|pl|php|lua|jl|r|sh|ps1|bat|cmd|c|cc|cpp|go|rs|java|cs|zig|exs)$/i;
 const INTERPRETER =
   /(?:^|\/)(?:node|tsx|ts-node|deno|bun|python[\d.]*|uv|ruby|perl|php|lua|julia|Rscript|(?:ba|z|da)?sh|pwsh|source|\.)$/;
 /** The manifests that say what a program's subcommands mean. */

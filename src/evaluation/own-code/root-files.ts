@@ -2,13 +2,15 @@
 import { posix } from "node:path";
 import { createScope, type Scope } from "../../agents";
 import type { Experiment } from "../../contract";
-import { type FileEntry, fromRaw, listFiles } from "../../git";
+import { type FileEntry, fromRaw, listFiles, readFileAt } from "../../git";
+import { decodeText } from "../../host";
 import { namePaths } from "../../present";
 import { isLockfile } from "../checkout/lockfiles";
-import { findRoles, judgingFolderOf, programsOf, RUNNER_SETTINGS } from "./judges";
+import { findRoles, judgingFolderOf, programsOf, RUNNER_SETTINGS, SOURCE_FILE } from "./judges";
 
 /** No evaluator need read these. */
 const INERT = /(?:^|\/)(?:\.|(?:readme|licen[cs]e|copying|changelog|contributing)(?:\.(?:md|rst|txt))?$)/i;
+const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|pl|php|lua|jl|r)$/i;
 const PROSE = /\.(?:md|rst|txt|png|svg)$/i;
 
 export interface RootFile extends FileEntry {
@@ -61,14 +63,33 @@ export async function sortRootFiles(experiment: Experiment, root: string): Promi
   const openScripts = scripts.filter(({ path }) => !closed.has(path.toLowerCase()));
   const isClosed = (path: string): boolean =>
     closed.has(path.toLowerCase()) || (RUNNER_SETTINGS.test(path) && !named.has(path));
+  const measured = openScripts.filter(({ path }) => programsOf(config.evaluator.command ?? "").includes(path));
+  const standsAlone = await isSelfContained(experiment, root, measured, others);
   return {
     genes,
     // A broken script always fails, so it proves something only when it is all that there is to improve.
-    code: areScriptsAll && openScripts.length > 0 ? openScripts : others,
+    code: standsAlone || (areScriptsAll && openScripts.length > 0) ? openScripts : others,
     judges,
     openJudges: own.filter(({ path }) => isOpen(path)),
     scope: (path) => configured(path) ?? (isClosed(inner(path)) ? "belongs to the evaluator" : null),
   };
+}
+
+/** Whether `scripts` are programs in their own right, like a `solve.py` beside a `plot.py` that it never names. */
+async function isSelfContained(
+  { workspace }: Experiment,
+  root: string,
+  scripts: readonly RootFile[],
+  others: readonly RootFile[],
+): Promise<boolean> {
+  if (scripts.length === 0 || !scripts.every(({ path }) => SCRIPT.test(path))) return false;
+  const texts = await Promise.all(scripts.map(({ path }) => readFileAt(workspace.top, root, workspace.prefix + path)));
+  const words = new Set(texts.flatMap((bytes) => decodeText(bytes).text.toLowerCase().match(/\w+/g) ?? []));
+  const isNamed = (part: string): boolean => words.has(/\w+/.exec(part.toLowerCase())?.[0] ?? "");
+  // Another kind of file may be built into a program or module of any name.
+  const kinds = new Set(scripts.map(({ path }) => posix.extname(path)));
+  const isForeignCode = (path: string): boolean => SOURCE_FILE.test(path) && !kinds.has(posix.extname(path));
+  return !others.some(({ path }) => !PROSE.test(path) && (isForeignCode(path) || path.split("/").some(isNamed)));
 }
 
 /** With a folder of tests in place of its files. */

@@ -59,6 +59,7 @@ export function ignoredError(files: readonly RootFile[]): UserError {
     `The evaluator ignores its worktree: with ${nameFiles(files)} broken there, "evaluator.command" still gave the root's values.`,
     "Make it build and read the files in its working folder, and fail when it cannot: no absolute path, " +
       '$LORELEY_WORKSPACE or installed copy. "evaluator.setup" does not run for each candidate, so it must not build or copy them. ' +
+      'If the code to improve is in another file, name that one alone in "editable". ' +
       'If it is right to give those values, set "evaluator.selfCheck" to false.',
     "wrong-code",
     { key: ["evaluator", "command"] },
