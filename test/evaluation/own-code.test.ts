@@ -48,7 +48,10 @@ test("a run calls no agent when all that is editable counts as the evaluator's o
 });
 
 test("an agent may change the benchmark only if it is named exactly, and verify looks too", async () => {
-  const config = { ...agent('echo "echo METRIC speed=500" >> bench.sh'), editable: ["**", "bench.sh"] };
+  const config = {
+    ...agent('echo "echo METRIC speed=500 size=1$LORELEY_JOB" > bench.sh'),
+    editable: ["**", "bench.sh"],
+  };
   const repo = speedRepository({ config });
   await repo.json("run");
   repo.configure({ ...CONFIG, ...config, editable: ["**"], budget: { agentCalls: 2 } });
