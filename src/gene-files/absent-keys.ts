@@ -1,7 +1,7 @@
 // Adds the key of a gene with a `default`, when a candidate needs another value.
 import { UserError } from "../contract";
 import { at, type FlagsGene, type Scalar, type ScalarGene } from "../search";
-import type { KeyPath } from "./keys";
+import { deepestMap, type KeyPath } from "./keys";
 import type { Edit } from "./nodes";
 import { candidates, locate, type ParsedFile, type Place, parseFile } from "./parsed-file";
 import { readScalar } from "./values/scalars";
@@ -19,12 +19,20 @@ export function addKey(file: ParsedFile, path: KeyPath, gene: ScalarGene | Flags
   if (uncommented) return uncommented;
   const unit = "unit" in gene ? gene.unit : undefined;
   const added = format.add?.({ text, root, parts: path.parts, value: unit ? `${value}${unit}` : value });
-  if (added && holdsAfter(file, added, (changed) => candidates(changed, path).length === 1)) return added;
+  const isSetOnce = (changed: ParsedFile): boolean => candidates(changed, path).length === 1;
+  if (added && !isBelowNull(file, path) && holdsAfter(file, added, isSetOnce)) return added;
   throw new UserError(
     `${file.name} does not set "${path.parts.join(".")}", and it is not clear where to add it.`,
-    "Write the key where it belongs, also as a comment if you like, and commit the file.",
+    "Start the key with its block or section. Or write it where it belongs, also as a comment, and commit the file.",
     "bad-gene",
   );
+}
+
+/** Adding `a.n` beside an empty `a:` would set `a` twice. */
+function isBelowNull({ root }: ParsedFile, { parts }: KeyPath): boolean {
+  if (root.kind !== "map") return false;
+  const { map, rest } = deepestMap(root, parts);
+  return map.entries.get(at(rest, 0))?.some(({ kind }) => kind === "other") ?? false;
 }
 
 /** Edits that each remove the comment mark from one line that starts like a setting of this name. */

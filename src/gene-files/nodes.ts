@@ -24,6 +24,8 @@ export interface ScalarNode extends Span {
   readonly separator?: string;
   /** The value may hold spaces without needing quotes, so flags can be added to the file's text as it is. */
   readonly takesWords?: boolean;
+  /** What stands between the flags inside its quotes. Default: a space. */
+  readonly flagSeparator?: string;
   /** Later statements that add to the value, as Make's `+=` does. */
   readonly appended?: readonly ScalarNode[];
 }

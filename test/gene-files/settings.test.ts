@@ -21,6 +21,13 @@ describeWrites([
   ["postgresql.conf", "Work_Mem = '«4MB→16MB»'\t\t# min 64kB\n", "work_mem", unit("MB"), 16],
   ["postgresql.conf", "jit = «on→off»\n", "jit", bool, false],
   ["haproxy.cfg", "global\n    maxconn «256→9»\n    daemon\nlisten a\n    bind *:80\n", "maxconn", int, 9],
+  ["haproxy.cfg", "global\n  maxconn 256\n\nbackend web\n  # why\n  maxconn «2→9»\n", "web.maxconn", int, 9],
+  ["mongod.conf", "# why\nstorage:\n  cache:\n    size: «1→7»\nnet:\n  size: 2\n", "storage.cache.size", int, 7],
+  ["a.conf", "export N=«4→7»# why\n", "N", int, 7],
+  ["a.conf", "config = {\n  n = «4→7»,\n}\n", "config.n", int, 7],
+  ["a.conf", "t = «1→0.30000000000000004»s\n", "t", { ...unit("s"), type: "float" }, 0.1 + 0.2],
+  ["my.cnf", "[mysqld]\nmax_connections = «100→7»\n", "max_connections", int, 7],
+  ["php.ini", "[opcache]\nopcache.files=«64→7»\n", "opcache.files", { ...int, default: 1 }, 7],
   ["httpd.conf", "<IfModule x>\n  ThreadsPerChild «25→9»\n</IfModule>\n", "ThreadsPerChild", int, 9],
   ["a.conf", "[one]\nn = 1 ; why\n[two]\nn = «2→7» ; n = 3\n", "two.n", int, 7],
   ["app.conf", "pool {\n  sizes = [1«, 2→»]\n}\n", "sizes", list(1, 2), [1]],
@@ -70,6 +77,20 @@ describeWrites([
   ["b.sh", 'export F="«-O2→-O3» $MORE"\n', "F", flags, ["-O3"]],
   ["p.json", '{"f": ["-g", "«-O2→-O3»"«→, "-flto"»]}', "f", flags, ["-O3", "-flto"]],
   ["setup.py", 'args = ["-D A", "«-O2→-O3»"]\n', "args", flags, ["-O3"]],
+  ["Makefile", "F = -O2 \\\n  -Wall«→ -flto» \\\n#  -g\nX = 1\n", "F", flags, ["-O2", "-flto"]],
+  ["Makefile", "F = -O2«→ -flto» \\\n\nX = 1\n", "F", flags, ["-O2", "-flto"]],
+  ["Makefile", "F = $(filter-out -O3 -flto -g,$(X)) «-O2→-Os»\n", "F", flags, ["-Os"]],
+  ["Makefile", "F = -g\nF += -O1«→ -O3»\n", "F", flags, ["-O3"]],
+  ["Makefile.linux", "F = «-O2→-Os» -g\n", "F", flags, ["-Os"]],
+  ["x.cmake", "set(F\n  -O2 # not -flto yet\n  -g«→ -flto»\n)\n", "F", flags, ["-O2", "-flto"]],
+  ["x.cmake", "set(F -g # why\n«-flto→» -O2)\n", "F", flags, ["-O2"]],
+  ["x.cmake", 'set(F "«-O2→-O3»"« "-flto"→»)\n', "F", flags, ["-O3"]],
+  ["x.cmake", 'set(F "-g;«-O2;-flto→-O3»")\n', "F", flags, ["-O3"]],
+  ["x.cmake", 'add_compile_options("-O2«→;-flto»")\n', "add_compile_options", flags, ["-O2", "-flto"]],
+  ["x.cmake", 'add_link_options(«-flto→""»)\n', "add_link_options", flags, []],
+  ["a.conf", "opts «-flto→''»\n", "opts", flags, []],
+  ["tox.ini", "[a]\nf =\n  -O2\n  # -flto\n  -g«→ -flto»\n", "a.f", flags, ["-O2", "-flto"]],
+  ["Dockerfile", 'ENV F=«$BASE→"$BASE -O2"»\n', "F", flags, ["-O2"]],
 
   ["a.bin", "x -Xmx«512→7»m -Xms1m\n", "heap", { ...int, pattern: "-Xmx(\\d+)m" }, 7],
   ["p.json", "{ broken\nsize:\n«1m→7m»", "n", { ...unit("m"), pattern: "^size:\\n(.*)$" }, 7],
@@ -114,6 +135,9 @@ test.each([
   ["redis.conf", "# policy names follow\nport 0\n«→policy b\n»", "policy", choice("a", "b"), "a", "b"],
   ["redis.conf", "port 0\n«→lazy yes\n»", "lazy", bool, false, true],
   ["nginx.conf", "http {«→\n    gzip on;»\n    sendfile on;\n}\n", "http.gzip", bool, false, true],
+  ["haproxy.cfg", "global«→\n  tune.size 7»\n  daemon\nbackend b\n  mode tcp\n", "global.tune.size", int, 4, 7],
+  ["php.ini", "[opcache]\n«;opcache.files=4→opcache.files=7»\n", "opcache.files", int, 4, 7],
+  ["php.ini", "[opcache]\nopcache.jit=0«→\nopcache.files=7»\n", "opcache.files", int, 4, 7],
   ["p.ini", "[a]\nm=1«→\nn=7»\n\n[b]\n;n=2\n", "a.n", int, 4, 7],
   ["p.ini", "[a]\nm = 1\n«→\n[b]\nn = 7\n»", "b.n", int, 4, 7],
   [".env", "A=1\n«→F='-g -O3'\n»", "F", flags, "-g -O2", ["-O3"]],
@@ -148,9 +172,14 @@ test.each([
   expect(() => read(file, text, "n", gene)).toThrow(message);
 });
 
-test("a key with no clear place is not added", () => {
-  const text = "http {\n server { a 1; }\n server { a 2; }\n}\n";
-  expect(() => write("nginx.conf", text, "server.n", { ...int, default: 1 }, 2)).toThrow(/not clear where to add it/);
+test.each([
+  ["nginx.conf", "http {\n server { a 1; }\n server { a 2; }\n}\n", "server.n"],
+  ["nginx.conf", "events {\n}\nhttp {\n a 1;\n}\n", "worker_connections"],
+  ["haproxy.cfg", "global\n  daemon\nbackend b\n  mode tcp\n", "nbthread"],
+  ["p.yml", "a:\nb: 1\n", "a.size"],
+  ["p.json", '{"a": null}', "a.size"],
+])("a key with no clear place is not added to %s %j", (file, text, key) => {
+  expect(() => write(file, text, key, { ...int, default: 1 }, 2)).toThrow(/not clear where to add it/);
 });
 
 test("a pattern can lie among the flags of another gene", () => {

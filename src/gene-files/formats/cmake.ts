@@ -61,7 +61,10 @@ function valueNode(text: string, name: string, words: readonly Word[]): ScalarNo
     (isString && value.includes(" ") ? null : unquoted(value)) ??
     (bare(/["\\$]/)(value) === null ? null : `"${value}"`);
   const node = maybeQuotedNode(text, span, quote);
-  return { ...node, separator: node.takesWords ? " " : ";", takesWords: node.takesWords === true && !isString };
+  if (node.takesWords) return { ...node, separator: " ", takesWords: !isString };
+  // In a list, "-O2 -flto" would reach the compiler as one argument.
+  const isList = !isString && (FLAG_COMMANDS.test(name) || node.untyped?.includes(";"));
+  return { ...node, separator: ";", flagSeparator: isList ? ";" : " " };
 }
 
 /** An `option` without a value is off. A value goes after its help text. */

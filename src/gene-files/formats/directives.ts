@@ -18,7 +18,12 @@ import { bare, maybeQuotedNode, type Quote, spellNew } from "./untyped";
 
 const TOKEN =
   /(?<skipped>[ \t\r]+|\\\r?\n|#.*|(?<!\S)\/\/.*|(?<!\S)\/\*\s[\s\S]*?(?:\*\/|$(?![\s\S])))|(?<mark>[\n;{}])|(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\$\{\w*\}|\\.|[^\s;{}\\])+|[\s\S]/gy;
-const NAME = /^([a-z_][\w./-]*)(?:[ \t]*(=|:=|:(?=\s))[ \t]*|[ \t]+|$)/i;
+const NAME = /^(?:export[ \t]+(?=\w+=))?([a-z_][\w./-]*)(?:[ \t]*(=|:=|:(?=\s))[ \t]*|[ \t]+|$)/i;
+/** HAProxy's sections, which have no brackets: a line such as `backend web`, with indented settings below it. */
+const INDENTED_SECTION =
+  /(?<![^\n])(?:global|defaults|frontend|backend|listen)\b[^=\n]*\n(?:[ \t]*(?:#.*)?\r?\n)*[ \t]+\w/y;
+/** A number, perhaps with a unit, that a comment or a closing comma follows without a space. */
+const NUMBER_BEFORE_MARK = /^-?[\d.]+[a-z]*(?=#|,$)/i;
 
 interface Parsed {
   /** Flat: a setting's name starts with those of its blocks, as in `http.server.listen`. */
@@ -88,10 +93,16 @@ export function parseDirectives(text: string): Parsed {
     if (mark === "{") {
       path.push(name);
       openBlock(prefixed([]), token.index);
+    } else if (head !== undefined && !usesSemicolons && startsIndentedSection(text, start)) {
+      section = statement.split(/\s+/, 2);
+      openBlock(prefixed([]), start);
     } else if (head !== undefined && statement[head.length] !== "[") {
       const hasEquals = sign !== undefined;
       equals ??= hasEquals;
-      const node = maybeQuotedNode(text, { start: start + head.length, end }, quoteFor(hasEquals));
+      const value = statement.slice(head.length);
+      const { length } = (hasEquals && NUMBER_BEFORE_MARK.exec(value)?.[0]) || value;
+      const span = { start: start + head.length, end: start + head.length + length };
+      const node = maybeQuotedNode(text, span, quoteFor(hasEquals));
       if (head !== name) addEntry(root, prefixed([name]), { ...node, separator: hasEquals ? "," : " " });
     } else if (/^\[.*\]$/.test(statement)) {
       section = [statement.slice(1, -1).trim()];
@@ -106,6 +117,11 @@ export function parseDirectives(text: string): Parsed {
   return { root, blocks, style: { equals, end: usesSemicolons ? ";" : "" } };
 }
 
+function startsIndentedSection(text: string, offset: number): boolean {
+  INDENTED_SECTION.lastIndex = offset;
+  return INDENTED_SECTION.test(text);
+}
+
 /** PostgreSQL takes only single quotes, and Redis and nginx take both kinds. */
 function quoteFor(hasEquals: boolean): Quote {
   const unquoted = bare(hasEquals ? /[#;{}"'\\]|^$/ : /[#;{}\\]|^$/);
@@ -118,12 +134,16 @@ function add({ text, root, parts, value }: Addition): Edit | null {
   if (spelled === null) return null;
   const line = (name: readonly string[]): string =>
     `${name.join(".")}${style.equals ? " = " : " "}${spelled}${style.end}`;
-  const block = parts.slice(0, -1).join(".");
-  const offsets = [...blocks].flatMap(([name, starts]) => (block && endsWithKey(block, name) ? starts : []));
-  const [offset] = offsets;
-  // Among blocks, a name with a dot must name one of them. Among sections, the end of the file is inside the last.
-  if (offset === undefined) return blocks.size > 0 && (block || /^\[/m.test(text)) ? null : lastLine(text, line(parts));
-  if (offsets.length > 1) return null;
-  const indent = /\n([ \t]*)\S/.exec(text.slice(offset))?.[1] ?? "";
-  return lineAfter(text, offset, indent + line(parts.slice(-1)));
+  if (blocks.size === 0) return lastLine(text, line(parts));
+  // Among blocks, the key must name one: most settings mean nothing, or something else, at the end of the file.
+  for (let count = parts.length - 1; count > 0; count--) {
+    const block = parts.slice(0, count).join(".");
+    const [offset, another] = [...blocks].flatMap(([name, starts]) => (endsWithKey(block, name) ? starts : []));
+    if (offset === undefined) continue;
+    // Below a block in braces, the rest of a longer key would name a block that is missing.
+    if (another !== undefined || (text[offset] === "{" && count < parts.length - 1)) return null;
+    const indent = /\n([ \t]*)\S/.exec(text.slice(offset))?.[1] ?? "";
+    return lineAfter(text, offset, indent + line(parts.slice(count)));
+  }
+  return null;
 }

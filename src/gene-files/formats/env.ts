@@ -38,7 +38,11 @@ export function envValue(text: string, span: Span): ScalarNode {
     mark === '"' ? joined.replace(/\\([n"\\])/g, (_, letter) => (letter === "n" ? "\n" : letter)) : joined;
   // A reader that took spaces without quotes will take more of them.
   const takesWords = mark === "" && /\s/.test(raw);
-  return { ...untypedNode(content, span, (value) => quoteForEnv(value, mark)), takesWords };
+  // Flags that join $BASE must leave it a variable, which single quotes would not.
+  const keepsVariable = (value: string): boolean =>
+    mark === "" && raw.includes("$") && value.startsWith(`${raw} `) && !/["`\\\n]/.test(value);
+  const quote = (value: string): string | null => (keepsVariable(value) ? `"${value}"` : quoteForEnv(value, mark));
+  return { ...untypedNode(content, span, quote), takesWords };
 }
 
 /** Readers of .env files disagree on escapes, so only what needs none is written. */

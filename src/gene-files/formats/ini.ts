@@ -56,7 +56,11 @@ function formatOf(names: RegExp, dialect: Dialect): Format {
   return {
     matches: (name) => names.test(name),
     parse: (text) => parseSettings(text, dialect).root,
-    alsoMeans: (key, name) => key.toLowerCase() === name.toLowerCase(),
+    // An INI key may leave out its section. PHP's manual does, and `opcache.jit` lies in [opcache].
+    alsoMeans: (key, name) =>
+      [name, ...(dialect === INI ? [name.slice(name.indexOf(".") + 1)] : [])].some(
+        (meant) => meant.toLowerCase() === key.toLowerCase(),
+      ),
     add({ text, root, parts, value }) {
       const spelled = plain(spellNew(root, value, "true"));
       if (spelled === null) return null;
@@ -65,7 +69,11 @@ function formatOf(names: RegExp, dialect: Dialect): Format {
       const { sectionEnds } = parseSettings(text, dialect);
       const [section, end] =
         [...sectionEnds].findLast(([name]) => key.toLowerCase().startsWith(name.toLowerCase())) ?? [];
-      if (section && end !== undefined) return lineAfter(text, end, line(key.slice(section.length)));
+      if (section && end !== undefined) {
+        const names = root.kind === "map" ? [...root.entries.keys()] : [];
+        const repeatsSection = names.some((name) => name.startsWith(section + key.slice(0, section.length)));
+        return lineAfter(text, end, line(repeatsSection ? key : key.slice(section.length)));
+      }
       if (sectionEnds.size === 0) return lastLine(text, line(key));
       const [first, ...rest] = parts;
       return rest.length > 0 ? lastLine(text, `\n[${first}]\n${line(rest.join("."))}`) : null;

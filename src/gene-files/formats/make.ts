@@ -4,6 +4,8 @@ import { bare, maybeQuotedNode, trimmedSpan } from "./untyped";
 /** A line together with those that a backslash joins to it. */
 const LINE = /(?<![^\n])(?:.*\\\r?\n)*.*/g;
 const ASSIGNMENT = /^\s*(?:(?:export|override|private)\s+)*([^\s:#=+?!]+)[ \t]*(\+|[?!]|:{0,3})=/;
+/** A comment, or the backslash before a last line that is empty or commented out. */
+const VALUE_END = /(?<!\\)#|\\\r?\n(?:[ \t]*\\\r?\n)*[ \t]*(?:#|$)/;
 
 interface Assignment {
   readonly node: ScalarNode;
@@ -14,7 +16,7 @@ interface Assignment {
 /** The variables of a Makefile. Recipes and the bodies of `define` are not searched. */
 export const makeFormat: Format = {
   matches: (name) =>
-    /(?:^|\.)(?:(?:gnu)?makefile|mk|mak|make)$|^makefile\.(?:am|in|inc|common|config)$|^makevars/.test(name),
+    /(?:^|\.)(?:(?:gnu)?makefile|mk|mak|make)$|^makefile\.(?!(?:pl|py|rb|sh|[cm]?[jt]s)$)|^makevars/.test(name),
   parse(text) {
     const root = mapNode({ start: 0, end: text.length });
     for (const [name, all] of assignmentsOf(text)) {
@@ -48,7 +50,7 @@ function assignmentsOf(text: string): Map<string, Assignment[]> {
     isInRule = !head && line.includes(":");
     if (!head || !name || sign === "!") continue;
     const lead = /^(?:\s*\\\r?\n)*/.exec(line.slice(head.length))?.[0].length ?? 0;
-    const span = trimmedSpan(line.slice(head.length + lead), index + head.length + lead, /(?<!\\)#/);
+    const span = trimmedSpan(line.slice(head.length + lead), index + head.length + lead, VALUE_END);
     const node = { ...maybeQuotedNode(text, span, bare(/#|\\$/)), separator: " " };
     const all = assignments.get(name) ?? [];
     all.push({ node, appends: sign === "+", isConditional: conditions > 0 });

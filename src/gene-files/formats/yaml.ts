@@ -19,7 +19,9 @@ import {
 import { doubleQuoted, hasControlCharacter, spellGraph, spellNumber, spellTruth, truthOf } from "../spelling";
 
 export const yamlFormat: Format = {
-  matches: (name) => /\.ya?ml$/.test(name),
+  // mongod.conf is YAML too: it starts with a key that has others below it.
+  matches: (name, text) =>
+    /\.ya?ml$/.test(name) || (name.endsWith(".conf") && /^\s*\w+:\s*\n +\w+:\s/.test(text.replace(/#.*|^---/gm, ""))),
   parse(text) {
     // Repeated keys are reported only where a gene names them, and the library's own check is quadratic.
     const roots = parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false }).flatMap((document) => {

@@ -57,7 +57,7 @@ function withUnit(place: Place, node: ScalarNode, gene: NumberGene, unit: string
   if (!present) return { ...node, readings: [] };
   const isSame = present.unit.toLowerCase() === unit.toLowerCase();
   const factor = isSame || present.number === 0 ? 1 : conversion(present.unit, unit);
-  const number = Number((present.number * factor).toPrecision(15));
+  const number = factor === 1 ? present.number : Number((present.number * factor).toPrecision(15));
   if (Number.isNaN(number)) {
     const remedy = present.unit
       ? `Set "unit" to "${present.unit}", and give the range in that.`
