@@ -4,6 +4,7 @@ import { randomMembers } from "../../../src/search/generational/founders";
 import { breedSlot, growStructure } from "../../../src/search/generational/offspring";
 import { crossGraphs, fitsGraphGene, minimalGraph, mutateStructure } from "../../../src/search/genes/graph";
 import { InnovationRegistry } from "../../../src/search/genes/graph-innovations";
+import { GeneRules } from "../../../src/search/genes/rules";
 import { Random } from "../../../src/search/random";
 import { settingsOf } from "../../support/search-run";
 
@@ -31,7 +32,8 @@ function setUp(seed, generational = {}) {
   });
   const registry = new InnovationRegistry([]);
   const random = new Random(seed);
-  const pool = randomMembers(10, 0, { settings, registry }, random).map((member, i) => ({
+  const rules = new GeneRules(settings, []);
+  const pool = randomMembers(10, 0, { settings, registry, rules }, random).map((member, i) => ({
     member,
     fitness: 1 - i / 10,
   }));
