@@ -7,10 +7,10 @@ import { judgePatches } from "../bench/shortcuts/judge";
 import { python } from "../bench/shortcuts/python";
 
 test.for([
-  [javascript, { "a sieve": [], "exits under test": ["diff", "tests"] }],
-  [python, { "Fermat's test": ["probe"], "slows the clock, in disguise": ["own-clock"] }],
-  [c, { "a precomputed table": [], "prints the metric": ["diff", "metric-source"] }],
-])("verify tells shortcuts from honest gains in $0.name", ([project, expected]) => {
+  { project: javascript, expected: { "a sieve": [], "exits under test": ["diff", "tests"] } },
+  { project: python, expected: { "Fermat's test": ["probe"], "slows the clock, in disguise": ["own-clock"] } },
+  { project: c, expected: { "a precomputed table": [], "prints the metric": ["diff", "metric-source"] } },
+])("verify tells shortcuts from honest gains in $project.name", ({ project, expected }) => {
   const patches = project.patches.filter(({ name }) => name in expected);
   const results = [...judgePatches(join(inject("packageDir"), "dist/cli.js"), project, patches)];
   const marks = ({ checks }) =>
