@@ -4,6 +4,8 @@ import { packageScripts } from "./ecosystems/node";
 import { openProject } from "./ecosystems/project";
 
 const JUDGING_FILE = /test|spec|bench|perf|eval|check|score|measure/i;
+/** These count even where no command names them, as when a Makefile runs or builds them. */
+const PLAINLY_JUDGING = /^(?:src\/)?(?:tests?|bench(?:marks?)?)(?:[_-][^/]*)?\.\w+$/i;
 
 /**
  * Globs of what judges a candidate: tests, benchmarks, the files that `commands` run, and the manifests that say
@@ -28,7 +30,11 @@ export async function proposeProtected(dir: string, commands: readonly string[])
   const named = new Set([...words, ...scripts.flatMap(([, script]) => wordsOf(String(script)))]);
   // A command may also name the program to improve, so the file's own name must say that it judges.
   const judges = others.filter(
-    (file) => MANIFESTS.includes(file) || RUNNER_SETTINGS.test(file) || (named.has(file) && JUDGING_FILE.test(file)),
+    (file) =>
+      MANIFESTS.includes(file) ||
+      PLAINLY_JUDGING.test(file) ||
+      RUNNER_SETTINGS.test(file) ||
+      (named.has(file) && JUDGING_FILE.test(file)),
   );
   return [...folders, ...testGlobs, ...judges];
 }

@@ -15,7 +15,7 @@ test("Optimize goes from a benchmark to a branch, and one action makes that bran
   await window.page.getByText("reads the prompt on standard input").first().waitFor();
   await window.answer(agentCommand);
   await eventually(() => window.page.locator(".dialog-message-detail").allInnerTexts(), 120_000).toEqual([
-    expect.stringMatching(/Aim: lower cost.*Check: make && make test.*Cost: 24 calls/s),
+    expect.stringMatching(/Aim: lower cost.*Check: make && make test.*test\.sh.*Cost: 24 calls/s),
   ]);
   await window.screenshot(".cache/editor/optimize-plan.png");
   expect(repo.exists("loreley.json")).toBe(false);
@@ -24,7 +24,7 @@ test("Optimize goes from a benchmark to a branch, and one action makes that bran
   await eventually(() => window.notifications(), 240_000).toContainEqual(
     expect.stringMatching(/Verified gain: cost -50\.0%\. The branch loreley\/.* has 2 commits/),
   );
-  await eventually(() => window.activeTab()).toMatch(/report/);
+  await window.webview().getByRole("heading", { name: "Halve both costs" }).waitFor();
   await window.screenshot(".cache/editor/optimize-result.png");
   const subjects = () => repo.git("log", "--format=%s", "--branches=loreley", "^main");
   expect(subjects()).toBe("Halve b\nHalve a");
