@@ -38,8 +38,8 @@ export function planRows({ experiment: { config }, diagnosis }: OptimizePlan): [
 function timeText({ budget }: Config, { totalMs, proofMs, processes, hasAgents }: RunEstimate): string {
   const measuring = `About ${formatDuration(totalMs)} to evaluate candidates and ${formatDuration(proofMs)} to prove the best.`;
   if (!hasAgents || budget.agentCalls === null) return measuring;
-  const agentsMs = Math.ceil(budget.agentCalls / processes) * ASSUMED_CALL.minutes * 60_000;
-  return `${measuring}\nThe agent adds ${formatDuration(agentsMs)} if a call takes ${ASSUMED_CALL.minutes} min.`;
+  const minutes = Math.ceil(budget.agentCalls / processes) * ASSUMED_CALL.minutes;
+  return `${measuring}\nThe agent adds ${minutes} min if a call takes ${ASSUMED_CALL.minutes} min.`;
 }
 
 function costText({ agents, budget: { agentCalls, usd } }: Config): string {

@@ -14,13 +14,16 @@ import { describeChange } from "./describe";
 
 /** Each further leader is one more chance for noise to pass as a gain, and costs a verification. */
 const MAX_LEADERS = 10;
+const GO_ON = "Run the same command again to go on from there.";
 
 /** Verifies the best candidate, or the next while one is refuted; shrinks it, verifies that, and hands it over. */
 export async function finishExperiment(watch: ExperimentWatch, options: ProofOptions): Promise<Optimized> {
   const { experiment } = watch;
   await watch.refresh();
   requireStarted(experiment, watch.standings());
-  const verification = await proveBest(watch, options);
+  const verification = await proveBest(watch, options).catch((error: unknown) => {
+    throw error instanceof ProofStopped ? new ProofStopped(error.problem, GO_ON) : error;
+  });
   const { stateDir, top } = experiment.workspace;
   if (!verification || !isGain(verification)) {
     const report = join(stateDir, "report.md");
@@ -91,7 +94,7 @@ async function shrunkFormOf(watch: ExperimentWatch, commit: string, options: Pro
   if (known) return known.commit;
   try {
     const shrunk = await shrinkCommit(watch, commit, options);
-    if (shrunk.isStopped) throw new ProofStopped("Interrupted while shrinking.", "The measurements so far are kept.");
+    if (shrunk.isStopped) throw new ProofStopped("Interrupted while shrinking.", GO_ON);
     await watch.refresh();
     return shrunk.commit;
   } catch (error) {

@@ -19,6 +19,9 @@ import { printResult, say } from "../output";
 import { interruptible } from "./proof";
 import { processesOption } from "./run";
 
+/** With a line for each round, the plan and the verdicts would scroll out of sight. */
+const PROGRESS_INTERVAL_MS = 30_000;
+
 interface OptimizeOptions extends CommonOptions {
   readonly check?: string;
   readonly agent?: string;
@@ -60,7 +63,7 @@ export function addOptimizeCommand(program: Command, packageDir: string): void {
         processes,
         step(title, work) {
           say(`== ${title}`);
-          return interruptible(work);
+          return interruptible(work, PROGRESS_INTERVAL_MS);
         },
         approve: (plan) => approve(plan, options),
         async search(experiment) {
@@ -76,7 +79,11 @@ export function addFinishCommand(program: Command): void {
   experimentCommand(program, "finish", "verify and shrink the best candidate, then make its branch and report").action(
     async (options: CommonOptions) => {
       const watch = await chosenWatch(options);
-      printResult(options, await interruptible((proof) => finishExperiment(watch, proof)), resultText);
+      printResult(
+        options,
+        await interruptible((proof) => finishExperiment(watch, proof), PROGRESS_INTERVAL_MS),
+        resultText,
+      );
     },
   );
 }

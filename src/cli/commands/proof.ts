@@ -104,7 +104,10 @@ export function addProofCommands(program: Command): void {
 }
 
 /** Ctrl-C ends the evaluator and removes the checkouts. */
-export async function interruptible<T>(work: (options: ProofOptions) => Promise<T>): Promise<T> {
+export async function interruptible<T>(
+  work: (options: ProofOptions) => Promise<T>,
+  progressIntervalMs: number = PROGRESS_INTERVAL_MS,
+): Promise<T> {
   const controller = new AbortController();
   const { signal } = controller;
   const interrupt = (): void =>
@@ -113,7 +116,7 @@ export async function interruptible<T>(work: (options: ProofOptions) => Promise<
     );
   let [lastSaid, lastSaidAt] = ["", 0];
   const onProgress = (message: string): void => {
-    if (performance.now() - lastSaidAt < PROGRESS_INTERVAL_MS && isSameStep(message, lastSaid)) return;
+    if (performance.now() - lastSaidAt < progressIntervalMs && isSameStep(message, lastSaid)) return;
     [lastSaid, lastSaidAt] = [message, performance.now()];
     say(message);
   };
