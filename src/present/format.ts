@@ -1,6 +1,7 @@
 // How the command line, the editor and the dashboard print numbers and names.
 
 const MAX_PATHS_NAMED = 10;
+const MAX_SUBJECT_CHARS = 72;
 
 export function shortHash(commit: string): string {
   return commit.slice(0, 8);
@@ -70,4 +71,13 @@ export function clip(text: string, maxChars: number): string {
   return text.length <= maxChars
     ? text
     : `${text.slice(0, Math.max(1, maxChars - 1)).replace(/[\uD800-\uDBFF]$/, "")}…`;
+}
+
+/** One subject for several edits. It names all where they fit, and else the first with the number of the others. */
+export function joinTitles(titles: readonly string[]): string {
+  const [first = "", ...others] = [...new Set(titles)];
+  const all = [first, ...others.map((title) => title.replace(/^[A-Z](?=[a-z]+ )/, (letter) => letter.toLowerCase()))];
+  if (others.length === 0 || all.join("; ").length <= MAX_SUBJECT_CHARS) return all.join("; ");
+  const more = `, and ${countOf(others.length, "more change")}`;
+  return clip(first, MAX_SUBJECT_CHARS - more.length) + more;
 }

@@ -12,6 +12,7 @@ export {
   formatPadded,
   formatUsd,
   formatValue,
+  joinTitles,
   namePaths,
   shortHash,
   withThousands,

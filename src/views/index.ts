@@ -8,6 +8,6 @@ export { findConfig, loadExperiment } from "./load";
 export { jobLog, readJobLog } from "./logs";
 export { Progress } from "./progress";
 export { writeReport } from "./report/report";
-export { type Description, editsOf, factOf, inertText, joinTitles, reasonsOf, tuningSubject } from "./report/wording";
+export { type Description, editsOf, factOf, inertText, reasonsOf, tuningSubject } from "./report/wording";
 export { Views } from "./views";
 export { ExperimentWatch, readExperiment, type WatchChange } from "./watch";

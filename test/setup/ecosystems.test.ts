@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { joinTitles } from "../../src/present";
 import { evaluatorFor } from "../../src/setup/ecosystems/ecosystems";
 import { likeliestMetric } from "../../src/setup/trial-run";
-import { inertText, joinTitles, reasonsOf } from "../../src/views";
+import { inertText, reasonsOf } from "../../src/views";
 
 const projectOf = (tracked, ignored = {}) => {
   const all = { ...tracked, ...ignored };

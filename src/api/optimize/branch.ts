@@ -11,9 +11,9 @@ import {
   splitByEdits,
   treeOf,
 } from "../../git";
-import { changesText, effectText, roundsText } from "../../present";
+import { changesText, effectText, joinTitles, roundsText } from "../../present";
 import { type EditFact, metricOf } from "../../search";
-import { type ExperimentWatch, editsOf, factOf, inertText, joinTitles, reasonsOf, tuningSubject } from "../../views";
+import { type ExperimentWatch, editsOf, factOf, inertText, reasonsOf, tuningSubject } from "../../views";
 import { checkMix, defaultBranchName, onHead } from "../handover";
 
 /** Git's convention for a message's body. */

@@ -47,7 +47,8 @@ export async function storeResult(
     if (!droppedEdits.has(edit.job) && (await variants.holds(smallest, paths, edit))) keptEdits.push(edit.job);
   }
 
-  const message = shrunkMessage({ commit: original, message: await variants.messageOf(original) }, kept);
+  const titles = edits.filter(({ job }) => keptEdits.includes(job)).map(({ title }) => title);
+  const message = shrunkMessage({ commit: original, message: await variants.messageOf(original) }, kept, titles);
   const tree = await variants.treeOf(smallest);
   const commit = await variants.write(tree, message);
   const candidate: CandidateFact = {

@@ -8,7 +8,7 @@ const TITLE = "## Where the time went";
 export function whereTimeWent(view: ProfileView | null, job: number | null): string[] {
   if (!view) return [];
   const { root, elite } = view;
-  const side = elite?.job === job ? "This change" : `Its ancestor, job ${elite?.job}`;
+  const side = elite?.job === job ? "This change" : "An earlier version of it";
   if (root.text !== null) {
     return [
       TITLE,

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { CONFIG_FILE_NAME, type Config, UserError, type VerifyVerdict, type Workspace } from "../../contract";
 import { secretMask } from "../../evaluation";
 import { GitObjects, readCommit, requireStarted, subjectOf, treeOf } from "../../git";
-import { countOf, passedOverText } from "../../present";
+import { countOf, joinTitles, passedOverText } from "../../present";
 import { shrunkFrom } from "../../proof";
 import { ROOT_ORDINAL, type Terms } from "../../search";
 import { profileView, type State } from "../../store";
@@ -15,7 +15,7 @@ import { withoutPrivatePaths } from "./private-paths";
 import { whereTimeWent } from "./profile";
 import { unverifiedResults, verifiedResults } from "./results";
 import { changes, cost, lineageOf, reasons } from "./story";
-import { type Description, editsOf, factOf, joinTitles, tuningSubject } from "./wording";
+import { type Description, editsOf, factOf, tuningSubject } from "./wording";
 
 export interface Report {
   readonly commit: string;

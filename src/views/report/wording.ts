@@ -1,9 +1,7 @@
 // The words for a whole change and for its commits, made from the edits that it still holds.
-import { changesSubject, clip, countOf } from "../../present";
+import { changesSubject } from "../../present";
 import { type CandidateFact, type EditFact, type Standings, valueChanges } from "../../search";
 import type { ExperimentWatch } from "../watch";
-
-const MAX_SUBJECT_CHARS = 72;
 
 /** A pull request's title and summary, as plain text. */
 export interface Description {
@@ -25,15 +23,6 @@ export function editsOf(standings: Standings, fact: CandidateFact | undefined): 
 export function tuningSubject({ settings, root }: Standings, fact: CandidateFact | undefined): string | null {
   const values = fact && fact.tuning !== null ? valueChanges(settings.genes, root.genome, fact.genome) : [];
   return values.length > 0 ? changesSubject(values) : null;
-}
-
-/** Names all parts where they fit, and else the first with the number of the others. */
-export function joinTitles(titles: readonly string[]): string {
-  const [first = "", ...others] = [...new Set(titles)];
-  const all = [first, ...others.map((title) => title.replace(/^[A-Z](?=[a-z]+ )/, (letter) => letter.toLowerCase()))];
-  if (others.length === 0 || all.join("; ").length <= MAX_SUBJECT_CHARS) return all.join("; ");
-  const more = `, and ${countOf(others.length, "more change")}`;
-  return clip(first, MAX_SUBJECT_CHARS - more.length) + more;
 }
 
 /** An agent's summary starts with the line that became the title. */

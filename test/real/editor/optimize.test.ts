@@ -11,7 +11,8 @@ test("Optimize goes from a benchmark to a branch, and one action makes that bran
   await window.command("Loreley: Optimize...");
   await window.asked("Optimize");
   await window.pick("sh bench.sh");
-  await window.pick("A command of your own");
+  await window.asked("Who should edit");
+  await window.answer("A command of your own");
   await window.page.getByText("reads the prompt on standard input").first().waitFor();
   await window.answer(agentCommand);
   await eventually(() => window.page.locator(".dialog-message-detail").allInnerTexts(), 120_000).toEqual([
