@@ -17,7 +17,8 @@ export function passedOverText(
     .slice(0, MAX_NAMED)
     .map((candidate) => `${nameOf(candidate)} (${refutationText(candidate)})`);
   const more = passedOver.length > MAX_NAMED ? ` and ${passedOver.length - MAX_NAMED} more` : "";
-  return `Passed over, since ${passedOver.length === 1 ? "it was" : "they were"} refuted: ${named.join(", ")}${more}.`;
+  const how = passedOver.some(({ check }) => check === BANNED || check === STRUCK_OUT) ? "ruled out" : "refuted";
+  return `Passed over, since ${passedOver.length === 1 ? "it was" : "they were"} ${how}: ${named.join(", ")}${more}.`;
 }
 
 /** Such as "no difference". */

@@ -26,12 +26,12 @@ async function startWith(agent) {
 }
 
 describe("the vscode agent", { timeout: 300_000 }, () => {
-  it("takes an experiment to an admitted elite", async () => {
+  it("measures its work, and takes an experiment to an admitted elite", async () => {
     const { repo, reaches } = await startWith({ model: "scripted/editing" });
     await reaches("finished");
     const elite = (await repo.json("elites")).find(({ objectives }) => objectives.bytes === 19);
     expect(repo.git("log", "-1", "--format=%s", elite.commit)).toBe("Shorten a");
-    expect((await repo.loreley("logs", "0")).stdout).toContain("The tool said: Wrote src/a.txt.");
+    expect((await repo.loreley("logs", "0")).stdout).toContain("The tool said: It passes.\nbytes = 19, your start 35");
   });
 
   it("is refused an edit of a protected file", async () => {

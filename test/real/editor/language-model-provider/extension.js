@@ -9,7 +9,10 @@ function writeThenAnswer(path) {
 }
 
 const SCRIPTS = {
-  editing: writeThenAnswer("src/a.txt"),
+  editing: (result) =>
+    result?.callId === "call-1"
+      ? new vscode.LanguageModelToolCallPart("call-2", "measure", {})
+      : writeThenAnswer("src/a.txt")(result),
   trespassing: writeThenAnswer("test/expected.txt"),
   hanging: () => new Promise(() => {}),
   throttled: () => Promise.reject(Object.assign(new Error("Slow down"), { name: "ChatRateLimited" })),
