@@ -6,13 +6,21 @@ import { build } from "esbuild";
 
 const project = fileURLToPath(new URL(".", import.meta.url));
 
-const QUEUE_LIBRARIES = 'export { Queue, UnrecoverableError, Worker } from "bullmq"; export { Redis } from "ioredis";';
+/** Large libraries that few runs need. Each group is one file, which all bundles share and read on first use. */
+const LIBRARIES_APART = [
+  {
+    file: "queue-libraries.js",
+    filter: /^(bullmq|ioredis)$/,
+    contents: 'export { Queue, UnrecoverableError, Worker } from "bullmq"; export { Redis } from "ioredis";',
+  },
+  { file: "http-library.js", filter: /^undici$/, contents: 'export { EnvHttpProxyAgent, request } from "undici";' },
+];
 
-/** These are over a megabyte that few runs need, so they are one file that is read only when a queue is used. */
-const queueLibrariesApart = {
-  name: "queue-libraries-apart",
+const librariesApart = {
+  name: "libraries-apart",
   setup({ onResolve }) {
-    onResolve({ filter: /^(bullmq|ioredis)$/ }, () => ({ path: "./queue-libraries.js", external: true }));
+    for (const { file, filter } of LIBRARIES_APART)
+      onResolve({ filter }, () => ({ path: `./${file}`, external: true }));
   },
 };
 
@@ -74,20 +82,20 @@ export async function buildAll(outdir = join(project, "dist")) {
     keepNames: true,
     logLevel: "warning",
   };
-  const node = { ...shared, platform: "node", target: "node20", format: "cjs", mainFields: ["module", "main"] };
-  const frontEnd = { ...node, plugins: [...shared.plugins, queueLibrariesApart] };
+  const library = { ...shared, platform: "node", target: "node20", format: "cjs", mainFields: ["module", "main"] };
+  const node = { ...library, plugins: [...shared.plugins, librariesApart], supported: { "dynamic-import": false } };
   const bundles = [
-    { ...frontEnd, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
+    { ...node, entryPoints: { cli: "src/cli/main.ts" }, banner: { js: "#!/usr/bin/env node" } },
     { ...node, entryPoints: { worker: "src/worker/main.ts" } },
     { ...node, entryPoints: { measure: "src/agents/measuring/main.ts" } },
-    {
-      ...node,
-      stdin: { contents: QUEUE_LIBRARIES, resolveDir: project },
+    ...LIBRARIES_APART.map(({ file, contents }) => ({
+      ...library,
+      stdin: { contents, resolveDir: project },
       outdir: undefined,
-      outfile: join(outdir, "queue-libraries.js"),
-    },
-    { ...frontEnd, entryPoints: { extension: "src/extension/main.ts" }, external: ["vscode"] },
-    { ...frontEnd, entryPoints: { "extension-thread": "src/api/thread/main.ts" } },
+      outfile: join(outdir, file),
+    })),
+    { ...node, entryPoints: { extension: "src/extension/main.ts" }, external: ["vscode"] },
+    { ...node, entryPoints: { "extension-thread": "src/api/thread/main.ts" } },
     { ...shared, entryPoints: { dashboard: "webview/main.ts" }, platform: "browser", format: "iife", keepNames: false },
   ];
   await Promise.all([
