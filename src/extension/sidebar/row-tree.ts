@@ -69,7 +69,8 @@ export class RowTree implements vscode.TreeDataProvider<Node>, vscode.Disposable
   async reveal(path: readonly string[]): Promise<void> {
     let node: Node | undefined = this.root;
     for (const id of path) node = node && this.getChildren(node).find(({ row }) => row.id === id);
-    if (node) await this.view.reveal(node, { select: true, focus: false });
+    // During a run the row can leave the tree before the window has found it. VS Code then rejects, and nothing is lost.
+    if (node) await this.view.reveal(node, { select: true, focus: false }).then(undefined, () => {});
   }
 
   getChildren(node: Node = this.root): Node[] {
