@@ -26,4 +26,6 @@ test("optimize ends in a branch with one commit for each edit, and a second call
   expect([JSON.parse(again.stdout), again.stderr]).toEqual([result, "== Proving the best candidate\n"]);
   const other = await repo.loreley("optimize", "sh other.sh", "--yes");
   expect(other).toMatchObject({ code: 2, stderr: expect.stringContaining("another benchmark") });
+  const challenged = await repo.loreley(...call, "--challenger-command", "true");
+  expect(challenged).toMatchObject({ code: 2, stderr: expect.stringContaining("another challenger") });
 });

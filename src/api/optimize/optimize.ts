@@ -104,17 +104,18 @@ async function findBenchmark(dir: string): Promise<string> {
 
 /** A config that exists is the user's. Running it in place of what they have just asked for would mislead them. */
 function assertSameWish({ config, workspace }: Experiment, wish: Wish): void {
-  const { evaluator, agents, search, goal } = config;
+  const { evaluator, agents, challenger, search, goal } = config;
   const endsIn = (line: string | undefined, part: string): boolean => ` && ${line}`.endsWith(` && ${part}`);
-  const isAgent = (agent: object): boolean =>
-    Object.entries(wish.agent ?? {}).every(([key, value]) => Reflect.get(agent, key) === value);
+  const isAmong = (wished: object, known: readonly object[]): boolean =>
+    known.some((agent) => Object.entries(wished).every(([key, value]) => Reflect.get(agent, key) === value));
   const isMetric = search.objectives.some(({ name, direction }) =>
     [undefined, name, `${name}:${direction}`].includes(wish.metric),
   );
   const other = [
     wish.command !== undefined && !endsIn(evaluator.command, wish.command) && "benchmark",
     wish.check !== undefined && !endsIn(evaluator.check, wish.check) && "check",
-    wish.agent !== undefined && !agents.some(isAgent) && "agent",
+    wish.agent !== undefined && !isAmong(wish.agent, agents) && "agent",
+    wish.challenger !== undefined && !isAmong(wish.challenger, challenger ? [challenger] : []) && "challenger",
     wish.focus !== undefined && !goal?.includes(wish.focus) && "goal",
     !isMetric && "metric",
   ].find(Boolean);

@@ -26,6 +26,7 @@ interface OptimizeOptions extends CommonOptions {
   readonly check?: string;
   readonly agent?: string;
   readonly agentCommand?: string;
+  readonly challengerCommand?: string;
   readonly calls?: number;
   readonly metric?: string;
   readonly function?: string;
@@ -45,6 +46,7 @@ export function addOptimizeCommand(program: Command, packageDir: string): void {
         .conflicts("agentCommand"),
     )
     .option("--agent-command <command>", "a program of your own as the agent", notBlank)
+    .option("--challenger-command <command>", "a program of your own that tries to refute a gain", notBlank)
     .option("--calls <n>", "the budget of agent calls (default: 24)", wholeNumber(1, 100_000))
     .option("--metric <name>", "the metric to improve, as NAME, NAME:min or NAME:max", notBlank)
     .option("--function <name>", "the function to concentrate on", notBlank)
@@ -94,7 +96,7 @@ function notBlank(text: string): string {
 }
 
 async function wishOf(command: string | undefined, options: OptimizeOptions, isNew: boolean): Promise<Wish> {
-  const { check, agent, agentCommand, calls, metric } = options;
+  const { check, agent, agentCommand, challengerCommand, calls, metric } = options;
   const problem = isNew && options.sandbox && !options.yes && canAsk() ? await findSandboxProblem() : null;
   if (problem) say(problem.message);
   const isUnconfined = !options.sandbox || (problem && (await agrees("Run the agent's code without a sandbox?")));
@@ -105,6 +107,7 @@ async function wishOf(command: string | undefined, options: OptimizeOptions, isN
     metric,
     focus: options.function,
     agent: agentCommand ? { type: "command", command: agentCommand } : agent ? { type: agent } : undefined,
+    challenger: challengerCommand ? { type: "command", command: challengerCommand } : undefined,
     sandbox: isUnconfined ? false : undefined,
   };
 }

@@ -24,6 +24,8 @@ export interface Wish {
   readonly check?: string | undefined;
   /** As the config spells it. By default, the first that is installed. */
   readonly agent?: object | undefined;
+  /** The same. By default the agent, unless that is a `command`. */
+  readonly challenger?: object | undefined;
   readonly calls?: number | undefined;
   /** A metric's name, which ":min" or ":max" may follow. */
   readonly metric?: string | undefined;
@@ -52,7 +54,7 @@ export async function proposeConfig(
 /** All but the goal and the objective, for which it has stand-ins. Nothing but git is run. */
 export async function proposeEvaluator(
   dir: string,
-  { command, check, agent, calls = DEFAULT_CALLS, sandbox }: Wish & { readonly command: string },
+  { command, check, agent, challenger, calls = DEFAULT_CALLS, sandbox }: Wish & { readonly command: string },
 ): Promise<Answers & { readonly command: string }> {
   const [installed] = findInstalledAgents(process.env);
   if (!agent && !installed) {
@@ -83,6 +85,7 @@ export async function proposeEvaluator(
     sandbox,
     agents: [agent ?? { type: installed }],
     protected: [...new Set([...judges, ...evaluator.protected])],
+    more: { challenger },
     // Combinations of edits are jobs too, and must not end the run before its calls are made.
     budget: { agentCalls: calls, ...(4 * calls > 200 && { jobs: 4 * calls }) },
   };
