@@ -2,11 +2,12 @@ import { dirname, join } from "node:path";
 import type { Experiment } from "../contract";
 import { removeRefs } from "../git";
 import { listFolder, removeTree, sweepScratch } from "../host";
-import { lockExperiment } from "../store";
+import { assertNotDetached, lockExperiment } from "../store";
 
 /** Removes the experiment's results, logs and refs. It reads none of them, so it also removes damaged ones. */
 export async function cleanExperiment(experiment: Experiment): Promise<void> {
   const { stateDir, copyDir } = experiment.workspace;
+  assertNotDetached(experiment);
   const lock = await lockExperiment(experiment, "edit");
   try {
     // The copy goes first, or it would be taken for a backup that was put there.

@@ -69,7 +69,7 @@ export {
   writeNewConfig,
 } from "../setup";
 export { findSandboxProblem } from "../shell";
-export { isRunning, MAX_HINT_LENGTH, repairExperiment, submitRequest, waitForEnd } from "../store";
+export { isRunning, MAX_HINT_LENGTH, readDetached, repairExperiment, submitRequest, waitForEnd } from "../store";
 export {
   asRunning,
   ExperimentWatch,
@@ -88,6 +88,8 @@ export {
 export { addCommit, chooseIsland } from "./additions";
 export { cleanExperiment } from "./clean";
 export { completePlace } from "./config-place";
+export { performDetached } from "./detached/perform";
+export { agentNeedingWindow, type DetachOptions, startDetached } from "./detached/start";
 export {
   applyCandidate,
   candidatePatch,
@@ -101,7 +103,7 @@ export {
 export { markCandidate, strikeOut } from "./marks";
 export { type DraftedBenchmark, draftBenchmark } from "./optimize/draft-benchmark";
 export { finishExperiment } from "./optimize/finish";
-export { type OptimizeFrontEnd, optimize } from "./optimize/optimize";
+export { type OptimizeFrontEnd, optimize, prepareOptimize, searchAndFinish } from "./optimize/optimize";
 export { startWorker } from "./queue-worker";
 export { rebuildExperiment } from "./rebuild";
 export { MAX_PROCESSES, type Run, type RunOptions, startRun } from "./run";

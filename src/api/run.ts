@@ -11,12 +11,13 @@ import {
 import { assertSameCopies, fingerprintCopies } from "../evaluation";
 import { createLocalFleet, type Fleet, type RemoteListener } from "../fleet";
 import { GitObjects, Keeper, resolveRoot } from "../git";
-import { defaultProcesses, watchLockWaits } from "../host";
+import { defaultProcesses, watchLockWaits, whileAwake } from "../host";
 import { type Notice, prepareRecords, Scheduler, systemClock } from "../scheduler";
 import { findUncommittedPrograms, preflight } from "../setup";
 import {
   assertQueueable,
   assertResumable,
+  forgetDetached,
   type Lock,
   openInbox,
   type State,
@@ -58,7 +59,9 @@ export interface Run {
 export function startRun(experiment: Experiment, options: RunOptions): Promise<Run> {
   return new Promise((resolve, reject) => {
     const done: Promise<Status> = withStore(experiment, "run", (store, lock) =>
-      conduct(withBudget(experiment, options.maxJobs), options, store, lock, (run) => resolve({ ...run, done })),
+      whileAwake(() =>
+        conduct(withBudget(experiment, options.maxJobs), options, store, lock, (run) => resolve({ ...run, done })),
+      ),
     );
     done.catch(reject);
   });
@@ -80,6 +83,7 @@ async function conduct(
   const { env = {}, askModel, queue, onlyAdditions } = options;
   const processes = options.processes ?? defaultProcesses(config);
   noteStart(experiment);
+  forgetDetached(experiment);
   if (queue) assertQueueable(config);
   assertResumable(store.state, config);
   const root = await resolveRoot(experiment, store.state.header.experiment);

@@ -109,6 +109,7 @@ export type { Mark, NotebookEntry } from "./notebook";
 export type { Optimized, OptimizePlan } from "./optimize";
 export { type HotSpot, PROFILE, type Profile, type ProfileView } from "./profile";
 export type { KeptPart, Shrunk } from "./shrunk";
+export { type Detached, type DetachedRecord, detachedSchema, type Work } from "./stored/detached";
 export { headerChangeSchema, ingestionSchema, leaseSchema, requestSchema, storedJobSchema } from "./stored/experiment";
 export {
   FACT_SCHEMAS,

@@ -1,5 +1,5 @@
-// What Node lacks on Windows: job objects, which are its process groups, and the time at which a process started.
-// They are called through Koffi, whose addon is in dist/ and is loaded on Windows only.
+// What Node lacks on Windows: job objects, which are its process groups, the time at which a process started, and
+// staying awake. They are called through Koffi, whose addon is in dist/ and is loaded on Windows only.
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as Koffi from "koffi";
@@ -9,6 +9,8 @@ const PROCESS_SET_QUOTA = 0x100;
 const PROCESS_QUERY_LIMITED_INFORMATION = 0x1000;
 const STILL_ACTIVE = 259;
 const ERROR_ACCESS_DENIED = 5;
+const ES_CONTINUOUS = 0x80000000;
+const ES_SYSTEM_REQUIRED = 0x1;
 
 /** Two of a job's structures, as 64-bit Windows lays them out. */
 const LIMITS = { kind: 9, bytes: 144, flagsOffset: 16, killOnClose: 0x2000 };
@@ -27,6 +29,7 @@ const PROTOTYPES = {
   setJob: "int SetInformationJobObject(intptr_t job, int kind, void *data, uint32_t bytes)",
   queryJob: "int QueryInformationJobObject(intptr_t job, int kind, void *data, uint32_t bytes, void *written)",
   assignToJob: "int AssignProcessToJobObject(intptr_t job, intptr_t process)",
+  setExecutionState: "uint32_t SetThreadExecutionState(uint32_t flags)",
   terminateJob: "int TerminateJobObject(intptr_t job, uint32_t code)",
 };
 
@@ -86,4 +89,10 @@ export function windowsBirth(pid: number): number | "hidden" | null {
   times(handle, created, unused, unused, unused);
   closeHandle(handle);
   return code.readUInt32LE() === STILL_ACTIVE ? created.readUInt32LE() : null;
+}
+
+/** Keeps Windows from sleeping until the returned function is called, or this thread ends. */
+export function requireSystem(): () => void {
+  kernel().setExecutionState(ES_CONTINUOUS + ES_SYSTEM_REQUIRED);
+  return () => void kernel().setExecutionState(ES_CONTINUOUS);
 }

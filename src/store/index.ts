@@ -14,6 +14,16 @@ export { type Inbox, openInbox } from "./inbox/inbox";
 export { drainInbox, isStored, type Steering, toChange } from "./inbox/requests";
 export { isRunning, MAX_HINT_LENGTH, submitRequest, waitForEnd } from "./inbox/submit";
 export { type JobTexts, readJobTexts, writeJobTexts } from "./job-texts";
+export {
+  assertIdle,
+  assertNotDetached,
+  type DetachedHold,
+  detachedLog,
+  forgetDetached,
+  holdDetached,
+  openDetachedLog,
+  readDetached,
+} from "./lock/detached";
 export { type HeldJournal, holdArmsJournal, lockExperiment, withStore } from "./lock/holding";
 export { type Lock, releaseLockOfThread, runHolders } from "./lock/lock";
 export { effectsOf, notebookOf, surelyGains } from "./notebook";

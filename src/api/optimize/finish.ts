@@ -5,6 +5,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Optimized, type ProofOptions, ProofStopped, UserError, type Verification } from "../../contract";
 import { requireStarted, treeOf } from "../../git";
+import { whileAwake } from "../../host";
 import { changesText, outcomeText, shortHash, VERDICTS, verdictLabel, warningsOf } from "../../present";
 import { shrinkCommit, verifyCommits } from "../../proof";
 import { at } from "../../search";
@@ -17,7 +18,11 @@ const MAX_LEADERS = 10;
 const GO_ON = "Run the same command again to go on from there.";
 
 /** Verifies the best candidate, or the next while one is refuted; shrinks it, verifies that, and hands it over. */
-export async function finishExperiment(watch: ExperimentWatch, options: ProofOptions): Promise<Optimized> {
+export function finishExperiment(watch: ExperimentWatch, options: ProofOptions): Promise<Optimized> {
+  return whileAwake(() => finish(watch, options));
+}
+
+async function finish(watch: ExperimentWatch, options: ProofOptions): Promise<Optimized> {
   const { experiment } = watch;
   await watch.refresh();
   requireStarted(experiment, watch.standings());

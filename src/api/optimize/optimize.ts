@@ -23,6 +23,7 @@ import {
   type Wish,
   writeNewConfig,
 } from "../../setup";
+import { assertNotDetached } from "../../store";
 import { loadExperiment, readExperiment } from "../../views";
 import { finishExperiment } from "./finish";
 
@@ -43,6 +44,15 @@ export interface OptimizeFrontEnd {
 
 /** With a config at `configPath` it goes on from what that experiment has stored. */
 export async function optimize(configPath: string, wish: Wish, frontEnd: OptimizeFrontEnd): Promise<Optimized> {
+  return searchAndFinish(await prepareOptimize(configPath, wish, frontEnd), frontEnd);
+}
+
+/** The steps that need the user. When they are done, the config is written and the search may begin. */
+export async function prepareOptimize(
+  configPath: string,
+  wish: Wish,
+  frontEnd: Omit<OptimizeFrontEnd, "search">,
+): Promise<Experiment> {
   const { hasEditorModel, processes } = frontEnd;
   const saved = existsSync(configPath) ? await readSavedConfig(configPath, wish) : null;
   const text =
@@ -53,8 +63,8 @@ export async function optimize(configPath: string, wish: Wish, frontEnd: Optimiz
         })
       : setBudget(wish.sandbox === false ? turnOffSandbox(saved) : saved, { agentCalls: wish.calls });
   const experiment = await draftExperiment(configPath, text);
-  const watch = await readExperiment(experiment);
-  const before = watch.status();
+  assertNotDetached(experiment);
+  const before = (await readExperiment(experiment)).status();
 
   if (saved === null || before.root === null) {
     const diagnosis = await frontEnd.step(
@@ -72,8 +82,16 @@ export async function optimize(configPath: string, wish: Wish, frontEnd: Optimiz
   }
   if (saved === null) await writeNewConfig(configPath, text);
   else if (text !== saved) await writeFile(configPath, text);
+  return experiment;
+}
 
-  if (!hasSpent(before, experiment.config) && (await frontEnd.search(experiment)).state !== "finished") {
+/** The steps that need nobody. */
+export async function searchAndFinish(
+  experiment: Experiment,
+  frontEnd: Pick<OptimizeFrontEnd, "search" | "step">,
+): Promise<Optimized> {
+  const watch = await readExperiment(experiment);
+  if (!hasSpent(watch.status(), experiment.config) && (await frontEnd.search(experiment)).state !== "finished") {
     throw new ProofStopped(
       "The search was stopped, and its results are kept.",
       "Optimize again to go on, or finish with the best so far.",

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, relative } from "node:path";
+import { basename, dirname } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import {
@@ -7,15 +7,19 @@ import {
   findSandboxProblem,
   finishExperiment,
   newConfigPath,
+  type OptimizeFrontEnd,
   optimize,
+  prepareOptimize,
   startRun,
   type Wish,
 } from "../../api";
-import { COMMAND_LINE_TYPES, type Optimized, type OptimizePlan, UserError } from "../../contract";
-import { countOf, namePaths, outcomeText, planText, warningsOf } from "../../present";
+import { COMMAND_LINE_TYPES, type OptimizePlan, UserError } from "../../contract";
+import { namePaths, planText } from "../../present";
 import { type CommonOptions, chosenWatch, experimentCommand, wholeNumber } from "../command";
 import { followRun } from "../follow-run";
 import { printResult, say } from "../output";
+import { optimizedText } from "../results";
+import { detach, detachOption } from "./detached";
 import { interruptible } from "./proof";
 import { processesOption } from "./run";
 
@@ -33,6 +37,7 @@ interface OptimizeOptions extends CommonOptions {
   readonly draft?: boolean;
   readonly processes?: number;
   readonly sandbox: boolean;
+  readonly detach?: boolean;
   readonly yes?: boolean;
 }
 
@@ -54,13 +59,14 @@ export function addOptimizeCommand(program: Command, packageDir: string): void {
     .addOption(processesOption())
     .option("--no-sandbox", "run the agent's code with all your rights")
     .option("--yes", "start without asking")
+    .addOption(detachOption().conflicts("draft"))
     .addHelpText("after", "\nAfter Ctrl-C, the same command goes on at the step where it was stopped.")
     .action(async (command: string | undefined, options: OptimizeOptions) => {
       const configPath = await newConfigPath(process.cwd(), undefined, options.config);
       const wish = await wishOf(command, options, !existsSync(configPath));
       if (options.draft) return draft(configPath, wish, options);
       const { processes } = options;
-      const result = await optimize(configPath, wish, {
+      const frontEnd: OptimizeFrontEnd = {
         hasEditorModel: false,
         processes,
         step(title, work) {
@@ -72,8 +78,10 @@ export function addOptimizeCommand(program: Command, packageDir: string): void {
           say("== Searching");
           return followRun(await startRun(experiment, { packageDir, processes }));
         },
-      });
-      printResult(options, result, resultText);
+      };
+      if (!options.detach) return printResult(options, await optimize(configPath, wish, frontEnd), optimizedText);
+      const experiment = await prepareOptimize(configPath, wish, frontEnd);
+      await detach(experiment, { work: "optimize", packageDir, processes }, options);
     });
 }
 
@@ -84,7 +92,7 @@ export function addFinishCommand(program: Command): void {
       printResult(
         options,
         await interruptible((proof) => finishExperiment(watch, proof), PROGRESS_INTERVAL_MS),
-        resultText,
+        optimizedText,
       );
     },
   );
@@ -149,18 +157,4 @@ function agrees(question: string): Promise<boolean> {
     reader.once("close", refuse);
     reader.question(`${question} [y/N] `).then((answer) => resolve(/^y/i.test(answer.trim())), refuse);
   }).finally(() => reader.close());
-}
-
-function resultText(result: Optimized): string {
-  const { branch, subjects, verification } = result;
-  const report = `Report: ${relative(".", result.report)}`;
-  if (!branch || !verification)
-    return `${outcomeText(result)}\n${report}\n\`loreley jobs\` shows what was tried; a larger budget searches on.`;
-  return [
-    outcomeText(result),
-    ...warningsOf(verification).map(({ name, detail }) => `warning: ${name}: ${detail}`),
-    `The branch ${branch} has ${countOf(subjects.length, "commit")}:`,
-    ...subjects.map((subject) => `  ${subject}`),
-    report,
-  ].join("\n");
 }

@@ -1,26 +1,25 @@
 import { type Command, Option } from "commander";
 import { MAX_PROCESSES, type Run, startRun } from "../../api";
-import type { FrontMember, Status } from "../../contract";
-import { countOf } from "../../present";
 import { type CommonOptions, chosenExperiment, experimentCommand, wholeNumber } from "../command";
 import { FailureWithResult } from "../failure";
 import { followRun } from "../follow-run";
 import { printResult } from "../output";
-import { frontText, statusText } from "../text";
+import { runSummary } from "../results";
+import { detach, detachOption } from "./detached";
 
-const FRONT_ROWS = 10;
-const VERIFY = "`loreley verify` proves the gain";
 const SERVE = "`loreley serve` tries it on live traffic";
 
 interface RunOptions extends CommonOptions {
   readonly processes?: number;
   readonly maxJobs?: number;
+  readonly detach?: boolean;
 }
 
 export function addRunCommands(program: Command, packageDir: string): void {
   experimentCommand(program, "run", "start the experiment, or resume it")
     .addOption(processesOption())
     .addOption(maxJobsOption())
+    .addOption(detachOption())
     .addHelpText(
       "after",
       "\nCtrl-C lets the running jobs finish; a second Ctrl-C stops now. Either way, `run` resumes.",
@@ -28,8 +27,9 @@ export function addRunCommands(program: Command, packageDir: string): void {
     .action(async (options: RunOptions) => {
       const { processes, maxJobs } = options;
       const experiment = await chosenExperiment(options);
+      if (options.detach) return detach(experiment, { packageDir, processes, maxJobs }, options);
       const run = await startRun(experiment, { packageDir, processes, maxJobs });
-      await runToEnd(run, options, experiment.config.evaluator.records ? SERVE : VERIFY);
+      await runToEnd(run, options, experiment.config.evaluator.records ? SERVE : undefined);
     });
 }
 
@@ -43,24 +43,10 @@ export function maxJobsOption(): Option {
 }
 
 /** Follows a run and prints how it ended. With --json a failed run prints its status too. */
-export async function runToEnd(run: Run, options: CommonOptions, proof: string = VERIFY): Promise<void> {
+export async function runToEnd(run: Run, options: CommonOptions, proof?: string): Promise<void> {
   try {
-    printResult(options, await followRun(run), (status) => summary(status, run.front(), proof));
+    printResult(options, await followRun(run), (status) => runSummary(status, run.front(), proof));
   } catch (error) {
     throw new FailureWithResult(error, run.status());
   }
-}
-
-function summary(status: Status, front: readonly FrontMember[], proof: string): string {
-  if (!status.root) return statusText(status);
-  if (front.length === 0)
-    return `${statusText(status)}\n\nNo candidate is valid yet. \`loreley jobs\` shows why each failed.`;
-  const more =
-    front.length > FRONT_ROWS ? `\n…and ${front.length - FRONT_ROWS} more: \`loreley front\` lists them all.` : "";
-  const next =
-    status.best?.ordinal === null
-      ? "Nothing has beaten the root yet. `loreley jobs` shows what was tried."
-      : `Next: ${status.spend.agentCalls > 0 ? "`loreley edits` shows what each edit buys, " : ""}\`loreley diff best\` shows the change, ${proof}, \`loreley branch best\` keeps it.`;
-  const heading = `The front, ${countOf(front.length, "commit")}:`;
-  return [statusText(status), `${heading}\n${frontText(status, front.slice(0, FRONT_ROWS))}${more}`, next].join("\n\n");
 }

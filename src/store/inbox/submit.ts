@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Experiment, type Request, UserError } from "../../contract";
+import { askDetachedToStop, readDetached } from "../lock/detached";
 import { HeldError, withStore } from "../lock/holding";
 import { runHolders } from "../lock/lock";
 import { openInbox, postLetter } from "./inbox";
@@ -31,7 +32,8 @@ export async function submitRequest(
   const to = runHolders(stateDir).map(({ id }) => id);
   if (!isStored(request)) {
     if (to.length > 0) await postLetter(stateDir, { request, to });
-    return { isRunning: to.length > 0 };
+    const isDetached = request.kind === "stop" && askDetachedToStop(experiment);
+    return { isRunning: to.length > 0 || isDetached };
   }
   const id = await postLetter(stateDir, { request, to });
   // The run may end before it reads the request, so wait until the run or this process has stored it.
@@ -47,9 +49,12 @@ export async function submitRequest(
 }
 
 /** Resolves when the runs that hold the experiment now have ended. */
-export async function waitForEnd({ workspace }: Experiment): Promise<void> {
+export async function waitForEnd(experiment: Experiment): Promise<void> {
+  const { workspace } = experiment;
+  const detached = readDetached(experiment);
   const ids = runHolders(workspace.stateDir).map(({ id }) => id);
   while (runHolders(workspace.stateDir).some(({ id }) => ids.includes(id))) await sleep(POLL_MS);
+  for (let now = detached; now?.isLive && now.id === detached?.id; now = readDetached(experiment)) await sleep(POLL_MS);
 }
 
 async function storeLetters(experiment: Experiment): Promise<void> {

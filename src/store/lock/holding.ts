@@ -16,7 +16,7 @@ export class HeldError extends UserError {
     super(
       `The experiment "${name}" is ${holder.purpose === "run" ? "already running" : "being changed"} in process ${holder.pid}.`,
       holder.purpose === "run"
-        ? "Follow it with `loreley status`, or end it with `loreley stop`."
+        ? "Follow it with `loreley attach`, or end it with `loreley stop`."
         : "Try again in a moment.",
       "held",
     );
