@@ -14,6 +14,12 @@ const LIBRARIES_APART = [
     contents: 'export { Queue, UnrecoverableError, Worker } from "bullmq"; export { Redis } from "ioredis";',
   },
   { file: "http-library.js", filter: /^undici$/, contents: 'export { EnvHttpProxyAgent, request } from "undici";' },
+  {
+    file: "mcp-library.js",
+    filter: /^@modelcontextprotocol\/server/,
+    contents: `export { McpServer } from "@modelcontextprotocol/server";
+      export { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";`,
+  },
 ];
 
 const librariesApart = {

@@ -15,7 +15,15 @@ export {
   scoreConfiguration,
   toConfiguration,
 } from "../live";
-export { DEFAULT_MAX_EVALUATIONS, MAX_ROUNDS, shrinkCommit, VerifyStopped, verifyCommits } from "../proof";
+export {
+  captureWorkingTree,
+  DEFAULT_MAX_EVALUATIONS,
+  MAX_ROUNDS,
+  measureWorkingTree,
+  shrinkCommit,
+  VerifyStopped,
+  verifyCommits,
+} from "../proof";
 export {
   at,
   DEFAULT_MAX_ROUNDS,

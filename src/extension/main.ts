@@ -2,6 +2,7 @@
 // Whatever reads a database or starts a process is imported on first use, so a workspace without Loreley pays nothing.
 
 import * as vscode from "vscode";
+import { offerChatTools } from "./chat-tools";
 import { checkConfigsWhileEditing } from "./config/diagnostics";
 import { dashboardSession } from "./dashboard/adapter";
 import { registerDashboardSerializer } from "./dashboard/panel";
@@ -27,6 +28,7 @@ export function activate(context: vscode.ExtensionContext): void {
     publishContextKeys(experiments),
     checkConfigsWhileEditing(),
     serveDocuments(experiments),
+    offerChatTools(context),
     registerDashboardSerializer(context, async (configPath) => {
       await experiments.scanned();
       if (!experiments.configPaths.includes(configPath)) return undefined;

@@ -63,6 +63,11 @@ export async function watchWorktree(
   };
 }
 
+/** Why these files below `top` are too much to store, or null. */
+export function objectToFiles(top: string, paths: readonly RawPath[]): string | null {
+  return objectTo(paths, undefined, new RawFiles(top, () => false));
+}
+
 function objectTo(written: readonly RawPath[], inSubmodule: RawPath | undefined, files: RawFiles): string | null {
   if (inSubmodule) return `${fromRaw(inSubmodule)} is in a submodule, which a candidate cannot change.`;
   const nested = written.find((path) => path.endsWith("/"));
@@ -109,10 +114,10 @@ class RawFiles {
   }
 }
 
-async function rawFields(args: readonly string[], call: GitCall): Promise<RawPath[]> {
+export async function rawFields(args: readonly string[], call: GitCall): Promise<RawPath[]> {
   return (await gitBytes(args, call)).toString("latin1").split("\0").slice(0, -1);
 }
 
-function rawList(items: readonly string[]): Buffer {
+export function rawList(items: readonly string[]): Buffer {
   return Buffer.from(items.map((item) => `${item}\0`).join(""), "latin1");
 }

@@ -27,4 +27,5 @@ export { findCheckout, findCommit, isAncestor, isInLatestStash, listLocalEdits, 
 export { requireStarted, resolveRoot } from "./root";
 export { type GitCall, git, gitBytes, gitFields, TooMuchOutput, tryGit } from "./run";
 export { commitAsUser, type Step, splitByEdits, treeOf } from "./series";
+export { snapshotWorkingTree } from "./snapshot";
 export { type TrackedFolder, WorkTree } from "./work-tree";

@@ -46,4 +46,4 @@ export {
   shrunkVerdict,
 } from "./standings";
 export { isWarnedGain, replayedText, VERDICTS, verdictLabel, verdictTitle } from "./verdicts";
-export { changesText, intervalText, roundsText, verificationsText } from "./verification";
+export { changesText, intervalText, leftOutText, roundsText, verificationsText } from "./verification";

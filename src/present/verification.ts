@@ -1,7 +1,7 @@
 import type { Comparison, Verification } from "../contract";
 import { caseRows, slowerCasesText } from "./cases";
 import { resultText, shownText } from "./checks";
-import { countOf, formatDifference, formatValue, shortHash } from "./format";
+import { countOf, formatDifference, formatValue, namePaths, shortHash } from "./format";
 import { VERDICTS } from "./verdicts";
 
 export function verificationsText(verifications: readonly Verification[]): string {
@@ -49,4 +49,10 @@ export function intervalText({ baseline, low, high }: Comparison, method?: Verif
 
 export function roundsText({ rounds, holdout }: Verification): string {
   return `${countOf(rounds, "round")}${holdout ? " on the holdout" : ""}`;
+}
+
+/** For changed paths that were not measured, each with a reason such as "is protected". Empty when there are none. */
+export function leftOutText(leftOut: ReadonlyMap<string, string>): string {
+  if (leftOut.size === 0) return "";
+  return `Changes that were left out: ${namePaths([...leftOut].map(([path, why]) => `${path} (${why})`))}.`;
 }

@@ -7,3 +7,4 @@ export { checkOnHead } from "./check-on-head";
 export { shrunkFrom } from "./shrink/message";
 export { DEFAULT_MAX_EVALUATIONS, shrinkCommit } from "./shrink/shrink";
 export { MAX_ROUNDS, VerifyStopped, verifyCommits } from "./verify/verify";
+export { captureWorkingTree, measureWorkingTree } from "./working-tree";

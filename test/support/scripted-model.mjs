@@ -70,7 +70,13 @@ function openAiResponse({ text, call }, id) {
   const item = call
     ? typeof call.input === "string"
       ? { type: "custom_tool_call", call_id: id, ...call }
-      : { type: "function_call", call_id: id, name: call.name, arguments: JSON.stringify(call.input) }
+      : {
+          type: "function_call",
+          call_id: id,
+          name: call.name,
+          namespace: call.namespace,
+          arguments: JSON.stringify(call.input),
+        }
     : { type: "message", role: "assistant", id, content: [{ type: "output_text", text }] };
   const usage = {
     input_tokens: TOKENS.input,

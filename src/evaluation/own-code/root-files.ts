@@ -30,7 +30,12 @@ export interface RootFiles {
   readonly scope: Scope;
 }
 
-export async function sortRootFiles(experiment: Experiment, root: string): Promise<RootFiles> {
+/** `isCodeEdited` is false where only genes change, and then no file counts as code or as a judge. */
+export async function sortRootFiles(
+  experiment: Experiment,
+  root: string,
+  isCodeEdited: boolean = experiment.config.agents.length > 0,
+): Promise<RootFiles> {
   const { config, workspace } = experiment;
   const inner = (path: string): string => posix.relative(`/${workspace.prefix}`, `/${path}`);
   const normal = (path: string): string => posix.normalize(path.replaceAll("\\", "/"));
@@ -41,7 +46,7 @@ export async function sortRootFiles(experiment: Experiment, root: string): Promi
   const genePaths = new Set(config.search.genes.map(({ file }) => normal(file)));
   const genes = files.filter(({ path }) => genePaths.has(path));
   const configured = createScope(experiment);
-  if (config.agents.length === 0) return { genes, code: [], judges: [], openJudges: [], scope: configured };
+  if (!isCodeEdited) return { genes, code: [], judges: [], openJudges: [], scope: configured };
 
   const { isJudge, reporters, started } = await findRoles(experiment, root);
   const editable = files.filter(({ rawPath }) => configured(fromRaw(rawPath)) === null);

@@ -1,12 +1,12 @@
 import type { Experiment } from "../../contract";
 import { breakFiles, noiseOf, type Sabotage, sortRootFiles } from "../../evaluation";
-import type { Standings } from "../../search";
+import type { Measurement } from "../../search";
 import type { PreparedSide } from "./checks/check";
 
 /** Throws if the latest set-up has made the root's checkout run a candidate's code, which would hide every gain. */
 export async function assertApart(
   experiment: Experiment,
-  standings: Standings,
+  ofRoot: readonly Measurement[],
   root: PreparedSide,
   latest: PreparedSide | undefined,
 ): Promise<void> {
@@ -15,7 +15,7 @@ export async function assertApart(
   const { genes, code } = await sortRootFiles(experiment, root.commit);
   const files = code.length > 0 ? code : genes;
   if (files.length === 0) return;
-  const noise = noiseOf(search, standings.of(root.commit)?.measurements ?? []);
+  const noise = noiseOf(search, ofRoot);
   const withSecond: Sabotage["withSecond"] = (use) => use(latest.checkout);
   await breakFiles({ experiment, root: root.commit, checkout: root.checkout, noise, withSecond }, files);
   for (const { checkout, commit } of [root, latest]) await checkout.prepare(commit);

@@ -109,7 +109,7 @@ export class Verifier {
     const [commit, ...rest] = waiting;
     const { experiment } = this.source;
     if (commit === undefined) {
-      await assertApart(experiment, this.standings, root, ready.at(-1));
+      await assertApart(experiment, this.standings.of(root.commit)?.measurements ?? [], root, ready.at(-1));
       return this.measureAll(root, ready);
     }
     this.say(`Setting up and checking ${shortHash(commit)}`);

@@ -88,7 +88,7 @@ function defaultCandidates(standings: Standings): string[] {
   return Array.from({ length: CANDIDATES_AT_ONCE }, (_, index) => at(commits, Math.round(index * step)));
 }
 
-function designFor(comparisons: number, { rounds, maxRounds = DEFAULT_MAX_ROUNDS }: VerifyOptions): Design {
+export function designFor(comparisons: number, { rounds, maxRounds = DEFAULT_MAX_ROUNDS }: VerifyOptions): Design {
   const fewest = fewestRounds(comparisons);
   if ((rounds ?? maxRounds) < fewest) {
     throw new UserError(

@@ -1,54 +1,21 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join } from "node:path";
-import { text } from "node:stream/consumers";
-import { describe, expect, inject, it, onTestFinished } from "vitest";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, inject, it } from "vitest";
 import { SHRINKING, shrinkingRepository } from "../../agents/project";
 import { until } from "../../support/repository";
-import { COMMAND_LINES, DUMMY_KEY, PORT } from "./command-lines";
+import { COMMAND_LINES, DUMMY_KEY } from "./command-lines";
+import { installAgent } from "./isolated";
 
-const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "loreley/agents");
 const OLD_LINE = SHRINKING.files["src/a.txt"].trim();
 
-/** An experiment of one call of a real command line, which has a new home, a dummy key and no network but loopback. */
+/** An experiment of one call of a real command line. */
 function experimentWith(type, { agent = {}, env = {}, home = {} } = {}) {
   const commandLine = COMMAND_LINES[type];
   const agents = [{ type, model: commandLine.model, ...agent }];
   const repo = shrinkingRepository({ agents, archive: { warmupJobs: 1 }, budget: { agentCalls: 1 } });
-  const program = join(CACHE, commandLine.folder, "node_modules/.bin", type);
-  if (!existsSync(program)) throw new Error(`${program} is missing: run .ci/install-agents`);
-  symlinkSync(program, join(repo.env.PATH.split(":")[0], type));
-  for (const [file, content] of Object.entries({ ...commandLine.home, ...home })) {
-    mkdirSync(dirname(join(repo.env.HOME, file)), { recursive: true });
-    writeFileSync(join(repo.env.HOME, file), content);
-  }
-  const requestsFile = join(repo.outside, "requests");
-  writeFileSync(requestsFile, "");
-
-  async function run(steps) {
-    const isolated = [process.getuid() === 0 ? "-n" : "-rn", "sh", "-c"];
-    const loopbackOnly = ['PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"', "sh"];
-    const model = [
-      "node",
-      join(import.meta.dirname, "with-model.mjs"),
-      JSON.stringify({ port: PORT, steps, requestsFile }),
-    ];
-    const loreley = ["node", join(inject("packageDir"), "dist/cli.js"), "run", "--processes", "1"];
-    const child = spawn("unshare", [...isolated, ...loopbackOnly, ...model, ...loreley], {
-      cwd: repo.dir,
-      env: { ...repo.env, ...commandLine.env, ...env },
-    });
-    const closed = once(child, "close");
-    onTestFinished(async () => {
-      child.kill();
-      await closed;
-    });
-    const [stderr, , [code]] = await Promise.all([text(child.stderr), text(child.stdout), closed]);
-    return { code, stderr };
-  }
-  return { repo, run, requests: () => readFileSync(requestsFile, "utf8").split("\n").slice(0, -1) };
+  const { run, requests } = installAgent(repo, type, { env, home });
+  const loreley = ["node", join(inject("packageDir"), "dist/cli.js"), "run", "--processes", "1"];
+  return { repo, run: (steps) => run(loreley, steps), requests };
 }
 
 describe.each(Object.keys(COMMAND_LINES))("%s", { timeout: 300_000 }, (type) => {
