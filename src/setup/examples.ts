@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { CONFIG_FILE_NAME, codeOf, UserError } from "../contract";
+import { codeOf, UserError } from "../contract";
 import { COMMIT_AUTHOR, git } from "../git";
 import { removeTree } from "../host";
 
@@ -26,14 +26,14 @@ export function listExamples(packageDir: string): Promise<Example[]> {
 
 export async function listStarters(packageDir: string, kind: StarterKind): Promise<Example[]> {
   const folder = join(packageDir, `${kind}s`);
-  const names = (await readdir(folder)).filter((name) => existsSync(join(folder, name, CONFIG_FILE_NAME))).sort();
+  const names = (await readdir(folder)).filter((name) => existsSync(join(folder, name, "README.md"))).sort();
   return Promise.all(
     names.map(async (name) => ({ name, description: await describe(join(folder, name, "README.md")) })),
   );
 }
 
 async function describe(readme: string): Promise<string> {
-  const paragraphs = existsSync(readme) ? (await readFile(readme, "utf8")).split(/\r?\n\s*\n/) : [];
+  const paragraphs = (await readFile(readme, "utf8")).split(/\r?\n\s*\n/);
   const first = paragraphs.find((paragraph) => !paragraph.startsWith("#")) ?? "";
   return first
     .replace(/\s+/g, " ")

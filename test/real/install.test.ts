@@ -1,9 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect, test } from "vitest";
-import { scratchFolder } from "../support/repository";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { makeRepository, scratchFolder } from "../support/repository";
+import { PROJECTS } from "./optimize/projects";
 
 /** Without what the enclosing `npm run` passes down about this project. */
 const env = Object.fromEntries(
@@ -14,15 +16,17 @@ const env = Object.fromEntries(
 const run = (cwd, file, ...args) => execFileSync(file, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
 
 /** What a stranger would clone: the last commit, and nothing that was built or installed here. */
-function freshClone() {
-  const clone = join(scratchFolder(), "loreley");
+function freshClone(dir = scratchFolder()) {
+  const clone = join(dir, "loreley");
   run(".", "git", "clone", "--quiet", ".", clone);
   return clone;
 }
 
-function expectToRunTheExample(source) {
-  const dir = scratchFolder();
+function install(source, dir) {
   run(dir, "npm", "install", "--prefix", dir, "--prefer-offline", "--no-audit", source);
+}
+
+function expectToRunTheExample(dir) {
   const installed = join(dir, "node_modules");
   expect(readdirSync(installed).filter((name) => !name.startsWith("."))).toEqual(["loreley"]);
   expect(readdirSync(join(installed, "loreley")).sort()).toEqual([
@@ -60,9 +64,38 @@ test("on a fresh clone `npm start` ends in a verified, shrunk branch, and the pa
   expect(run(demo, "git", "rev-list", "--count", "HEAD..better-packing").trim()).toBe("1");
 
   const tarball = run(clone, "npm", "pack", "--silent").trim().split("\n").at(-1);
-  expectToRunTheExample(join(clone, tarball));
+  const dir = scratchFolder();
+  install(join(clone, tarball), dir);
+  expectToRunTheExample(dir);
 });
 
-test("a local git URL installs and runs the example", { timeout: 600_000 }, () => {
-  expectToRunTheExample(`git+${pathToFileURL(freshClone())}`);
+describe("installed from a git URL", { timeout: 400_000 }, () => {
+  const dir = mkdtempSync(join(tmpdir(), "loreley-test-"));
+  const program = join(dir, "node_modules/.bin/loreley");
+  const flags = ["--calls", "1", "--processes", "1", "--yes"];
+  beforeAll(() => install(`git+${pathToFileURL(freshClone(dir))}`, dir), 600_000);
+  afterAll(() => rmSync(dir, { recursive: true }));
+
+  test("it runs the example", () => expectToRunTheExample(dir));
+
+  test.each(PROJECTS)("$name: optimize --yes ends in a verified branch, in the sandbox", async (project) => {
+    const subject = "Compare each item with the one before it only";
+    const repo = Object.assign(makeRepository(project.files), { program });
+    project.install(repo);
+    const [file, before, after] = project.edit;
+    const edited = project.files[file].replace(before, after);
+    repo.write({ "../edited": edited });
+    const agent = `cp ${repo.outside}/edited ${file} && echo "${subject}"`;
+    const { verdict, branch, verification } = await repo.json(
+      "optimize",
+      project.command,
+      "--agent-command",
+      agent,
+      ...flags,
+    );
+    expect([verdict, verification.objectives.calls.value]).toEqual(["improved", 199]);
+    expect(repo.git("log", "--format=%s", `main..${branch}`)).toBe(subject);
+    expect(repo.git("show", `${branch}:${file}`)).toBe(edited.trimEnd());
+    expect(repo.git("status", "--porcelain", "--ignored")).not.toMatch(/^ M|build|__pycache__/m);
+  });
 });

@@ -10,16 +10,21 @@ async function example(name) {
   const repo = openFolder();
   await createExample(inject("packageDir"), name, repo.dir);
   const run = (command) => spawnSync(command, { cwd: repo.dir, env: repo.env, shell: true, encoding: "utf8" });
-  return { ...repo, run, config: parseConfig(repo.read("loreley.json"), "loreley.json") };
+  return {
+    ...repo,
+    run,
+    config: repo.exists("loreley.json") && parseConfig(repo.read("loreley.json"), "loreley.json"),
+  };
 }
 
-test("every example has a description, a valid config and genes that can be read", async () => {
+test("every example has a description, and its config is valid, with genes that can be read", async () => {
   const examples = await listExamples(inject("packageDir"));
   expect(examples.map(({ name }) => name)).toEqual(expect.arrayContaining(["circle-packing", "speed-up"]));
   for (const { name, description } of examples) {
     expect(description).toMatch(/^.{20,200}$/);
     const { config, read } = await example(name);
-    for (const slot of config.search.genes) {
+    expect(Boolean(config)).toBe(name !== "markdown");
+    for (const slot of config ? config.search.genes : []) {
       expect(readGenes(slot.file, Buffer.from(read(slot.file)), [slot])).toHaveLength(1);
     }
   }
@@ -56,4 +61,12 @@ test("the speed-up example passes its own checks, and its benchmark notices a wr
   for (const benchmark of [command, holdout]) expect(JSON.parse(run(benchmark).stdout).time_ms).toBeGreaterThan(0);
   write({ "src/spelling.js": read("src/spelling.js").replace("<= 2", "<= 1") });
   expect(run(command)).toMatchObject({ status: 1, stderr: expect.stringContaining("results have changed") });
+});
+
+test("the markdown example passes its tests, has a benchmark, and points to optimize", async () => {
+  const repo = openFolder();
+  expect((await repo.loreley("init", "--example", "markdown")).stdout).toMatch(/loreley optimize$/m);
+  const run = (...args) => spawnSync(process.execPath, args, { cwd: repo.dir, env: repo.env, encoding: "utf8" });
+  expect(run("--test").stdout).toMatch(/pass 10\b.*fail 0/s);
+  expect(JSON.parse(run("bench/bench.js").stdout).time_ms).toBeGreaterThan(0);
 });

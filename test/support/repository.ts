@@ -99,6 +99,8 @@ export function openFolder(folder = "repo") {
     /** The TMPDIR of the commands that run here. */
     temp,
     env,
+    /** A test may set the command line that runs, in place of the one that was just built. */
+    program: undefined,
     path: (file) => join(dir, file),
     read: (file) => readFileSync(join(dir, file), "utf8"),
     exists: (file) => existsSync(join(dir, file)),
@@ -119,7 +121,7 @@ export function openFolder(folder = "repo") {
 
     /** Starts the command line. `output` grows while it runs; `exited` gives {code, signal, stdout, stderr}. */
     start(args, options = {}) {
-      const child = spawn(process.execPath, [join(inject("packageDir"), "dist/cli.js"), ...args], {
+      const child = spawn(process.execPath, [repo.program ?? join(inject("packageDir"), "dist/cli.js"), ...args], {
         cwd: options.cwd ?? dir,
         env: { ...env, ...options.env },
       });

@@ -1,4 +1,5 @@
-import { dirname, relative, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
 import type { Command } from "commander";
 import {
   type Answers,
@@ -29,7 +30,7 @@ export function addInitCommand(program: Command, packageDir: string): void {
   program
     .command("init [dir]")
     .description("write a config for this repository, or create an example or a template in a new folder")
-    .option("--example <name>", "create this example, such as circle-packing or speed-up")
+    .option("--example <name>", "create this example, such as circle-packing or markdown")
     .option("--template <name>", "create this template for tuning from records, such as model-routing")
     .option("--config <file>", `the file to write (default: ${CONFIG_FILE_NAME})`)
     .option("--json", "ask nothing, and print one JSON value")
@@ -50,7 +51,7 @@ async function setUpStarter(
     throw new UserError("A folder takes an example or a template.", "Leave out one of them.", "bad-call");
   if (config !== undefined)
     throw new UserError(
-      `${example === undefined ? "A template" : "An example"} brings its own config.`,
+      `${example === undefined ? "A template" : "An example"} brings its own set-up.`,
       "Leave out --config.",
       "bad-call",
     );
@@ -58,10 +59,11 @@ async function setUpStarter(
   await (example === undefined ? createTemplate : createExample)(packageDir, name, dir);
   const path = named ?? relative(".", dir);
   const enter = dir === resolve(".") ? "" : `cd ${/^[\w./\\:-]+$/.test(path) ? path : `"${path}"`} && `;
+  const start = existsSync(join(dir, CONFIG_FILE_NAME)) ? "run" : "optimize";
   printResult(
     options,
     { dir, example, template },
-    () => `Created ${name} in ${dir}; its README.md says more. Start it with:\n  ${enter}loreley run`,
+    () => `Created ${name} in ${dir}; its README.md says more. Start it with:\n  ${enter}loreley ${start}`,
   );
 }
 
