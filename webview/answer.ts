@@ -42,6 +42,9 @@ export interface Answer {
   readonly steps: readonly Step[];
 }
 
+/** `prompt` is the end of the advice, for those who can act on it. */
+type Finding = Answer & { readonly prompt?: string };
+
 const LABELS: Readonly<Record<CommitAction, string>> = {
   diff: "Open Diff",
   verify: "Verify",
@@ -60,6 +63,12 @@ export function stepsForShrunk(commit: string, actions: readonly CommitAction[])
 }
 
 export function answer(model: Model): Answer {
+  const { prompt, ...result } = ofBestPatch(model);
+  if (model.canAct) return { ...result, advice: prompt ? `${result.advice} ${prompt}` : result.advice };
+  return { ...result, steps: result.steps.filter(({ message }) => message.type === "select") };
+}
+
+function ofBestPatch(model: Model): Finding {
   const result = { ...ofLeader(model), caution: slowerCasesText(model.leader?.verification?.cases) };
   const shrunk = model.status.shrunk.find(({ original }) => original === model.status.best?.commit);
   if (!shrunk || result.tone === "bad" || shrunk.refutation) return result;
@@ -68,18 +77,20 @@ export function answer(model: Model): Answer {
   return shrunk.verdict
     ? {
         ...result,
-        advice: `${made}, which is a ${verdictLabel(shrunk.verdict, shrunk.warnings)}. The buttons take that patch.`,
+        advice: `${made}, which is a ${verdictLabel(shrunk.verdict, shrunk.warnings)}.`,
+        prompt: "The buttons take that patch.",
         caution: slowerCasesText(shrunk.cases),
         steps: stepsForShrunk(shrunk.commit, ["branch", "apply", "diff"]),
       }
     : {
         ...result,
-        advice: `${made}. Verify that patch before you take it.`,
+        advice: `${made}.`,
+        prompt: "Verify that patch before you take it.",
         steps: stepsForShrunk(shrunk.commit, ["verify", "diff"]),
       };
 }
 
-function ofLeader(model: Model): Answer {
+function ofLeader(model: Model): Finding {
   const [first] = model.objectives;
   if (!first || first.baseline === undefined) return withoutBaseline(model);
   if (model.candidates.length === 0) return withoutCandidates(model);
@@ -102,9 +113,12 @@ function ofLeader(model: Model): Answer {
       steps: stepsFor(best.ordinal, ["diff", "verify"]),
     };
   }
+  const [ifNoisy, ifExact] = model.canAct
+    ? ["so verify it before you rely on it.", "Verify it to repeat the measurement in a fresh checkout."]
+    : ["and this one is not verified.", "It is not verified."];
   const doubt = model.status.noisy
-    ? `${Math.abs(change) <= margin ? "That gain is within the noise" : "The benchmark is noisy"} and a search keeps its luckiest results, so verify it before you rely on it.`
-    : "Verify it to repeat the measurement in a fresh checkout.";
+    ? `${Math.abs(change) <= margin ? "That gain is within the noise" : "The benchmark is noisy"} and a search keeps its luckiest results, ${ifNoisy}`
+    : ifExact;
   const advice = `${nameOf(best.ordinal)} is the best of ${plural(model.candidates.length, "valid candidate")}. ${doubt}`;
   const steps = stepsFor(best.ordinal, ["verify", "diff"]);
   const free = bestWithoutLoss(model, first);
@@ -144,7 +158,7 @@ function verified(
   verdict: VerifyVerdict,
   comparison: Comparison,
   first: PageObjective,
-): Answer {
+): Finding {
   const job = nameOf(ordinal);
   const hasWarnings = verification !== null && warningsOf(verification).length > 0;
   const heading = verdictTitle({ ...verification, verdict });
@@ -156,11 +170,11 @@ function verified(
   const proven = asScore(low, first) > 0 && asScore(high, first) > 0;
   const claim = proven ? gain(first, change, baseline) : "another objective is better";
   if (hasWarnings) {
-    const advice = `${interval} Read the warnings and the patch before you take it.`;
     return {
       tone: "hopeful",
       title: `${heading}: ${claim}`,
-      advice,
+      advice: interval,
+      prompt: "Read the warnings and the patch before you take it.",
       steps: stepsFor(ordinal, ["diff", "shrink", "branch"]),
     };
   }
@@ -168,13 +182,15 @@ function verified(
     ? {
         tone: "good",
         title: `${heading}: ${claim}`,
-        advice: `${interval} Shrink the patch to the part that matters, or take it as it is.`,
+        advice: interval,
+        prompt: "Shrink the patch to the part that matters, or take it as it is.",
         steps: stepsFor(ordinal, ["branch", "shrink", "apply", "diff"]),
       }
     : {
         tone: "hopeful",
         title: `${heading}: ${claim}`,
-        advice: `${interval} It gives up something in return: take it if that is worth it, or pick another point of the front.`,
+        advice: interval,
+        prompt: "It gives up something in return: take it if that is worth it, or pick another point of the front.",
         steps: stepsFor(ordinal, ["diff", "branch", "shrink"]),
       };
 }
@@ -217,7 +233,7 @@ function withoutCandidates(model: Model): Answer {
   };
 }
 
-function withoutGain(model: Model, first: PageObjective): Answer {
+function withoutGain(model: Model, first: PageObjective): Finding {
   const front = allScored(model, model.front);
   const gained = model.objectives.filter((objective) => front.some((member) => advantage(member, objective) > 0));
   const elsewhere =
@@ -229,7 +245,8 @@ function withoutGain(model: Model, first: PageObjective): Answer {
       model.status.passedOver.length > 0
         ? `No gain in ${first.name} has held up`
         : `Nothing beats the baseline on ${first.name}${finished ? "" : " yet"}`,
-    advice: `${plural(model.candidates.length, "valid candidate")} so far.${elsewhere}${finished ? " Search for longer, or give the search more to change." : ""}`,
+    advice: `${plural(model.candidates.length, "valid candidate")} so far.${elsewhere}`,
+    prompt: finished ? "Search for longer, or give the search more to change." : "",
     steps: finished ? [{ label: "Extend Budget", message: { type: "run", action: "extend-budget" } }] : [],
   };
 }

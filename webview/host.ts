@@ -1,4 +1,5 @@
-import type { PageMessage } from "../src/contract";
+import type { HostMessage, PageMessage } from "../src/contract";
+import { browserHost } from "./browser/host";
 
 /** What the user has chosen on the page. VS Code keeps it while the tab is hidden and across a reload. */
 export interface Preferences {
@@ -12,7 +13,16 @@ export interface Preferences {
   readonly tableScroll: number;
 }
 
-const api = acquireVsCodeApi();
+export interface Host extends ReturnType<typeof acquireVsCodeApi> {
+  listen(receive: (message: HostMessage) => void): void;
+}
+
+/** Only the editor can act on an experiment. In a browser the page is for reading and selecting. */
+export const canAct: boolean = typeof acquireVsCodeApi === "function";
+
+const api: Host = canAct
+  ? { ...acquireVsCodeApi(), listen: (receive) => window.addEventListener("message", ({ data }) => receive(data)) }
+  : browserHost();
 const listeners: (() => void)[] = [];
 
 let current: Preferences = {
@@ -28,6 +38,10 @@ let current: Preferences = {
 
 export function send(message: PageMessage): void {
   api.postMessage(message);
+}
+
+export function onMessage(receive: (message: HostMessage) => void): void {
+  api.listen(receive);
 }
 
 export function select(ordinal: number): void {

@@ -3,10 +3,12 @@ import "./styles/charts.css";
 import "./styles/tables.css";
 import "./styles/importance.css";
 import "./styles/profile.css";
+import "./styles/proposal.css";
+import "./styles/browser.css";
 import type { HostMessage, IslandMap, Parts, Row } from "../src/contract";
 import { button } from "./controls";
 import { el, fill } from "./dom";
-import { onPreference, preferences, remember, send } from "./host";
+import { canAct, onMessage, onPreference, preferences, remember, send } from "./host";
 import { buildModel, type Model, unpackRows } from "./model";
 import { armsPanel } from "./panels/arms";
 import { candidatesPanel } from "./panels/candidates";
@@ -21,11 +23,13 @@ import { failuresPanel, operatorsPanel } from "./panels/outcomes";
 import { parallelPanel } from "./panels/parallel";
 import { profilePanel } from "./panels/profile";
 import { progressPanel } from "./panels/progress";
+import { proposalPanel } from "./panels/proposal";
 import { scatterPanel } from "./panels/scatter";
 import { shrunkPanel } from "./panels/shrunk";
 
 const headline = headlinePanel();
 const detail = detailPanel();
+const proposal = proposalPanel();
 const overview = [
   shrunkPanel(),
   editsPanel(),
@@ -37,13 +41,13 @@ const overview = [
   mapsPanel(),
 ];
 const more = [generationsPanel(), armsPanel(), progressPanel(), operatorsPanel(), failuresPanel(), candidatesPanel()];
-const panels = [headline, ...overview, detail, ...more];
+const panels = [headline, proposal, ...overview, detail, ...more];
 
 const notice = el("div", { id: "notice" }, el("p", { role: "status" }, "Reading the experiment…"));
 const page = el(
   "main",
   { hidden: "" },
-  headline.element,
+  el("div", { id: "top" }, headline.element, proposal.element),
   el("div", { id: "overview", class: "panels" }, ...overview.map(({ element }) => element)),
   detail.element,
   el("div", { id: "more", class: "panels" }, ...more.map(({ element }) => element)),
@@ -54,6 +58,7 @@ const NO_PARTS: Omit<Parts, "status"> = {
   front: [],
   leader: null,
   detail: null,
+  proposal: null,
   edits: [],
   importance: [],
   progress: [],
@@ -86,7 +91,7 @@ function receive(message: HostMessage): void {
       parts = { ...parts, ...message.parts };
       for (const map of message.maps) maps.set(map.id, map);
       if (parts.detail?.chosen) remember({ selected: parts.detail.ordinal });
-      if (parts.status) model = buildModel({ ...parts, status: parts.status }, rows, maps);
+      if (parts.status) model = buildModel({ ...parts, status: parts.status }, rows, maps, canAct);
       requestDraw();
       break;
   }
@@ -103,7 +108,9 @@ function showNotice(name: string, problem: string | null): void {
     notice,
     el("h1", {}, `“${name}” has not run yet`),
     el("p", {}, "Loreley measures your root commit, then searches for better ones. Your checkout is left as it is."),
-    button("start", "Start Experiment", () => send({ type: "run", action: "start" }), true),
+    canAct
+      ? button("start", "Start Experiment", () => send({ type: "run", action: "start" }), true)
+      : el("p", {}, "Start it with ", el("code", {}, "loreley run"), ", and its results appear here."),
   );
 }
 
@@ -138,7 +145,7 @@ new ResizeObserver(() => {
 new MutationObserver(requestDraw).observe(document.documentElement, { attributeFilter: ["style"] });
 onPreference(requestDraw);
 window.addEventListener("scrollend", () => remember({ pageScroll: window.scrollY }));
-window.addEventListener("message", (event: MessageEvent<HostMessage>) => receive(event.data));
+onMessage(receive);
 
 // Stores which experiment this is, even if the user never changes a thing.
 remember({});

@@ -28,6 +28,8 @@ export interface Model extends Parts {
   readonly candidates: readonly Scored[];
   readonly root: Scored | null;
   readonly selected: number | null;
+  /** False in a browser, whose reader is neither offered a step nor told to take one. */
+  readonly canAct: boolean;
 }
 
 export interface Panel {
@@ -46,7 +48,12 @@ export function unpackRows(json: string): Row[] {
   });
 }
 
-export function buildModel(parts: Parts, rows: Model["rows"], maps: ReadonlyMap<string, IslandMap>): Model {
+export function buildModel(
+  parts: Parts,
+  rows: Model["rows"],
+  maps: ReadonlyMap<string, IslandMap>,
+  canAct: boolean,
+): Model {
   const { status } = parts;
   const objectives = status.objectives.map(({ name, direction }, index) => ({
     name,
@@ -58,6 +65,7 @@ export function buildModel(parts: Parts, rows: Model["rows"], maps: ReadonlyMap<
   const baseline = objectives.flatMap((objective) => objective.baseline ?? []);
   return {
     ...parts,
+    canAct,
     rows,
     maps: status.islands.flatMap(({ id }) => maps.get(id) ?? []),
     objectives,

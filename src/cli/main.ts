@@ -51,7 +51,7 @@ addReadCommands(program);
 addNotebookCommands(program);
 program.commandsGroup("Take a result:");
 addFinishCommand(program);
-addProofCommands(program);
+addProofCommands(program, packageDir);
 addCandidateCommands(program);
 program.commandsGroup("Use many machines:");
 addFleetCommands(program, packageDir);

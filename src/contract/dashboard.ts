@@ -1,10 +1,10 @@
-// The messages between the extension and the dashboard's page. A candidate is named by its job's ordinal, the root by -1.
+// The messages between the dashboard's page and its host. A candidate is named by its job's ordinal, the root by -1.
 
 import * as z from "zod";
 import type { Metrics } from "../search";
 import type { FailureReason } from "./job";
 import type { Verification, VerifyVerdict } from "./verification";
-import type { ArmView, Axis, EditView, ImportanceView, JobView, Status } from "./views";
+import type { ArmView, Axis, EditView, ImportanceView, JobView, Refutation, Status } from "./views";
 
 const runAction = z.enum(["start", "pause", "resume", "stop", "stop-now", "extend-budget"]);
 const commitAction = z.enum(["diff", "verify", "shrink", "branch", "apply", "copy-hash"]);
@@ -108,12 +108,39 @@ export interface Detail {
   readonly lineage: readonly Ancestor[];
 }
 
+export interface PatchFile {
+  /** As `ChangedFile` has them: null on the side where the file does not exist. */
+  readonly before: string | null;
+  readonly after: string | null;
+  readonly added: number;
+  readonly removed: number;
+  /** The sign is apart from the text, so that a path at a line's start is recognised. "@" marks a hunk's heading. */
+  readonly lines: readonly (readonly [sign: string, text: string])[];
+  /** What the lines do not tell, such as that the file is binary or that some are left out. */
+  readonly note: string | null;
+}
+
+/** The change that a page in a browser puts forward. The editor has a diff view instead. */
+export interface Proposal {
+  readonly commit: string;
+  readonly title: string;
+  /** The job that made it, or the one from which it was shrunk. */
+  readonly ordinal: number | null;
+  readonly isShrunk: boolean;
+  readonly verification: Verification | null;
+  readonly refutation: Refutation | null;
+  readonly files: readonly PatchFile[];
+  /** A secret or a private path in the lines was replaced, so they are not the exact patch. */
+  readonly isMasked: boolean;
+}
+
 /** The parts of the page beside the rows and the maps. Each is sent only when it has changed. */
 export interface Parts {
   readonly status: Omit<Status, "generations">;
   readonly front: readonly number[];
   readonly leader: Leader | null;
   readonly detail: Detail | null;
+  readonly proposal: Proposal | null;
   readonly edits: readonly EditView[];
   readonly importance: readonly ImportanceView[];
   readonly progress: readonly ProgressPoint[];
@@ -132,3 +159,13 @@ export type HostMessage =
    */
   | { readonly type: "rows"; readonly json: string }
   | { readonly type: "update"; readonly parts: Partial<Parts>; readonly maps: readonly IslandMap[] };
+
+/** What a page in a browser holds: all that it shows, or the name by which it asks its server. */
+export type PageData =
+  | {
+      readonly kind: "snapshot";
+      readonly timeMs: number;
+      readonly messages: readonly HostMessage[];
+      readonly details: readonly Detail[];
+    }
+  | { readonly kind: "live"; readonly name: string; readonly served: readonly string[] };

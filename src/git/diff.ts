@@ -44,6 +44,12 @@ export function patchBetween(top: string, from: string, to: string): Promise<Buf
   return gitBytes(["diff-tree", "-r", "--patch", "--binary", "--find-renames", from, to], { cwd: top });
 }
 
+/** For a person to read. Throws `TooMuchOutput` beyond `maxBytes`. */
+export async function patchOfFile(from: string, to: string, file: ChangedFile, call: GitCall): Promise<string> {
+  const paths = [file.before ?? [], file.after ?? []].flat().map((path) => `:(top,literal)${path}`);
+  return (await gitBytes(["diff-tree", "-r", "--patch", "--find-renames", from, to, "--", ...paths], call)).toString();
+}
+
 /** For an agent to read: little context, and paths from the folder `prefix` in which it works. */
 export function briefPatch(from: string, to: string, prefix: string, call: GitCall): Promise<string> {
   const args = ["diff-tree", "-p", "--unified=2", "--find-renames", `--relative=${prefix}`, from, to];

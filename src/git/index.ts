@@ -11,6 +11,7 @@ export {
   changesBetween,
   diffStat,
   patchBetween,
+  patchOfFile,
   readFileAt,
   type TreeChange,
   treeHoldsText,

@@ -4,7 +4,7 @@ import { type Experiment, messageOf, UserError } from "../contract";
 import { withGenomeReader } from "../gene-files";
 import { resolveRoot } from "../git";
 import { assertResumable, type HeldJournal, holdArmsJournal, runHolders } from "../store";
-import { ExperimentWatch, loadExperiment } from "../views";
+import { ExperimentWatch, loadExperiment, type PageSource, type WatchChange } from "../views";
 import { Arms, type Receipt } from "./arms";
 import { type BackgroundRun, runInBackground } from "./background-run";
 import { nextLineup } from "./lineup";
@@ -31,10 +31,12 @@ interface HeldArms extends HeldJournal {
 }
 
 /** An experiment behind the server. It follows the files, so that the elites of any run become arms when it ends. */
-export class ServedExperiment {
+export class ServedExperiment implements PageSource {
   watch: ExperimentWatch;
   /** Why the last evolution that was started here failed. */
   evolutionError: string | null = null;
+  /** Why the last regular look at the files failed. */
+  problem: string | null = null;
   private run: BackgroundRun | null = null;
   private isEvolvingHere = false;
   private readMetrics: ReturnType<typeof postedMetricsReader>;
@@ -43,7 +45,7 @@ export class ServedExperiment {
   private adoptedSource: string | null = null;
   private turn: Promise<unknown> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
-  private lastWarning: string | null = null;
+  private readonly listeners = new Set<(change: WatchChange) => void>();
   private isClosed = false;
 
   private constructor(
@@ -71,6 +73,11 @@ export class ServedExperiment {
 
   get isEvolving(): boolean {
     return this.isEvolvingHere || this.isRunning;
+  }
+
+  onChange(listener: (change: WatchChange) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
   }
 
   async record(
@@ -156,9 +163,16 @@ export class ServedExperiment {
 
   private async refreshRegularly(): Promise<void> {
     const warning = await this.refresh().then(() => null, messageOf);
-    if (warning !== null && warning !== this.lastWarning) this.options.warn(`${this.name}: ${warning}`);
-    this.lastWarning = warning;
+    if (warning !== this.problem) {
+      this.problem = warning;
+      if (warning !== null) this.options.warn(`${this.name}: ${warning}`);
+      this.announce({ reset: true, jobs: [] });
+    }
     if (!this.isClosed) this.timer = setTimeout(() => this.refreshRegularly(), REFRESH_MS);
+  }
+
+  private announce(change: WatchChange | null): void {
+    if (change) for (const listener of this.listeners) listener(change);
   }
 
   private async read(): Promise<void> {
@@ -169,7 +183,7 @@ export class ServedExperiment {
     const { watch, arms, options } = this;
     // A run that ends during the read may have stored more than was read.
     const wasRunning = this.isRunning;
-    await watch.refresh();
+    this.announce(await watch.refresh());
     const { state, experiment } = watch;
     const { config } = experiment;
     const standings = watch.standings();
@@ -224,6 +238,7 @@ export class ServedExperiment {
       }
       this.readMetrics = postedMetricsReader(experiment.config);
       this.watch = new ExperimentWatch(experiment);
+      this.announce({ reset: true, jobs: [] });
     }
     this.configStamp = stamp;
   }

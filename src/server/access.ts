@@ -17,7 +17,8 @@ export interface Access {
   readonly tokenFile?: string | undefined;
 }
 
-export type Guard = (header: (name: string) => string | undefined) => void;
+/** `isPage` is true for the dashboard, which only reads. A browser can send the token there as a password. */
+export type Guard = (header: (name: string) => string | undefined, isPage: boolean) => void;
 
 /** Gives the check that every request must pass. Throws when the server would be open to others without a token. */
 export function createGuard({ host, allowedHosts, token, tokenFile }: Access): Guard {
@@ -46,7 +47,7 @@ export function createGuard({ host, allowedHosts, token, tokenFile }: Access): G
   const known = new Set(names.map((name) => withoutPort(inUrl(name))));
   const wanted = token ? digest(token) : null;
 
-  return (header) => {
+  return (header, isPage) => {
     const authority = header("host") ?? "";
     // The port is not compared, since a tunnel or a container may map it.
     if (!known.has(withoutPort(authority))) {
@@ -60,14 +61,22 @@ export function createGuard({ host, allowedHosts, token, tokenFile }: Access): G
     if (origin !== undefined && origin.replace(/^https?:\/\//, "") !== authority) {
       throw new Refusal(403, "Requests from other web pages are refused.", "Call the server from a program.");
     }
-    if (wanted && !timingSafeEqual(wanted, digest(/^Bearer +(.*)$/i.exec(header("authorization") ?? "")?.[1] ?? ""))) {
+    if (wanted && !timingSafeEqual(wanted, digest(tokenIn(header("authorization") ?? "", isPage)))) {
       throw new Refusal(
         401,
         "The token is missing or wrong.",
-        `Send "Authorization: Bearer" and ${tokenFile === undefined ? `${TOKEN_VARIABLE}'s value` : "the token from the file that `loreley serve` named at its start"}.`,
+        `${isPage ? "Sign in with any name, and as the password" : 'Send "Authorization: Bearer" and'} ${tokenFile === undefined ? `${TOKEN_VARIABLE}'s value` : "the token from the file that `loreley serve` named at its start"}.`,
       );
     }
   };
+}
+
+/** A browser repeats a password by itself, so one opens nothing but the page. */
+function tokenIn(authorization: string, isPage: boolean): string {
+  const basic = isPage ? /^Basic +(.*)$/i.exec(authorization)?.[1] : undefined;
+  if (basic === undefined) return /^Bearer +(.*)$/i.exec(authorization)?.[1] ?? "";
+  const pair = Buffer.from(basic, "base64").toString();
+  return pair.slice(pair.indexOf(":") + 1);
 }
 
 /** An address as it stands in a URL. */

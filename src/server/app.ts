@@ -1,24 +1,26 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import type { ServeOptions } from "../api";
 import { UserError } from "../contract";
 import type { Guard } from "./access";
 import { ARM_ROUTES } from "./arm-routes";
 import { EVOLUTION_ROUTES } from "./evolution-routes";
 import { openApiDocument } from "./openapi";
+import { addPageRoutes, isPageRequest } from "./page-routes";
 import { Refusal } from "./refusal";
 import { type Experiments, parseBody } from "./route";
 
 const MAX_BODY_BYTES = 16 * 1024;
 const ROUTES = [...EVOLUTION_ROUTES, ...ARM_ROUTES];
 
-export function createApp(experiments: Experiments, guard: Guard, warn: (message: string) => void): Hono {
+export function createApp(experiments: Experiments, guard: Guard, { warn, packageDir }: ServeOptions): Hono {
   const app = new Hono();
   const refuseBody = (): never => {
     throw new Refusal(413, "The body is larger than 16 KiB.", "Send only the fields that /openapi.json names.");
   };
   const limitStream = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: refuseBody });
   app.use((context, next) => {
-    guard((name) => context.req.header(name));
+    guard((name) => context.req.header(name), isPageRequest(context));
     // Counting a stream costs more than a whole selection, so a stated length is only compared.
     if (context.req.header("transfer-encoding")) return limitStream(context, next);
     return Number(context.req.header("content-length")) > MAX_BODY_BYTES ? refuseBody() : next();
@@ -32,6 +34,7 @@ export function createApp(experiments: Experiments, guard: Guard, warn: (message
     });
   }
   app.get("/openapi.json", (context) => context.json(openApiDocument(ROUTES)));
+  addPageRoutes(app, experiments, packageDir);
 
   app.notFound((context) => {
     const method = ROUTES.flatMap((route) => (route.path === context.req.path ? route.method : [])).join(", ");
@@ -56,6 +59,7 @@ function readText(context: Context): Promise<string> {
 }
 
 function refuse(context: Context, { status, problem, remedy }: Refusal): Response {
-  if (status === 401) context.header("WWW-Authenticate", "Bearer");
+  if (status === 401)
+    context.header("WWW-Authenticate", isPageRequest(context) ? 'Basic realm="Loreley", charset="UTF-8"' : "Bearer");
   return context.json({ error: problem, remedy }, status);
 }

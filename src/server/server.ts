@@ -25,7 +25,7 @@ export async function startServer(
 ): Promise<RunningServer> {
   const guard = createGuard(options);
   const served = new Map<string, ServedExperiment>();
-  const listener = getRequestListener(createApp(served, guard, options.warn).fetch, {
+  const listener = getRequestListener(createApp(served, guard, options).fetch, {
     // The adapter turns away a request whose Host or path makes no URL.
     errorHandler: () =>
       Response.json({ error: "The URL or Host is not valid.", remedy: "Use this server's URL." }, { status: 400 }),

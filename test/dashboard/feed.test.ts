@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { pageMessage } from "../../src/contract/dashboard";
-import { pageHtml } from "../../src/extension/dashboard/page";
+import { pageHtml } from "../../src/views/dashboard/page";
 import { unpackRows } from "../../webview/model";
 import { follow } from "./page";
 import { commitOf, jobView, syntheticResults } from "./synthetic";

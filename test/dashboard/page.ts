@@ -1,4 +1,4 @@
-import { Feed } from "../../src/extension/dashboard/feed";
+import { Feed } from "../../src/views/dashboard/feed";
 import { buildModel, unpackRows } from "../../webview/model";
 
 /** A feed, and what a page makes of its messages. */
@@ -22,5 +22,5 @@ export function follow(watch) {
     while (feed.step());
     return messages;
   };
-  return { source, feed, settle, first: settle(), model: () => buildModel(parts, rows, maps) };
+  return { source, feed, settle, first: settle(), model: () => buildModel(parts, rows, maps, true) };
 }

@@ -43,6 +43,8 @@ function expectToRunTheExample(dir) {
   run(dir, loreley, "init", "demo", "--example", "circle-packing");
   const status = JSON.parse(run(join(dir, "demo"), loreley, "run", "--max-jobs", "6", "--json"));
   expect(status).toMatchObject({ state: "finished", jobs: { succeeded: 6 } });
+  run(join(dir, "demo"), loreley, "report", "--html", "page.html");
+  expect(readdirSync(join(dir, "demo"))).toContain("page.html");
 }
 
 test("on a fresh clone `npm start` ends in a verified, shrunk branch, and the packed tarball runs it too", {

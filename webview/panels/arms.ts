@@ -62,7 +62,12 @@ export function armsPanel(): Panel {
   }
 
   const note = el("span", { class: "muted" }, "What the latest outcomes say of each served configuration");
-  return { element: section("arms", "Arms", [note], body), applies: ({ arms }) => arms.length > 0, draw };
+  return {
+    element: section("arms", "Arms", [note], body),
+    // A server that only shows this page has arms too, but no traffic.
+    applies: ({ arms, canAct }) => arms.some(({ selections }) => canAct || selections > 0),
+    draw,
+  };
 }
 
 function density({ curve }: Posterior): Element {

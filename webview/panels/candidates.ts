@@ -2,7 +2,7 @@ import { select as selectElement } from "d3";
 import type { Row } from "../../src/contract";
 import { button, searchField } from "../controls";
 import { el, fill, link, section, setText } from "../dom";
-import { prefer, preferences, remember, select, send } from "../host";
+import { canAct, prefer, preferences, remember, select, send } from "../host";
 import { type Column, columnsOf, matcher, orderOf, sorted } from "../listing";
 import type { Model, Panel } from "../model";
 import { count, plural } from "../wording";
@@ -128,14 +128,14 @@ export function candidatesPanel(): Panel {
   }
 
   return {
-    element: section("candidates", "Candidates", [total, search.element, exporter], grid),
+    element: section("candidates", "Candidates", [total, search.element, canAct && exporter], grid),
     applies: (model) => model.rows.size > 0,
     draw,
   };
 }
 
 function open({ ordinal, values }: Row): void {
-  send(values ? { type: "act", action: "diff", ordinal } : { type: "log", ordinal });
+  if (canAct) send(values ? { type: "act", action: "diff", ordinal } : { type: "log", ordinal });
 }
 
 function heading(column: Column, descending: boolean | null): HTMLElement {

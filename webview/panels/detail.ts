@@ -1,4 +1,4 @@
-import type { Detail, JobView, VerifyVerdict } from "../../src/contract";
+import type { Detail, JobView, Verification, VerifyVerdict } from "../../src/contract";
 import {
   caseRows,
   clip,
@@ -37,7 +37,7 @@ export function detailPanel(): Panel {
     if (!detail) return;
     const { job } = detail;
     fill(head, ...introduction(model, detail));
-    const steps = job ? stepsOf(job) : [];
+    const steps = job && model.canAct ? stepsOf(job) : [];
     fill(buttons, ...stepButtons(steps.slice(0, BUTTONS), false));
     fill(
       links,
@@ -47,9 +47,8 @@ export function detailPanel(): Panel {
       body,
       job?.suspicion ? el("p", { class: "warning" }, `Flagged: ${job.suspicion}`) : null,
       ...part(`Why it ended in ${job?.reason}`, job?.reason && job.detail ? el("pre", {}, job.detail) : null),
-      ...part("Measured again", verification(detail)),
-      ...part("Case by case", cases(detail)),
-      ...part("Checks", checks(detail)),
+      // Until a job is chosen, the proposal's evidence is enough.
+      ...(model.proposal?.ordinal === detail.ordinal && !detail.chosen ? [] : evidence(detail.verification).flat()),
       ...part(
         job ? `${job.estimate ? "Estimated against" : "Against"} the baseline` : "Metrics",
         metrics(model, detail),
@@ -114,6 +113,14 @@ function stepsOf({ ordinal, state, commit }: JobView): Step[] {
   return [{ label: "Show Log", message: { type: "log", ordinal } }, ...stepsFor(ordinal, commit ? ["diff"] : [])];
 }
 
+export function evidence(verification: Verification | null): HTMLElement[][] {
+  return [
+    part("Measured again", comparisons(verification)),
+    part("Case by case", cases(verification)),
+    part("Checks", checks(verification)),
+  ].filter(({ length }) => length > 0);
+}
+
 function part(title: string, content: HTMLElement | null): HTMLElement[] {
   return content ? [el("h3", {}, title), content] : [];
 }
@@ -172,16 +179,18 @@ function editsOf({ edits }: Model, job: JobView): HTMLElement | null {
   return el("ul", {}, ...items);
 }
 
-function verification(detail: Detail): HTMLElement | null {
-  const rows = Object.entries(detail.verification?.objectives ?? {}).map(([name, { baseline, change, low, high }]) => [
+function comparisons(verification: Verification | null): HTMLElement | null {
+  const rows = Object.entries(verification?.objectives ?? {}).map(([name, { baseline, change, low, high }]) => [
     name,
     formatDifference(change, baseline),
-    `${formatDifference(low, baseline)} to ${formatDifference(high, baseline)}`,
+    verification?.method === "exact"
+      ? "exact"
+      : `${formatDifference(low, baseline)} to ${formatDifference(high, baseline)}`,
   ]);
   return rows.length > 0 ? table("Verification", ["Objective", "Change", "Interval"], rows) : null;
 }
 
-function cases({ verification }: Detail): HTMLElement | null {
+function cases(verification: Verification | null): HTMLElement | null {
   const tones = { slower: "worse", faster: "better", "no difference": "muted" };
   const rows = caseRows(verification?.cases).map((row) => [
     row.name,
@@ -191,9 +200,9 @@ function cases({ verification }: Detail): HTMLElement | null {
   return rows.length > 0 ? table("Cases", ["Case", "Time", "Interval"], rows) : null;
 }
 
-function checks(detail: Detail): HTMLElement | null {
+function checks(verification: Verification | null): HTMLElement | null {
   const order = ["failed", "warning", "passed", "not-run"];
-  const urgentFirst = (detail.verification?.checks ?? []).toSorted(
+  const urgentFirst = (verification?.checks ?? []).toSorted(
     (a, b) => order.indexOf(a.result) - order.indexOf(b.result),
   );
   const items = urgentFirst.map((check) => {

@@ -2,7 +2,7 @@ import { extent, scaleLinear } from "d3";
 import type { EditView, Effect } from "../../src/contract";
 import { formatShare } from "../../src/present";
 import { type Child, el, fill, legend, link, section, setText, svg, table } from "../dom";
-import { select, send } from "../host";
+import { canAct, select, send } from "../host";
 import { asScore, type Model, own, type PageObjective, type Panel } from "../model";
 import { count, judgeInterval, nameOf, plural } from "../wording";
 
@@ -54,6 +54,7 @@ function effectOn({ effects }: EditView, { name }: PageObjective): Effect {
 function title({ job, title }: EditView, isSelected: boolean): HTMLElement {
   const name = link(`edit ${job}`, () => select(job), nameOf(job));
   name.setAttribute("aria-current", String(isSelected));
+  if (!canAct) return el("div", { class: "edit" }, name, el("span", { title }, title));
   const diff = link(`diff ${job}`, () => send({ type: "diff-edit", ordinal: job }), title);
   diff.title = `Open the diff of “${title}”`;
   return el("div", { class: "edit" }, name, diff);

@@ -60,7 +60,7 @@ export function headlinePanel(): Panel {
     const runSteps = RUN_CONTROLS[status.state].map(
       ([action, label]): Step => ({ label, message: { type: "run", action } }),
     );
-    fill(controls, ...stepButtons(runSteps, false));
+    fill(controls, ...stepButtons(model.canAct ? runSteps : [], false));
     setText(goal, status.goal ?? "");
     goal.title = status.goal ?? "";
     card.className = `answer ${result.tone}`;

@@ -2,7 +2,7 @@ import { extent, interpolateViridis, quantile, range, scaleLinear } from "d3";
 import { type Heatmap, heatmap, type PaintedSquare } from "../chart/heatmap";
 import { chooser } from "../controls";
 import { el, fill, legend, link, section, svg, table } from "../dom";
-import { prefer, preferences, select, send } from "../host";
+import { canAct, prefer, preferences, select, send } from "../host";
 import { allScored, bestFirst, type Model, type PageObjective, type Panel, ROOT, valueFor } from "../model";
 import { project, type Square } from "../projection";
 import { nameOf, number, plural, valueWithChange } from "../wording";
@@ -118,7 +118,7 @@ export function mapsPanel(): Panel {
         "p",
         { class: "muted" },
         members.length > MAX_LISTED ? `The best ${MAX_LISTED} of ${members.length}. ` : "",
-        "An elite opens its diff.",
+        model.canAct && "An elite opens its diff.",
       ),
     );
   }
@@ -189,7 +189,7 @@ function cellName({ cells }: Square): string {
 function eliteLink(ordinal: number, selected: boolean): HTMLElement {
   const open = () => {
     select(ordinal);
-    if (ordinal !== ROOT) send({ type: "act", action: "diff", ordinal });
+    if (canAct && ordinal !== ROOT) send({ type: "act", action: "diff", ordinal });
   };
   const element = link(`elite ${ordinal}`, open, nameOf(ordinal));
   element.setAttribute("aria-current", String(selected));

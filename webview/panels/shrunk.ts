@@ -10,14 +10,21 @@ import { verdictTag } from "./detail";
 export function shrunkPanel(): Panel {
   const body = el("div", { class: "shrunk" });
 
-  function draw({ status, objectives }: Model): void {
+  function draw({ status, objectives, canAct }: Model): void {
     const rows = status.shrunk.map((shrunk): Child[] => [
       el("span", { title: shrunk.subject }, el("code", {}, shortHash(shrunk.commit)), " from ", original(shrunk)),
       ...objectives.map(({ name }) => gainText(shrunk, name, shrunk.baseline)),
       verdictCell(shrunk),
-      actions(shrunk),
+      ...(canAct ? [actions(shrunk)] : []),
     ]);
-    fill(body, table("Shrunk patches", ["Patch", ...objectives.map(({ name }) => name), "Verdict", ""], rows));
+    fill(
+      body,
+      table(
+        "Shrunk patches",
+        ["Patch", ...objectives.map(({ name }) => name), "Verdict", ...(canAct ? [""] : [])],
+        rows,
+      ),
+    );
   }
 
   return {

@@ -9,6 +9,7 @@ import {
   shrinkCommit,
   VerifyStopped,
   verifyCommits,
+  writePage,
   writeReport,
 } from "../../api";
 import { type ProofOptions, ProofStopped, UserError } from "../../contract";
@@ -42,7 +43,7 @@ export function addDoctorCommand(program: Command): void {
     });
 }
 
-export function addProofCommands(program: Command): void {
+export function addProofCommands(program: Command, packageDir: string): void {
   experimentCommand(program, "verify", "measure candidates against the root again, and say whether the gain is real")
     .argument("[commit...]", `${COMMIT_HELP} (default: up to five members of the front)`)
     .option(
@@ -95,8 +96,14 @@ export function addProofCommands(program: Command): void {
 
   experimentCommand(program, "report", "describe a candidate in Markdown, for a pull request")
     .argument("[commit]", `${COMMIT_HELP} (default: the best that verify has not refuted)`)
-    .action(async (revision: string | undefined, options: CommonOptions) => {
+    .option("--html <file>", "write the dashboard with the verdict, the checks and the diff, as one file to share")
+    .action(async (revision: string | undefined, options: CommonOptions & { html?: string }) => {
       const watch = await chosenWatch(options);
+      if (options.html !== undefined) {
+        const commit = revision === undefined ? null : await chosenCommit(watch, revision);
+        const page = await writePage(watch, options.html, { packageDir, commit });
+        return printResult(options, page, ({ html }) => `Wrote ${html}`);
+      }
       const commit = await chosenCommit(watch, revision ?? "best");
       const report = await writeReport(watch, revision === undefined ? null : commit);
       printResult(options, report, ({ markdown }) => markdown);

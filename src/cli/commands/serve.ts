@@ -18,7 +18,7 @@ export function addServeCommand(program: Command, packageDir: string): void {
   program
     .command("serve")
     .description(
-      "offer the best configurations and trials as arms over HTTP, record their outcomes, and evolve on request",
+      "show the dashboard in a browser; offer the best configurations as arms over HTTP, and record their outcomes",
     )
     .option("--port <n>", "0 picks a free one", wholeNumber(0, 65_535), 7411)
     .option("--host <address>", `any but loopback needs a token in ${TOKEN_VARIABLE}`, "127.0.0.1")
@@ -53,6 +53,7 @@ async function serve(packageDir: string, flags: ServeFlags): Promise<void> {
   const names = experiments.map(({ config }) => config.name);
   printResult(flags, { url, experiments: names, tokenFile: tokenFile ?? null }, () => url);
   say(`Serving ${names.join(", ")}. ${url}/openapi.json describes the API. Ctrl-C stops.`);
+  say(`The dashboard is at ${url}/dashboard${given || tokenFile ? " (any name, and the token as the password)" : ""}.`);
   if (tokenFile) say(`Each request needs the header "Authorization: Bearer TOKEN", with the token in ${tokenFile}.`);
   await asked;
   await close();

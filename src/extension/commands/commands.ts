@@ -10,6 +10,7 @@ import { resume, runInTerminal, start } from "./run";
 import { openManual, startFromTemplate, tryExample } from "./set-up/first-steps";
 import { setUp } from "./set-up/set-up";
 import { tuneConstant } from "./set-up/tune-constant";
+import { savePage } from "./share";
 import { extendBudget, hint, pause, stop, stopNow } from "./steer";
 import { apply, branch, copyHash, openWorktree } from "./take";
 
@@ -46,6 +47,7 @@ export const COMMANDS: Readonly<Record<string, (call: Call) => Promise<void> | v
   report,
   resume,
   runInTerminal,
+  savePage,
   setKey,
   setUp,
   showLog,

@@ -1,11 +1,9 @@
 import * as vscode from "vscode";
 import * as z from "zod";
-import { ROOT_ORDINAL } from "../../api";
+import { Feed, pageHtml, ROOT_ORDINAL } from "../../api";
 import { type HostMessage, messageOf, type PageMessage, pageMessage } from "../../contract";
 import { output, showingErrors } from "../messages";
 import { exportJobs } from "./export";
-import { Feed } from "./feed";
-import { pageHtml } from "./page";
 import type { DashboardSession } from "./session";
 
 const VIEW_TYPE = "loreley.dashboard";

@@ -6,7 +6,8 @@ import type { Workspace } from "../../contract";
 /** Markdown may have put a backslash before any punctuation, and Windows has two separators. */
 const SEPARATOR = String.raw`(?:/|\\{1,2})`;
 const NAME = String.raw`[^\s/\\"'\x60:;=,()<>|]+`;
-const START = String.raw`(?<![\p{L}\p{N}_.~/}-])`;
+/** A path may also follow "file://", as in a stack trace, or a compiler's option such as -I. */
+const START = String.raw`(?:(?<![\p{L}\p{N}_.~/}-])|(?<=file:///?|\s-[A-Z]))`;
 const END = String.raw`(?![\p{L}\p{N}_-]|\.[\p{L}\p{N}])`;
 const SCRATCH_CHECKOUT = String.raw`(?:[A-Za-z]:)?(?:${SEPARATOR}${NAME})*?${SEPARATOR}loreley-[\d-]+[0-9a-f]{8}${SEPARATOR}\d+${SEPARATOR}worktree`;
 const ANY_HOME = `(?:[A-Za-z]:)?${SEPARATOR}(?:home|Users)${SEPARATOR}${NAME}`;

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { CONFIG_FILE_NAME, type Config, UserError, type VerifyVerdict, type Workspace } from "../../contract";
 import { secretMask } from "../../evaluation";
 import { GitObjects, readCommit, requireStarted, subjectOf, treeOf } from "../../git";
-import { countOf, joinTitles, passedOverText } from "../../present";
+import { countOf, passedOverText } from "../../present";
 import { shrunkFrom } from "../../proof";
 import { ROOT_ORDINAL, type Terms } from "../../search";
 import { profileView, type State } from "../../store";
@@ -15,7 +15,7 @@ import { withoutPrivatePaths } from "./private-paths";
 import { whereTimeWent } from "./profile";
 import { unverifiedResults, verifiedResults } from "./results";
 import { changes, cost, lineageOf, reasons } from "./story";
-import { type Description, editsOf, factOf, tuningSubject } from "./wording";
+import { type Description, editsTitle, factOf } from "./wording";
 
 export interface Report {
   readonly commit: string;
@@ -68,9 +68,7 @@ export async function writeReport(
   const holdout = verification?.holdout ? config.evaluator.holdout : undefined;
 
   const fact = kept ?? searched?.fact;
-  const titles = editsOf(standings, fact).map(({ title }) => title);
-  const title =
-    titles.length > 0 ? joinTitles(titles.concat(tuningSubject(standings, fact) ?? [])) : subjectOf(message);
+  const title = editsTitle(standings, fact) ?? subjectOf(message);
   const alternatives = watch.front().filter((member) => ![root, commit, original].includes(member.commit)).length;
 
   const blocks = [
@@ -108,7 +106,7 @@ export async function writeReport(
 }
 
 /** The branch that `finish` makes ends in a commit of its own, with the files of the candidate that was verified. */
-async function storedTwinOf(watch: ExperimentWatch, commit: string): Promise<string> {
+export async function storedTwinOf(watch: ExperimentWatch, commit: string): Promise<string> {
   if (factOf(watch, commit) || watch.verification(commit)) return commit;
   const tree = await treeOf(watch.experiment.workspace.top, commit);
   const twin = watch.state.facts.candidates.findLast((fact) => fact.tree === tree && watch.verification(fact.commit));

@@ -1,5 +1,5 @@
 // The words for a whole change and for its commits, made from the edits that it still holds.
-import { changesSubject } from "../../present";
+import { changesSubject, joinTitles } from "../../present";
 import { type CandidateFact, type EditFact, type Standings, valueChanges } from "../../search";
 import type { ExperimentWatch } from "../watch";
 
@@ -23,6 +23,12 @@ export function editsOf(standings: Standings, fact: CandidateFact | undefined): 
 export function tuningSubject({ settings, root }: Standings, fact: CandidateFact | undefined): string | null {
   const values = fact && fact.tuning !== null ? valueChanges(settings.genes, root.genome, fact.genome) : [];
   return values.length > 0 ? changesSubject(values) : null;
+}
+
+/** Null for a candidate without edits. */
+export function editsTitle(standings: Standings, fact: CandidateFact | undefined): string | null {
+  const titles = editsOf(standings, fact).map(({ title }) => title);
+  return titles.length > 0 ? joinTitles(titles.concat(tuningSubject(standings, fact) ?? [])) : null;
 }
 
 /** An agent's summary starts with the line that became the title. */

@@ -30,6 +30,12 @@ test("Optimize goes from a benchmark to a branch, and one action makes that bran
   const subjects = () => repo.git("log", "--format=%s", "--branches=loreley", "^main");
   expect(subjects()).toBe("Halve b\nHalve a");
 
+  await window.command("Loreley: Save as Web Page...");
+  await window.asked("Save as Web Page");
+  await window.answer();
+  await eventually(() => window.notifications()).toContainEqual(expect.stringContaining("Saved default-report.html"));
+  expect(repo.read("default-report.html")).toContain('["+","B=30"]');
+
   repo.git("branch", "-D", repo.git("branch", "--list", "loreley/*").trim());
   await window.command("Loreley: Prove and Branch the Best");
   await eventually(subjects).toBe("Halve b\nHalve a");

@@ -1,6 +1,5 @@
 // Turns the experiment's views into the compact forms that the page draws.
 
-import { metricOf, type Objective, ROOT_ORDINAL } from "../../api";
 import {
   type Ancestor,
   type Detail,
@@ -14,11 +13,18 @@ import {
   type Status,
 } from "../../contract";
 import { estimateOf, jobSubject, marginOf } from "../../present";
-import type { Results } from "./session";
+import { metricOf, type Objective, ROOT_ORDINAL } from "../../search";
+import type { ExperimentWatch } from "../watch";
 
 const MAX_SUBJECT_LENGTH = 120;
 const COMMIT_LENGTH = 12;
 const MAX_ANCESTORS = 12;
+
+/** What the dashboard reads of an experiment. */
+export type Results = Pick<
+  ExperimentWatch,
+  "status" | "job" | "islands" | "front" | "edits" | "importance" | "verification" | "arms"
+>;
 
 export type OrdinalOf = (commit: string) => number | undefined;
 
@@ -103,4 +109,12 @@ function influencesOn(job: JobView, ordinalOf: OrdinalOf): Influence[] {
     if (commit === job.migrant) return [{ kind: "migration", ordinal, island: job.donorIsland }];
     return [{ kind: job.parents?.includes(commit) ? "mate" : "inspiration", ordinal, island: null }];
   });
+}
+
+/** For a page that keeps its selection itself. */
+export function chosenDetail(watch: ExperimentWatch, status: Status, ordinal: number): Detail | null {
+  const ordinalOf: OrdinalOf = (commit) =>
+    commit === status.root ? ROOT_ORDINAL : (watch.standings()?.of(commit)?.fact.job ?? undefined);
+  const detail = detailOf(watch, status, ordinal, ordinalOf);
+  return detail && { ...detail, chosen: true };
 }

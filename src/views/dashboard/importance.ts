@@ -1,5 +1,5 @@
 import type { ImportanceView, Status } from "../../contract";
-import type { Results } from "./session";
+import type { Results } from "./digest";
 
 /** While a run goes on, the genes are weighed again once the finished jobs have grown by this share. */
 const GROWTH = 0.1;

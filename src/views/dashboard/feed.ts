@@ -1,8 +1,9 @@
-import { Progress, ROOT_ORDINAL } from "../../api";
 import type { HostMessage, JobView, Parts, Status } from "../../contract";
-import { detailOf, leaderOf, mapOf, rowOf } from "./digest";
+import { ROOT_ORDINAL } from "../../search";
+import { Progress } from "../progress";
+import type { WatchChange } from "../watch";
+import { detailOf, leaderOf, mapOf, type Results, rowOf } from "./digest";
 import { ImportanceSteps } from "./importance";
-import type { Change, DashboardSession, Results } from "./session";
 
 /** Few enough that reading and sending them takes some milliseconds. */
 const ROWS_PER_STEP = 250;
@@ -10,9 +11,17 @@ const ROWS_PER_STEP = 250;
 /** A job without a valid commit has only its ordinal, and the tree knows only commits. */
 export type Selection = { readonly ordinal: number } | { readonly commit: string } | null;
 
+export interface FeedSource {
+  readonly name: string;
+  /** Null before the first run. */
+  readonly watch: Results | null;
+  /** Why the experiment cannot be read. */
+  readonly problem: string | null;
+}
+
 /**
  * Keeps one page up to date. It remembers what it has sent and sends only what differs. The work is cut into short
- * steps, since it shares the extension host with every other extension.
+ * steps, since it shares its thread with every other extension, or with a server's traffic.
  */
 export class Feed {
   /** Measuring the progress can take seconds, so it waits until the page shows the rest. */
@@ -34,11 +43,11 @@ export class Feed {
   private importance = new ImportanceSteps();
 
   constructor(
-    private readonly source: Pick<DashboardSession, "name" | "watch" | "problem">,
+    private readonly source: FeedSource,
     private readonly post: (message: HostMessage) => void,
   ) {}
 
-  changed({ reset, jobs }: Change): void {
+  changed({ reset, jobs }: WatchChange): void {
     this.stale = true;
     this.status = null;
     this.rereadAll ||= reset;
@@ -125,7 +134,7 @@ export class Feed {
     const { selection } = this;
     const selected = selection ? ("commit" in selection ? ordinalOf(selection.commit) : selection.ordinal) : undefined;
     const { generations, ...rest } = status;
-    const all: Omit<Parts, "progress" | "importance"> = {
+    const all: Omit<Parts, "progress" | "importance" | "proposal"> = {
       status: rest,
       front: front.map(({ ordinal }) => ordinal ?? ROOT_ORDINAL),
       leader,
