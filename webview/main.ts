@@ -44,15 +44,21 @@ const more = [generationsPanel(), armsPanel(), progressPanel(), operatorsPanel()
 const panels = [headline, proposal, ...overview, detail, ...more];
 
 const notice = el("div", { id: "notice" }, el("p", { role: "status" }, "Reading the experiment…"));
+const summary = el("div", { id: "top" }, headline.element, proposal.element);
 const page = el(
   "main",
   { hidden: "" },
-  el("div", { id: "top" }, headline.element, proposal.element),
+  summary,
   el("div", { id: "overview", class: "panels" }, ...overview.map(({ element }) => element)),
   detail.element,
   el("div", { id: "more", class: "panels" }, ...more.map(({ element }) => element)),
 );
 document.body.append(notice, page);
+// In a browser, the summary's buttons select a job, whose detail is below the diff and may be out of sight.
+summary.addEventListener("click", ({ target }) => {
+  if (!canAct && target instanceof Element && target.closest("[data-key]"))
+    detail.element.scrollIntoView({ block: "nearest" });
+});
 
 const NO_PARTS: Omit<Parts, "status"> = {
   front: [],

@@ -93,6 +93,8 @@ test("a report spells no private folder", () => {
     [`${homedir()}/venv/bin/python`]: "~/venv/bin/python",
     "at /var/x/loreley-12-34-56-0123abcd/0/worktree/app/a.js:3": "at ../app/a.js:3",
     "C:\\\\Users\\\\me\\\\data": "~\\\\data",
+    "at file:///srv/a_[b]/repo/app/a.mjs:3": "at file://./a.mjs:3",
+    "cc -I/home/me/include": "cc -I~/include",
     "/usr/bin/env src/home/page.js": "/usr/bin/env src/home/page.js",
   };
   expect(Object.keys(paths).map((text) => withoutPrivatePaths(text, workspace))).toEqual(Object.values(paths));

@@ -95,6 +95,9 @@ test("one file shows the verdict, the checks and the diff offline, as text and w
   expect(await actions()).toEqual([]);
   await screenshots("file");
 
+  await page.locator("#proposal .link").click();
+  await text("#detail").toContain("Checks");
+  expect(await page.evaluate("scrollY")).toBeGreaterThan(0);
   await page.locator("#job-0").click();
   await text("#detail").toContain("See file://./src/a.sh and ~/notes with [DEPLOY_TOKEN].");
   await page.locator(".row.failed").first().click();
@@ -102,6 +105,19 @@ test("one file shows the verdict, the checks and the diff offline, as text and w
   expect(await actions()).toEqual([]);
   expect(await page.locator("#injected").count()).toBe(0);
   expect({ errors, requests }).toEqual({ errors: [], requests: [url] });
+
+  // Any commit can be shown, whatever kind of files it changes.
+  repo.git("mv", "src/b.sh", "src/*.sh");
+  repo.git("rm", "--quiet", "src/a.sh");
+  repo.commit({ "logo.bin": "\0\x01", "z-long": "line\n".repeat(6000), "z-wide": "x".repeat(600_000) }, "Odd files");
+  await repo.json("report", "HEAD", "--html", "odd.html");
+  await page.goto(pathToFileURL(repo.path("odd.html")).href);
+  await text("#proposal header").toMatch(/Odd files\s+not verified/);
+  expect(await page.locator(".patch :is(summary, p)").allTextContents()).toEqual([
+    ...["logo.binnew", "A binary file.", "src/b.sh → src/*.sh", "src/a.shdeleted−2"],
+    ...["z-longnew+6,000", expect.stringMatching(/^Left out: 1,?004 more lines/)],
+    ...["z-widenew", "Left out: the change is too large."],
+  ]);
 
   // The server shows an experiment without genes, too.
   const server = await serve(repo, { env: { DEPLOY_TOKEN: SECRET } });

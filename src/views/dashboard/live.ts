@@ -65,6 +65,8 @@ export async function streamPage(
   });
   signal.addEventListener("abort", () => wake());
   try {
+    // It stands at the top of the page, and would push the charts down if it came after them.
+    await flush().then(renewProposal);
     while (!signal.aborted) {
       if (changes) feed.changed(changes);
       changes = null;
