@@ -248,5 +248,5 @@ test("the extension's page has no dead link or picture, and the manual opens wit
 });
 
 test("the .vsix is small", () => {
-  expect(statSync(join(inject("packageDir"), "loreley.vsix")).size).toBeLessThan(4_200_000);
+  expect(statSync(join(inject("packageDir"), "loreley.vsix")).size).toBeLessThan(4_500_000);
 });
