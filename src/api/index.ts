@@ -77,7 +77,16 @@ export {
   writeNewConfig,
 } from "../setup";
 export { findSandboxProblem } from "../shell";
-export { isRunning, MAX_HINT_LENGTH, readDetached, repairExperiment, submitRequest, waitForEnd } from "../store";
+export {
+  isRunning,
+  MAX_HINT_LENGTH,
+  noteHosted,
+  readDetached,
+  repairExperiment,
+  submitRequest,
+  takeInterrupted,
+  waitForEnd,
+} from "../store";
 export {
   asRunning,
   ExperimentWatch,

@@ -22,6 +22,7 @@ import {
   openInbox,
   type State,
   type Store,
+  takeInterrupted,
   withStore,
   writeJobTexts,
 } from "../store";
@@ -83,7 +84,9 @@ async function conduct(
   const { env = {}, askModel, queue, onlyAdditions } = options;
   const processes = options.processes ?? defaultProcesses(config);
   noteStart(experiment);
+  // What earlier runs have left to tell is stale now.
   forgetDetached(experiment);
+  takeInterrupted(experiment);
   if (queue) assertQueueable(config);
   assertResumable(store.state, config);
   const root = await resolveRoot(experiment, store.state.header.experiment);

@@ -1,6 +1,6 @@
 // What is printed when long work has ended.
 import { relative } from "node:path";
-import type { FrontMember, Optimized, Status } from "../contract";
+import type { Detached, FrontMember, Optimized, Status } from "../contract";
 import { countOf, outcomeText, warningsOf } from "../present";
 import { frontText, statusText } from "./text";
 
@@ -33,4 +33,12 @@ export function optimizedText(result: Optimized): string {
     ...subjects.map((subject) => `  ${subject}`),
     report,
   ].join("\n");
+}
+
+export function detachedText({ work, pid, isLive, step, end, log }: Detached): string {
+  if (end?.result) return optimizedText(end.result);
+  if (isLive)
+    return `Process ${pid} works in the background${step === null ? "" : ` (${step})`}. \`loreley attach\` follows it.`;
+  if (!end) return `The detached process was killed. \`loreley ${work} --detach\` goes on.`;
+  return `The detached process has ended${end.error ? `: ${end.error.problem}` : "."}\nIts output is in ${log}.`;
 }

@@ -74,6 +74,7 @@ export class Experiments implements vscode.Disposable {
       session.onDidChange(() => session === this.current && this.changed.fire());
       session.onDidSelect(() => session === this.current && this.selected.fire());
       await session.reload();
+      (await import("./commands/news")).followNews(session, this.memory);
     }
     return session;
   }

@@ -44,6 +44,12 @@ export function activate(context: vscode.ExtensionContext): void {
  * extension host.
  */
 export async function deactivate(): Promise<void> {
+  for (const session of active?.opened ?? []) {
+    // Work that the user had halted is not to go on after a reload. Other work keeps its claim.
+    if (session.phase === "stopping" || session.phase === "paused") session.hosted?.release();
+    session.hosted = null;
+    session.dispose();
+  }
   const runs = (active?.opened ?? []).flatMap(({ run }) => (run && run !== "starting" ? [run] : []));
   for (const run of runs) run.request({ kind: "stop", now: true });
   await Promise.allSettled(runs.map(({ done }) => done));
@@ -74,6 +80,7 @@ function publishContextKeys(experiments: Experiments): vscode.Disposable {
       hasSeveral: configPaths.length > 1,
       hasAgents: Boolean(current?.experiment?.config.agents.length),
       hasResults: Boolean(current?.status?.root),
+      isElsewhere: Boolean(current?.detached?.isLive || (current?.isLive && !current.run)),
       hasJobs: Boolean(current?.isLive || current?.status?.jobs.total),
     };
     for (const [key, value] of Object.entries(keys).filter(([key, value]) => published.get(key) !== value)) {

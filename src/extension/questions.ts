@@ -38,8 +38,10 @@ export async function askNumber(
   return Number(await askText({ ...options, validateInput }));
 }
 
-export async function confirm(question: string, detail: string, button: string): Promise<void> {
-  answered(await vscode.window.showWarningMessage(plain(question), { modal: true, detail: plain(detail) }, button));
+/** Gives the button that was pressed. */
+export async function confirm(question: string, detail: string, ...buttons: string[]): Promise<string> {
+  const options = { modal: true, detail: plain(detail) };
+  return answered(await vscode.window.showWarningMessage(plain(question), options, ...buttons));
 }
 
 export function answered<T>(answer: T | undefined): T {

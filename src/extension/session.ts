@@ -1,8 +1,17 @@
 import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import { asRunning, ExperimentWatch, findRunning, loadExperiment, type RunInThread, type WatchChange } from "../api";
-import { type Experiment, messageOf, type RunState, type Status } from "../contract";
+import {
+  asRunning,
+  ExperimentWatch,
+  findRunning,
+  loadExperiment,
+  noteHosted,
+  type RunInThread,
+  readDetached,
+  type WatchChange,
+} from "../api";
+import { type Detached, type Experiment, messageOf, type RunState, type Status, type Work } from "../contract";
 
 const LIVE_POLL_MS = 500;
 const IDLE_POLL_MS = 1500;
@@ -29,6 +38,11 @@ export class Session implements vscode.Disposable {
   selection: string | null = null;
   /** The run that this window hosts. */
   run: RunInThread | "starting" | null = null;
+  /** What that run is part of, which goes on while its result is proven. */
+  hosted: { readonly work: Work; release(): void } | null = null;
+  /** The latest process that worked on the experiment apart from any window. */
+  detached: Detached | null = null;
+  isDisposed = false;
 
   private readonly changed = new vscode.EventEmitter<WatchChange>();
   private readonly selected = new vscode.EventEmitter<string | null>();
@@ -36,7 +50,6 @@ export class Session implements vscode.Disposable {
   readonly onDidSelect: vscode.Event<string | null> = this.selected.event;
   private turn: Promise<void> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
-  private disposed = false;
 
   constructor(readonly configPath: string) {}
 
@@ -64,6 +77,7 @@ export class Session implements vscode.Disposable {
   }
 
   get isLive(): boolean {
+    if (this.detached?.isLive) return true;
     return this.run !== null || ["starting", "running", "paused", "stopping"].includes(this.phase);
   }
 
@@ -83,6 +97,25 @@ export class Session implements vscode.Disposable {
     this.run = run;
     if (run) this.runError = null;
     this.changed.fire({ reset: false, jobs: [] });
+  }
+
+  /** Until `perform` has ended, the next window is told that this one's work was cut short. */
+  async hosting<T>(work: Work, perform: () => Promise<T>): Promise<T> {
+    this.hosted = { work, release: noteHosted(this.loaded(), work) };
+    try {
+      return await perform();
+    } finally {
+      this.hosted?.release();
+      this.hosted = null;
+    }
+  }
+
+  /** Says whether the detached process was new to this workspace's user. */
+  async markSeen(memory: vscode.Memento): Promise<boolean> {
+    const key = `seenDetached ${this.configPath}`;
+    if (!this.detached || this.detached.isLive || memory.get(key) === this.detached.id) return false;
+    await memory.update(key, this.detached.id);
+    return true;
   }
 
   /** Reads the config again, then the results. */
@@ -108,11 +141,11 @@ export class Session implements vscode.Disposable {
 
   /** Resolves once `condition` holds, or the experiment is gone. */
   async until(condition: () => boolean): Promise<void> {
-    while (!this.disposed && !condition()) await sleep(UNTIL_POLL_MS);
+    while (!this.isDisposed && !condition()) await sleep(UNTIL_POLL_MS);
   }
 
   dispose(): void {
-    this.disposed = true;
+    this.isDisposed = true;
     clearTimeout(this.timer);
     this.changed.dispose();
     this.selected.dispose();
@@ -133,11 +166,14 @@ export class Session implements vscode.Disposable {
     const earlierError = this.readError;
     const hadFailed = earlierError !== null;
     try {
+      // It is read first, so that the results are no older than an end that it tells of.
+      const detached = readDetached(this.watch.experiment);
       const change = await this.watch.refresh();
       this.readError = null;
-      if (!change && this.status) return null;
-      if (this.status) this.isFailureOutdated = false;
       const wasLive = this.isLive;
+      this.detached = detached;
+      if (!change && this.status && this.isLive === wasLive) return null;
+      if (this.status) this.isFailureOutdated = false;
       this.status = this.watch.status();
       // A run that was started elsewhere has overcome the error.
       if (this.isLive && !wasLive) this.runError = null;
@@ -155,7 +191,7 @@ export class Session implements vscode.Disposable {
   private inTurn(read: () => Promise<WatchChange | null>): Promise<void> {
     this.turn = this.turn.then(async () => {
       const change = await read();
-      if (this.disposed) return;
+      if (this.isDisposed) return;
       if (change) this.changed.fire(change);
       clearTimeout(this.timer);
       const restMs = this.readError ? RETRY_MS : this.isLive ? LIVE_POLL_MS : IDLE_POLL_MS;

@@ -50,9 +50,13 @@ function summarize(status: Status): string {
   );
 }
 
-function tooltipFor({ name, phase, status, obstacle, run, isLive }: Session): string {
-  const where = isLive && !run ? " in a terminal or another window" : "";
-  const heading = `**${name === "default" ? "Loreley" : markdownText(name)}**: ${phase}${where}`;
+function tooltipFor({ name, phase, status, obstacle, run, isLive, detached }: Session): string {
+  const where = detached?.isLive
+    ? ", and goes on when this window closes"
+    : isLive && !run
+      ? " in a terminal or another window"
+      : "";
+  const heading = `**${name === "default" ? "Loreley" : markdownText(name)}**: ${detached?.isLive && detached.step ? "proving" : phase}${where}`;
   if (!status?.root) return paragraphs(heading, obstacle !== null && markdownText(messageOf(obstacle)));
   const { jobs, best, workers } = status;
   const note = obstacle ? messageOf(obstacle) : status.note;

@@ -9,6 +9,8 @@ export interface Target {
   readonly file?: string;
   readonly commit?: string;
   readonly ordinal?: number;
+  /** The work is to outlive this window. */
+  readonly keepRunning?: boolean;
   /** Where "Open Config" puts the cursor. */
   readonly place?: ConfigPlace | undefined;
 }
@@ -17,13 +19,14 @@ export interface Target {
 export function toTarget(argument: unknown): Target {
   if (typeof argument !== "object" || argument === null) return {};
   if ("target" in argument) return toTarget(argument.target);
-  const { experiment, fsPath, commit, ordinal, place } = argument as Record<string, unknown>;
+  const { experiment, fsPath, commit, ordinal, keepRunning, place } = argument as Record<string, unknown>;
   const openConfig = typeof fsPath === "string" && isConfigFileName(basename(fsPath)) ? fsPath : undefined;
   return {
     experiment: typeof experiment === "string" ? experiment : openConfig,
     file: typeof fsPath === "string" && !openConfig ? fsPath : undefined,
     commit: typeof commit === "string" ? commit : undefined,
     ordinal: typeof ordinal === "number" ? ordinal : undefined,
+    keepRunning: keepRunning === true,
     place: isPlace(place) ? place : undefined,
   };
 }

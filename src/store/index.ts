@@ -25,6 +25,7 @@ export {
   readDetached,
 } from "./lock/detached";
 export { type HeldJournal, holdArmsJournal, lockExperiment, withStore } from "./lock/holding";
+export { noteHosted, takeInterrupted } from "./lock/hosted";
 export { type Lock, releaseLockOfThread, runHolders } from "./lock/lock";
 export { effectsOf, notebookOf, surelyGains } from "./notebook";
 export { ArmsJournal } from "./outcomes/journal";

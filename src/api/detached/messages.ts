@@ -4,6 +4,8 @@ import type { RunOptions } from "../run";
 
 export interface DetachedTask {
   readonly work: Work;
+  /** A run holds the experiment now, and this one begins when that has ended. */
+  readonly takesOver: boolean;
   readonly experiment: Experiment;
   readonly options: Omit<RunOptions, "askModel" | "onlyAdditions">;
 }

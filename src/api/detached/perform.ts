@@ -1,7 +1,8 @@
 // The detached process's side: it takes its task from the starter, and records how that ended.
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Experiment, messageOf, type Optimized, type ProofOptions, type Status, UserError } from "../../contract";
-import { type DetachedHold, holdDetached } from "../../store";
+import { type DetachedHold, holdDetached, isRunning } from "../../store";
 import { searchAndFinish } from "../optimize/optimize";
 import { type Run, startRun } from "../run";
 import type { DetachedTask, FromDetached } from "./messages";
@@ -40,10 +41,14 @@ export async function performDetached(output: DetachedOutput): Promise<Optimized
 }
 
 async function perform(
-  { work, experiment, options }: DetachedTask,
+  { work, takesOver, experiment, options }: DetachedTask,
   { stopSignal, noteStep }: DetachedHold,
   output: DetachedOutput,
 ): Promise<Optimized | null> {
+  if (takesOver) {
+    tellStarter({ type: "started" });
+    while (isRunning(experiment)) await sleep(POLL_MS);
+  }
   const search = async (experiment: Experiment): Promise<Status> => {
     const run = await startRun(experiment, options);
     // A stop that came before the run held its lock has not reached its inbox.

@@ -3,12 +3,14 @@ import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process"
 import { closeSync } from "node:fs";
 import { join } from "node:path";
 import { type Config, type Detached, type Experiment, UserError, type Work } from "../../contract";
-import { assertIdle, detachedLog, openDetachedLog, readDetached } from "../../store";
+import { assertIdle, assertNotDetached, detachedLog, openDetachedLog, readDetached } from "../../store";
 import type { DetachedTask, FromDetached } from "./messages";
 
 export type DetachOptions = DetachedTask["options"] & {
   /** By default "run". */
   readonly work?: Work;
+  /** Begin when the present run has ended, which the caller sees to. The start then waits for no measurement. */
+  readonly takesOver?: boolean;
   /** Hears the run's messages until it has started. */
   readonly onNotice?: (notice: { readonly kind: "info" | "warning"; readonly message: string }) => void;
 };
@@ -20,15 +22,16 @@ export type DetachOptions = DetachedTask["options"] & {
  */
 export async function startDetached(
   experiment: Experiment,
-  { work = "run", onNotice, ...options }: DetachOptions,
+  { work = "run", takesOver = false, onNotice, ...options }: DetachOptions,
 ): Promise<Detached> {
   assertDetachable(experiment.config);
-  assertIdle(experiment);
+  if (takesOver) assertNotDetached(experiment);
+  else assertIdle(experiment);
   const child = spawnApart(experiment, join(options.packageDir, "dist", "cli.js"));
   const hasStarted = await new Promise<boolean>((resolve, reject) => {
     child.on("error", reject).on("disconnect", () => resolve(false));
     child.on("message", (message: FromDetached) => {
-      if (message.type === "ready") child.send({ work, experiment, options } satisfies DetachedTask);
+      if (message.type === "ready") child.send({ work, takesOver, experiment, options } satisfies DetachedTask);
       else if (message.type === "notice") onNotice?.(message);
       else if (message.type === "started") resolve(true);
       else reject(new UserError(message.error.problem, message.error.remedy, message.error.code, message.error.place));

@@ -9,6 +9,7 @@ import { whileAwake } from "../../host";
 import { changesText, outcomeText, shortHash, VERDICTS, verdictLabel, warningsOf } from "../../present";
 import { shrinkCommit, verifyCommits } from "../../proof";
 import { at } from "../../search";
+import { forgetDetached } from "../../store";
 import { type ExperimentWatch, writeReport } from "../../views";
 import { branchByEdits } from "./branch";
 import { describeChange } from "./describe";
@@ -24,6 +25,7 @@ export function finishExperiment(watch: ExperimentWatch, options: ProofOptions):
 
 async function finish(watch: ExperimentWatch, options: ProofOptions): Promise<Optimized> {
   const { experiment } = watch;
+  forgetDetached(experiment);
   await watch.refresh();
   requireStarted(experiment, watch.standings());
   const verification = await proveBest(watch, options).catch((error: unknown) => {

@@ -17,8 +17,8 @@ import { FailureWithResult } from "../failure";
 import { followRun } from "../follow-run";
 import { print, printResult, say } from "../output";
 import { showProgress } from "../progress";
-import { optimizedText, runSummary } from "../results";
-import { interruptible } from "./proof";
+import { detachedText, optimizedText, runSummary } from "../results";
+import { interruptible, isSameStep } from "./proof";
 
 const POLL_MS = 250;
 const LOG_INTERVAL_MS = 30_000;
@@ -82,13 +82,14 @@ export function addDetachedCommands(program: Command): void {
 
 async function attach(watch: ExperimentWatch, options: CommonOptions): Promise<void> {
   const { experiment } = watch;
-  let step: string | null = null;
+  let step = "";
   for (;;) {
     if (isRunning(experiment)) await followSearch(watch);
     const detached = readDetached(experiment);
     if (!detached?.isLive) break;
-    if (detached.step !== null && detached.step !== step) say(detached.step);
-    step = detached.step;
+    // Rounds and counts would fill the screen.
+    if (detached.step !== null && !isSameStep(detached.step, step)) say(detached.step);
+    step = detached.step ?? "";
     await sleep(POLL_MS);
   }
   await watch.refresh();
@@ -97,7 +98,7 @@ async function attach(watch: ExperimentWatch, options: CommonOptions): Promise<v
   if (result) return printResult(options, result, optimizedText);
   if (error && error.code !== "interrupted") throw new FailureWithResult(new ReportedError(error), status);
   if (error) say(`${error.problem} ${error.remedy}`);
-  else if (detached && !detached.end) say(`The detached process was killed. \`loreley ${detached.work}\` goes on.`);
+  else if (detached && !detached.end) say(detachedText(detached));
   printResult(options, status, () => runSummary(status, watch.front()));
 }
 

@@ -138,7 +138,7 @@ export async function interruptible<T>(
   }
 }
 
-function isSameStep(message: string, other: string): boolean {
+export function isSameStep(message: string, other: string): boolean {
   const step = (text: string): string => text.replace(/[,:].*|\d+/g, "");
   return step(message) === step(other);
 }

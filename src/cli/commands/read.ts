@@ -1,13 +1,18 @@
 import { type Command, Option } from "commander";
-import { chooseIsland, jobLog, jobsToCsv, ROOT_ORDINAL, readJobLog } from "../../api";
+import { chooseIsland, jobLog, jobsToCsv, ROOT_ORDINAL, readDetached, readJobLog } from "../../api";
 import { type CommonOptions, experimentCommand, runningWatch, wholeNumber } from "../command";
 import { print, printJson, printResult } from "../output";
+import { detachedText } from "../results";
 import { editsText, elitesText, frontText, importanceText, jobsText, statusText, withNotes } from "../text";
 
 export function addReadCommands(program: Command): void {
   experimentCommand(program, "status", "show the run's state, the budget and the best so far").action(
     async (options: CommonOptions) => {
-      printResult(options, (await runningWatch(options)).status(), statusText);
+      const watch = await runningWatch(options);
+      const detached = readDetached(watch.experiment);
+      printResult(options, { ...watch.status(), detached }, (status) =>
+        [statusText(status), detached && detachedText(detached)].filter(Boolean).join("\n\n"),
+      );
     },
   );
 

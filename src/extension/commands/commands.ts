@@ -6,7 +6,7 @@ import { clean, openConfig, rebuild, repair, setKey, showDashboard, switchExperi
 import { marking, striking, unmarking } from "./marks";
 import { finish, optimize, optimizeFunction } from "./optimize";
 import { doctor, report, shrink, verify } from "./prove";
-import { resume, runInTerminal, start } from "./run";
+import { keepRunning, resume, runInTerminal, start } from "./run";
 import { openManual, startFromTemplate, tryExample } from "./set-up/first-steps";
 import { setUp } from "./set-up/set-up";
 import { tuneConstant } from "./set-up/tune-constant";
@@ -35,6 +35,7 @@ export const COMMANDS: Readonly<Record<string, (call: Call) => Promise<void> | v
   extendBudget,
   finish,
   hint,
+  keepRunning,
   openConfig,
   openDashboard: showDashboard,
   openManual,

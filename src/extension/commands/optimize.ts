@@ -4,30 +4,35 @@ import { readFile } from "node:fs/promises";
 import { basename, dirname, join, relative, sep } from "node:path";
 import * as vscode from "vscode";
 import {
+  agentNeedingWindow,
   draftBenchmark,
   findTests,
   finishExperiment,
   newConfigPath,
-  optimize as runSteps,
+  type OptimizeFrontEnd,
+  prepareOptimize,
+  searchAndFinish,
   startRunInThread,
   suggestCommandFor,
   suggestSetup,
   type Wish,
 } from "../../api";
-import { type Optimized, type ProofOptions, UserError } from "../../contract";
+import { type Optimized, type OptimizePlan, type ProofOptions, type Status, UserError } from "../../contract";
 import { countOf, namePaths, outcomeText, planRows, warningsOf } from "../../present";
 import { askEditorModel } from "../language-model";
 import { commandButtons, notify, withProgress } from "../messages";
 import { askText, type Choice, choose, chooseOrType, confirm } from "../questions";
 import { storedKeys } from "../settings/keys";
-import { processesSetting } from "../settings/settings";
+import { keepRunningSetting, processesSetting } from "../settings/settings";
 import { type Call, resultsOf } from "./call";
+import { detach, wantsDetached } from "./keep-running";
 import { prove } from "./prove";
 import { hostRun } from "./run";
 import { askAgent } from "./set-up/ask-agent";
 import { askConfigPath, askFolder, askSandbox } from "./set-up/set-up";
 
 const TITLE = "Optimize";
+const KEEP_RUNNING = "Start and Keep Running When This Window Closes";
 /** The value of the choice that stands for no command. */
 const DRAFT = "";
 const CALLABLE = [vscode.SymbolKind.Function, vscode.SymbolKind.Method, vscode.SymbolKind.Constructor];
@@ -126,37 +131,58 @@ function step<T>(title: string, work: (options: ProofOptions) => Promise<T>): Pr
 
 async function takeSteps(call: Call, configPath: string, wish: Wish): Promise<void> {
   const { experiments, context } = call;
-  const result = await runSteps(configPath, wish, {
+  let { target } = call;
+  const stepWithKeys: OptimizeFrontEnd["step"] = async (title, work, experiment) => {
+    const env = experiment && (await storedKeys(context.secrets, experiment.config));
+    return step(title, (options) => work({ ...options, env }));
+  };
+  const experiment = await prepareOptimize(configPath, wish, {
     hasEditorModel: true,
     processes: processesSetting(configPath),
-    async step(title, work, experiment) {
-      const env = experiment && (await storedKeys(context.secrets, experiment.config));
-      return step(title, (options) => work({ ...options, env }));
-    },
-    approve(plan) {
-      const rows = planRows(plan).map(([label, text]) => `${label.replace(/^./, (c) => c.toUpperCase())}: ${text}`);
-      const question = plan.isNew ? `Write ${basename(configPath)} and start optimizing?` : "Start optimizing?";
-      return confirm(question, rows.join("\n"), "Start");
-    },
-    async search(experiment) {
-      await experiments.scan();
-      const session = await experiments.show(configPath);
-      await session.reload();
-      await vscode.commands.executeCommand("loreley.elites.focus", { preserveFocus: true });
-      if (session.isLive)
-        throw new UserError("This experiment is already running.", "Optimize again when it has ended.", "held");
-      const status = await (await hostRun(call, session, (options) => startRunInThread(experiment, options)))?.done;
-      if (status?.state === "finished") return status;
-      const next = { "Go On": "loreley.optimize", "Finish with the Best So Far": "loreley.finish" };
-      notify("info", "The search was stopped.", commandButtons(next, { experiment: configPath }));
-      throw new vscode.CancellationError();
+    step: stepWithKeys,
+    async approve(plan) {
+      if (await approve(plan, target.keepRunning === true || keepRunningSetting()))
+        target = { ...target, keepRunning: true };
     },
   });
-  await experiments.open(configPath);
+  await experiments.scan();
+  const session = await experiments.show(configPath);
+  await session.reload();
+  await vscode.commands.executeCommand("loreley.elites.focus", { preserveFocus: true });
+  if (session.isLive || session.hosted)
+    throw new UserError("This experiment is already running.", "Optimize again when it has ended.", "held");
+  if (wantsDetached({ ...call, target }, experiment)) return detach(call, session, "optimize");
+
+  const search = async (): Promise<Status> => {
+    const status = await (await hostRun(call, session, (options) => startRunInThread(experiment, options)))?.done;
+    // A run that was handed over is proven where it now goes on.
+    if (session.detached?.isLive) throw new vscode.CancellationError();
+    if (status?.state === "finished") return status;
+    announceStop(configPath, "The search was stopped.", false);
+    throw new vscode.CancellationError();
+  };
+  const result = await session.hosting("optimize", () => searchAndFinish(experiment, { step: stepWithKeys, search }));
+  await session.refresh();
   await announce(result, configPath);
 }
 
-async function announce(result: Optimized, experiment: string): Promise<void> {
+/** Says whether the user chose to have the work outlive this window. */
+async function approve(plan: OptimizePlan, isDetachedAnyway: boolean): Promise<boolean> {
+  const { config, workspace } = plan.experiment;
+  const agent = agentNeedingWindow(config);
+  const rows = planRows(plan).map(([label, text]) => `${label.replace(/^./, (c) => c.toUpperCase())}: ${text}`);
+  if (agent !== undefined) rows.push(`Keep this window open: the agent "${agent}" uses a language model of VS Code.`);
+  const question = plan.isNew ? `Write ${basename(workspace.configPath)} and start optimizing?` : "Start optimizing?";
+  const others = agent === undefined && !isDetachedAnyway ? [KEEP_RUNNING] : [];
+  return (await confirm(question, rows.join("\n"), "Start", ...others)) === KEEP_RUNNING;
+}
+
+export function announceStop(experiment: string, text: string, keepRunning: boolean): void {
+  const next = { "Go On": "loreley.optimize", "Finish with the Best So Far": "loreley.finish" };
+  notify("info", text, commandButtons(next, { experiment, keepRunning }));
+}
+
+export async function announce(result: Optimized, experiment: string): Promise<void> {
   const { branch, subjects, verification } = result;
   const report = vscode.Uri.file(result.report);
   if (!branch || !verification) {

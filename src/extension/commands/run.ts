@@ -13,6 +13,7 @@ import { storedKeys } from "../settings/keys";
 import { processesSetting, queueSetting } from "../settings/settings";
 import { type Call, freshSession, sessionOf } from "./call";
 import { pickExperiment } from "./experiment";
+import { detach, handOver, wantsDetached } from "./keep-running";
 import { offerFirstSteps } from "./set-up/first-steps";
 import { askSandbox } from "./set-up/set-up";
 import { resumePaused } from "./steer";
@@ -35,11 +36,23 @@ export async function resume(call: Call): Promise<void> {
   if (session.phase === "stopping") return acknowledge("The run is still stopping");
   if (session.isLive) return sayItRuns(session);
   await askAboutSandbox(session);
+  if (wantsDetached(call, session.loaded())) return detach(call, session, "run");
   const run = await hostRun(call, session, (options) => startRunInThread(session.loaded(), options));
-  run?.done.then(
-    (status) => announceEnd(session, status),
-    (error) => showError(error, { experiment: session.configPath }),
-  );
+  if (!run) return;
+  session
+    .hosting("run", () => run.done)
+    .then(
+      // A run that was handed over has not ended.
+      (status) => session.detached?.isLive || announceEnd(session, status),
+      (error) => showError(error, { experiment: session.configPath }),
+    );
+}
+
+/** Hands this window's run to a process of its own, or starts the experiment in one. */
+export async function keepRunning(call: Call): Promise<void> {
+  const session = await sessionOf(call);
+  if (session.hosted && !session.detached?.isLive) return handOver(call, session, session.hosted.work);
+  return resume({ ...call, target: { experiment: session.configPath, keepRunning: true } });
 }
 
 /** Only where the default cannot work. The answer goes into the config, so it is asked once. */
@@ -121,18 +134,18 @@ export async function runInTerminal(call: Call): Promise<void> {
   await vscode.tasks.executeTask(task);
 }
 
-function sayItRuns({ run, configPath }: Session): void {
+function sayItRuns({ run, configPath, detached }: Session): void {
   if (run) {
     acknowledge("The experiment is already running");
   } else {
-    const text =
-      "This experiment is already running in a terminal or another window. You can follow and steer it here.";
+    const where = detached?.isLive ? "in the background" : "in a terminal or another window";
+    const text = `This experiment is already running ${where}. You can follow and steer it here.`;
     notify("info", text, commandButtons({ "Open Dashboard": "loreley.openDashboard" }, { experiment: configPath }));
   }
 }
 
 /** The one notification of a run. */
-function announceEnd({ name, configPath: experiment }: Session, status: Status): void {
+export function announceEnd({ name, configPath: experiment }: Session, status: Status): void {
   const { best, state, objectives, root } = status;
   const ending = `${name === "default" ? "The experiment" : name} ${state} after ${describeProgress(status)[0]}.`;
   output().info(`${ending} ${status.note ?? ""}`);

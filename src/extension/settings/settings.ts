@@ -27,3 +27,12 @@ export function queueSetting(): string | undefined {
     "bad-call",
   );
 }
+
+export function keepRunningSetting(): boolean {
+  return vscode.workspace.getConfiguration("loreley").get("keepRunning") === true;
+}
+
+export function afterInterruptionSetting(): "ask" | "resume" | "nothing" {
+  const setting = vscode.workspace.getConfiguration("loreley").get("afterInterruption");
+  return setting === "resume" || setting === "nothing" ? setting : "ask";
+}

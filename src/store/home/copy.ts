@@ -29,7 +29,7 @@ export const COPIED_LIST = "copied.txt";
 export const SEGMENT_NAME: RegExp = /^(journal|outcomes)-[\w-]+\.log$/;
 /** What a part's copy leaves out. */
 export const HOME_ONLY: RegExp =
-  /^(arms|lock|inbox|detached|config|spare-objects|copied\.txt)$|\.tmp$|(damaged|replaced)-\d/;
+  /^(arms|lock|inbox|detached|hosted|config|spare-objects|copied\.txt)$|\.tmp$|(damaged|replaced)-\d/;
 
 const INTERVAL_MS = 500;
 const STASH_INTERVAL_MS = 3000;

@@ -62,7 +62,7 @@ export function assertIdle(experiment: Experiment): void {
   assertNotDetached(experiment);
 }
 
-/** A later run makes the record's result stale. */
+/** A later run or proof makes the record's result stale. */
 export function forgetDetached(experiment: Experiment): void {
   if (runHolders(folderOf(experiment)).length === 0) removeTree(join(folderOf(experiment), RECORD_FILE));
 }

@@ -51,7 +51,8 @@ test("the example runs from the palette, shows its elites, and resumes after a r
   await eventually(() => finishedJobs(window)).toBe(jobs.total - jobs.unfinished);
   await eventually(() => window.webview().locator("#maps .cell").count()).toBeGreaterThan(1);
 
-  await window.command("Loreley: Start Experiment");
+  await eventually(() => window.notifications()).toEqual([expect.stringContaining("The run was interrupted")]);
+  await window.press("Go On");
   await eventually(() => finishedJobs(window)).toBeGreaterThan(jobs.total);
   await window.command("Loreley: Stop Experiment");
   await eventually(() => window.notifications()).toEqual([
