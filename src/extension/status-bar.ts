@@ -29,14 +29,22 @@ export function showStatusBar(experiments: Experiments): vscode.Disposable {
     }
     const { phase, status } = session;
     const summary = status?.root && phase !== "starting" ? summarize(status) : phase === "starting" ? "starting" : "";
-    item.text = `$(${ICONS[phase]}) Loreley ${phase === "stopping" ? "stopping " : ""}${summary}`.trim();
-    item.accessibilityInformation = { label: `Loreley, ${phase}, ${summary}` };
+    const activity = activityOf(session);
+    item.text = `$(${ICONS[activity ? "running" : phase]}) ${["Loreley", activity, summary].filter(Boolean).join(" ")}`;
+    item.accessibilityInformation = { label: `Loreley, ${activity ?? phase}, ${summary}` };
     item.tooltip = new vscode.MarkdownString(tooltipFor(session));
     item.command = status?.root ? "loreley.openDashboard" : "loreley.elites.focus";
     item.show();
   };
   draw();
   return vscode.Disposable.from(item, experiments.onDidChange(draw));
+}
+
+/** What goes on, where the icon and the counts do not tell. */
+function activityOf({ phase, run, detached }: Session): string | null {
+  if (detached?.isLive && detached.step !== null) return "proving";
+  if (phase !== "stopping") return null;
+  return run && detached?.isLive ? "handing over" : "stopping";
 }
 
 /** Such as "12/200 jobs · 2 failed · throughput +4.2%". */
@@ -50,13 +58,14 @@ function summarize(status: Status): string {
   );
 }
 
-function tooltipFor({ name, phase, status, obstacle, run, isLive, detached }: Session): string {
+function tooltipFor(session: Session): string {
+  const { name, phase, status, obstacle, run, isLive, detached } = session;
   const where = detached?.isLive
     ? ", and goes on when this window closes"
     : isLive && !run
       ? " in a terminal or another window"
       : "";
-  const heading = `**${name === "default" ? "Loreley" : markdownText(name)}**: ${detached?.isLive && detached.step ? "proving" : phase}${where}`;
+  const heading = `**${name === "default" ? "Loreley" : markdownText(name)}**: ${activityOf(session) ?? phase}${where}`;
   if (!status?.root) return paragraphs(heading, obstacle !== null && markdownText(messageOf(obstacle)));
   const { jobs, best, workers } = status;
   const note = obstacle ? messageOf(obstacle) : status.note;

@@ -53,7 +53,7 @@ export async function handOver(call: Call, session: Session, work: Work): Promis
   session.hosted?.release();
   run.request({ kind: "stop", now: false });
   await session.refresh();
-  notify("info", "You can close this window. The run goes on without it, once its running jobs have finished here.");
+  notify("info", "You can close this window. The run goes on without it.");
 }
 
 async function startApart(

@@ -55,3 +55,33 @@ test("after a stop in the search, the same command goes on without a second chec
   expect(stderr).toMatch(/^== Searching/);
   expect(JSON.parse(stdout).verdict).toBe("improved");
 });
+
+test("a detached optimize is stopped while it proves, is known to have been killed, and ends in a branch", async () => {
+  const { repo, agentCommand } = project();
+  const holdout = `if mv ${repo.outside}/wait ${repo.outside}/waits 2>/dev/null; then sleep 600; fi; sh bench.sh`;
+  repo.configure({
+    objectives: [{ name: "cost", direction: "min" }],
+    evaluator: { command: "sh bench.sh", holdout },
+    agents: [{ type: "command", command: agentCommand }],
+    budget: { agentCalls: 1 },
+  });
+  await repo.json("run");
+  const startProving = async () => {
+    repo.write({ "../wait": "" });
+    const { pid } = await repo.json("optimize", "--detach");
+    await until(() => !repo.exists("../wait"));
+    return pid;
+  };
+  await startProving();
+  expect((await repo.loreley("clean", "--yes")).stderr).toContain("already running");
+  expect(await repo.json("stop")).toEqual({ wasRunning: true });
+  expect((await repo.json("status")).detached).toMatchObject({
+    isLive: false,
+    end: { error: { code: "interrupted" } },
+  });
+
+  process.kill(await startProving(), "SIGKILL");
+  expect((await repo.loreley("attach")).stderr).toContain("was killed");
+  await repo.json("optimize", "--detach");
+  expect((await repo.loreley("attach")).stdout).toMatch(/^Verified gain: cost -20\.0%.*has 1 commit/s);
+});
