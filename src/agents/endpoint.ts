@@ -39,6 +39,10 @@ export async function postJson<Answer>(
   if ("kind" in response) return response;
 
   const { statusCode, text, headers } = response;
+  // OpenRouter sends blanks to keep a slow request open, and they are all that arrives if the model then fails.
+  if (statusCode === 200 && text.trim() === "") {
+    return { kind: "rate-limit", message: `${who} got an empty answer.`, retryAfterMs: null };
+  }
   const inBody = statusCode === 200 ? parseJson(text, errorInBody)?.error : undefined;
   if (statusCode === 200 && !inBody) {
     const answer = parseJson(text, request.answer);

@@ -131,9 +131,9 @@ export function withNotes({ noisy, passedOver }: Status, text: string): string {
 export function editsText({ objectives, baseline, noisy }: Status, edits: readonly EditView[]): string {
   if (edits.length === 0)
     return "No edit has been measured yet. Edits come from agents and from `loreley add`; tuned genes are none.";
-  const rows = edits.map(({ job, inBest, refuted, effects, title }) => [
+  const rows = edits.map(({ job, inBest, refuted, struckOut, effects, title }) => [
     String(job),
-    inBest ? "yes" : refuted ? "refuted" : "no",
+    inBest ? "yes" : struckOut ? "struck out" : refuted ? "refuted" : "no",
     ...objectives.map(({ name }) => (effects[name] ? effectText(effects[name], metricOf(baseline, name) ?? 0) : "")),
     title,
   ]);

@@ -25,6 +25,8 @@ export const notebookEntrySchema = z.object({
   gains: z.boolean(),
   /** Why it failed or was refuted. */
   why: z.string().nullable(),
+  /** What the agent says that it tried and undid on the way. */
+  dropped: z.string().nullable(),
 });
 
 /** What `notebook --json` lists. */

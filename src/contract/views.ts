@@ -73,6 +73,8 @@ export interface EditView {
   readonly inBest: boolean;
   /** A challenger's probe has shown that it changes behaviour. */
   readonly refuted: boolean;
+  /** The user has ruled it out. */
+  readonly struckOut: boolean;
   /** By objective. */
   readonly effects: Readonly<Record<string, Effect>>;
 }

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { sep } from "node:path";
 import type { EvaluatorConfig, Failure, Stage, TestTally } from "../contract";
 import { removeTree, type Variables, withEvaluatorLock } from "../host";
 import { formatDuration } from "../present";
@@ -149,7 +150,11 @@ export async function runStep(
   const refusals = sandbox?.explain(streams.join("\n"), stage === "setup") ?? [];
   const mayBePipe = stage !== "setup" && !result.timedOut && withStrictPipes(command) !== null;
   const hints = [...refusals, ...(mayBePipe ? [PIPE_HINT] : [])];
-  return { result, failure: { reason, detail: [heading, ...excerpt(MAX_DETAIL_CHARS), ...hints].join("\n") } };
+  // Whoever reads the detail has another checkout: an agent must not go looking for its files in this one.
+  const output = streams.map((text) =>
+    shorten(text.replaceAll(`file://${cwd}/`, "").replaceAll(cwd + sep, ""), MAX_DETAIL_CHARS),
+  );
+  return { result, failure: { reason, detail: [heading, ...output, ...hints].join("\n") } };
 }
 
 function problemOf({ timedOut, exitCode }: CommandResult, config: EvaluatorConfig, cwd: string): string | null {

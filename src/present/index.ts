@@ -43,6 +43,7 @@ export {
   passedOverText,
   refutationText,
   refutedText,
+  refutedWord,
   shrunkVerdict,
 } from "./standings";
 export { isWarnedGain, replayedText, VERDICTS, verdictLabel, verdictTitle } from "./verdicts";

@@ -10,7 +10,7 @@ const DIRECTIONS = [
   ["needless work", "what is computed twice, computed and not used, or could end early, be cached or be done once"],
   ["the data", "choose structures, layouts or representations that suit how they are used"],
   ["the details", "the allocations, copies, conversions, calls and inner loops of the most important code"],
-  ["the common case", "find what the real inputs look like, and serve those by a path of their own"],
+  ["the common case", "give the usual kinds of input a fast path, and keep all others correct"],
   ["constants and heuristics", "sizes, thresholds, orders, starting points and stopping rules"],
   ["doing less", "remove or merge layers, passes and dependencies that the goal does not need"],
   ["what others overlook", "leave the most obvious change alone, and make the next one"],
@@ -23,12 +23,12 @@ export function directionOf(idea: number): { readonly name: string; readonly adv
 }
 
 /** Such as "ms -4.2% (-6.1% to -2.3%)" or "check-failed: …". */
-export function entryOutcome({ state, effects, why }: NotebookEntry, baseline: Metrics): string {
+export function entryOutcome({ state, effects, why, dropped }: NotebookEntry, baseline: Metrics): string {
   const figures = Object.entries(effects ?? {}).map(
     ([name, effect]) => `${name} ${effectText(effect, metricOf(baseline, name) ?? 0)}`,
   );
   const label = { running: "under way", "struck-out": "struck out", refuted: "refuted", measured: "", failed: "" };
-  return [label[state], figures.join(", "), why].filter(Boolean).join("; ");
+  return [label[state], figures.join(", "), why, dropped && `tried and dropped: ${dropped}`].filter(Boolean).join("; ");
 }
 
 /** What a request for the candidate `name` has done. */

@@ -17,8 +17,12 @@ export function passedOverText(
     .slice(0, MAX_NAMED)
     .map((candidate) => `${nameOf(candidate)} (${refutationText(candidate)})`);
   const more = passedOver.length > MAX_NAMED ? ` and ${passedOver.length - MAX_NAMED} more` : "";
-  const how = passedOver.some(({ check }) => check === BANNED || check === STRUCK_OUT) ? "ruled out" : "refuted";
-  return `Passed over, since ${passedOver.length === 1 ? "it was" : "they were"} ${how}: ${named.join(", ")}${more}.`;
+  return `Passed over, since ${passedOver.length === 1 ? "it was" : "they were"} ${refutedWord(passedOver)}: ${named.join(", ")}${more}.`;
+}
+
+/** What the user has banned or struck out is not proven wrong. */
+export function refutedWord(refutations: readonly Refutation[]): string {
+  return refutations.some(({ check }) => check === BANNED || check === STRUCK_OUT) ? "ruled out" : "refuted";
 }
 
 /** Such as "no difference". */
@@ -30,7 +34,7 @@ export function refutationText({ check, verdict }: Refutation): string {
 
 /** For a user who takes a refuted commit. */
 export function refutedText(commit: string, refutation: Refutation): string {
-  return `${shortHash(commit)} was refuted (${refutationText(refutation)}).`;
+  return `${shortHash(commit)} was ${refutedWord([refutation])} (${refutationText(refutation)}).`;
 }
 
 /** A refutation outweighs an earlier verdict of a gain. Null while nothing is known. */

@@ -1,4 +1,5 @@
 import type { Briefing, Config, NotebookEntry } from "../contract";
+import { hotSpotFor } from "../present";
 import { at, type Metrics, type Plan, rivalsOf, type Standings } from "../search";
 import { nearestProfile, notebookOf, profileChecks, type State } from "../store";
 
@@ -16,7 +17,16 @@ export function brief(ordinal: number, config: Config, state: State, standings: 
   const merges = plan.variation.kind === "agent" ? plan.variation.merges : undefined;
   const shown = merges === undefined ? editsToShow(plan, entries, standings) : editsToMerge(plan, merges, standings);
   const held = standings.factOf(plan.base).edits;
-  const nearest = nearestProfile(profileChecks(state, config), standings, plan.base);
+  const profiles = profileChecks(state, config);
+  const nearest = nearestProfile(profiles, standings, plan.base);
+  /** A job that has made no edit yet is listed at the hot spot that it was sent to. */
+  const placed = (entry: NotebookEntry): NotebookEntry => {
+    const { variation, base } = at(state.jobs, entry.job).plan;
+    if (entry.state !== "running" || variation.kind !== "agent" || variation.idea === null) return entry;
+    const hotSpots = nearestProfile(profiles, standings, base)?.profile.hotSpots ?? [];
+    const spot = hotSpotFor(variation.idea, hotSpots, entries, standings.factOf(base).edits);
+    return spot ? { ...entry, places: [`${spot.file}:${spot.line}`] } : entry;
+  };
   const rankOf = ({ job, state, gains, base }: NotebookEntry): number => {
     const reasons = [shown.some((edit) => edit.job === job), state === "struck-out", state === "running"];
     return [...reasons, gains || held.includes(job), state === "refuted", base === plan.base, true].indexOf(true);
@@ -29,7 +39,10 @@ export function brief(ordinal: number, config: Config, state: State, standings: 
       evaluatorSummary: measured?.summary ?? null,
     },
     noise: standings.isNoisy ? noiseOf(standings) : {},
-    notebook: entries.sort((a, b) => rankOf(a) - rankOf(b) || b.job - a.job).slice(0, MAX_ENTRIES),
+    notebook: entries
+      .sort((a, b) => rankOf(a) - rankOf(b) || b.job - a.job)
+      .slice(0, MAX_ENTRIES)
+      .map(placed),
     shown,
     ...(nearest && { profile: { ...nearest.profile, isOfBase: nearest.commit === plan.base } }),
     hints: state.header.hints,

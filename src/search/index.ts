@@ -43,7 +43,14 @@ export { asList, entryOf } from "./genes/values";
 export { hashText } from "./hash";
 export { hypervolume } from "./hypervolume";
 export { freshInputSeed, searchInputSeed } from "./input-seeds";
-export { CONTINUED, CONTINUED_JOBS, PINNED, pinnedCandidates, VARIATIONS_PER_PINNED } from "./map-elites/chosen-bases";
+export {
+  CONTINUED,
+  CONTINUED_JOBS,
+  continuedCandidates,
+  PINNED,
+  pinnedCandidates,
+  VARIATIONS_PER_PINNED,
+} from "./map-elites/chosen-bases";
 export {
   type Constraint,
   type Direction,

@@ -6,6 +6,12 @@ import { BANNED, type EditFact, hasRun, metricOf, STRUCK_OUT, type Standings } f
 import type { State } from "./state";
 
 const MAX_IDEA_CHARS = 100;
+const MAX_NOTE_CHARS = 300;
+
+/** The line of an agent's answer that the prompt asks for, perhaps in Markdown's dressing. */
+const DROPPED = /^[-*# ]*Dropped:\** *(.*)$/im;
+const STACK_FRAME = /^\s*(at .*:\d+\)?( \{)?|File ".*", line \d+.*|[\^~\s]*)$/;
+const CAUSE = /(error|exception)\b|\bfail(ed|ure)?\b|panic|not ok|expected|assert/i;
 
 /** These say nothing of an idea. */
 const MISHAPS: readonly Failure["reason"][] = ["agent-failed", "abandoned"];
@@ -29,7 +35,8 @@ export function notebookOf({ jobs, leases }: State, standings: Standings): Noteb
       commit: edit?.commit ?? null,
       effects: null,
       gains: false,
-      why: failure && `${failure.reason}: ${headAndTail(failure.detail)}`,
+      why: failure && whyOf(failure, result?.summary ?? ""),
+      dropped: droppedIn(result?.summary ?? ""),
     } as const;
     return [{ ...entry, ...(edit && measurementOf(standings, edit)), ...(edit && refutationOf(standings, edit)) }];
   });
@@ -77,8 +84,30 @@ function ideaOf({ plan: { variation }, result }: StoredJob, standings: Standings
   return idea === null ? "An idea of the agent's own" : `Look at ${directionOf(idea).name}`;
 }
 
+function droppedIn(summary: string): string | null {
+  const text = DROPPED.exec(summary)?.[1]?.trim() ?? "";
+  return /^(none|nothing|n\/a)?\W*$/i.test(text) ? null : clip(text, MAX_NOTE_CHARS);
+}
+
+/** An agent that has changed nothing says why, after the line that is its idea. */
+function whyOf({ reason, detail }: Failure, summary: string): string {
+  if (reason !== "no-change" || !summary) return `${reason}: ${gistOf(detail)}`;
+  const reasons = headAndTail(summary.replace(/^.*/, "").replace(DROPPED, ""));
+  return reasons ? `${reason}: ${reasons}` : reason;
+}
+
+/** The first line names the command. Of long output, the lines that state an error say most, and a stack least. */
+function gistOf(detail: string): string {
+  const [heading = "", ...output] = detail.split("\n").filter((line) => !STACK_FRAME.test(line));
+  const causes = output.join(" ").length > MAX_NOTE_CHARS / 2 ? output.filter((line) => CAUSE.test(line)) : [];
+  if (causes.length === 0) return headAndTail([heading, ...output].join(" "));
+  return clip([clip(heading, 120), ...new Set(causes)].join(" ").replace(/\s+/g, " "), MAX_NOTE_CHARS);
+}
+
 /** A command's output says what failed at its start, and often why at its end. */
 function headAndTail(detail: string): string {
   const line = detail.replace(/\s+/g, " ").trim();
-  return line.length <= 300 ? line : `${clip(line, 120)} ${line.slice(-180).replace(/^[\uDC00-\uDFFF]/, "")}`;
+  return line.length <= MAX_NOTE_CHARS
+    ? line
+    : `${clip(line, 120)} ${line.slice(-180).replace(/^[\uDC00-\uDFFF]/, "")}`;
 }

@@ -20,6 +20,7 @@ import {
   type Metrics,
   metricOf,
   ROOT_ORDINAL,
+  STRUCK_OUT,
   type Standings,
   significant,
   valueChanges,
@@ -135,7 +136,8 @@ export function editViews(standings: Standings): EditView[] {
   return measured
     .sort((a, b) => a.job - b.job)
     .map(({ job, title, commit }) => {
-      const refuted = standings.refutationOf(commit)?.edit === job;
-      return { job, title, commit, inBest: held.includes(job), refuted, effects: effectsOf(standings, job) };
+      const struckOut = standings.checkOf(commit, STRUCK_OUT)?.result === "failed";
+      const refuted = !struckOut && standings.refutationOf(commit)?.edit === job;
+      return { job, title, commit, inBest: held.includes(job), refuted, struckOut, effects: effectsOf(standings, job) };
     });
 }

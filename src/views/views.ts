@@ -16,7 +16,15 @@ import {
   type Verification,
 } from "../contract";
 import { passedOverText } from "../present";
-import { BANNED, byScores, type Candidate, type Elite, pinnedCandidates, readProgress } from "../search";
+import {
+  BANNED,
+  byScores,
+  type Candidate,
+  continuedCandidates,
+  type Elite,
+  pinnedCandidates,
+  readProgress,
+} from "../search";
 import {
   type ExperimentStandings,
   evolutionBudget,
@@ -156,6 +164,14 @@ export class Views {
   pinned(): FrontMember[] {
     const standings = this.standings();
     return standings ? pinnedCandidates(standings).map((candidate) => toMember(standings, candidate)) : [];
+  }
+
+  /** The candidates from which the next tries start, because the user said so. */
+  continued(): FrontMember[] {
+    const standings = this.standings();
+    if (!standings) return [];
+    const plans = this.source.state.jobs.map(({ plan }) => plan);
+    return continuedCandidates(standings, plans).map((candidate) => toMember(standings, candidate));
   }
 
   /** The commits that the user has banned. */

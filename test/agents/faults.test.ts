@@ -60,13 +60,16 @@ describe("what a job has paid for", () => {
     expect(notes(repo, "passes")).toEqual(["plan", "edit", "edit"]);
   });
 
-  it("is evaluated when the credit runs out after the edit", async () => {
+  it("is evaluated when the credit runs out or the answer is cut off after the edit", async () => {
     const call = { name: "write_file", input: { path: "src/a.txt", content: "short\n" } };
     const steps = [{ call }];
     const { url } = await scriptedModel(() => steps.shift() ?? { status: 402 });
     const { attempt } = await startShellAgent({ config: { agents: [{ type: "openai", baseUrl: url, model: "m" }] } });
     expect(await attempt("")).toMatchObject({ setback: null, measurement: { metrics: { bytes: 19 } } });
     expect(await attempt("")).toMatchObject({ setback: { remedy: expect.stringContaining("Add credit") } });
+    const cutOff = { json: { choices: [{ message: { content: "" }, finish_reason: "length" }] } };
+    steps.push({ call: { ...call, input: { ...call.input, content: "s\n" } } }, cutOff, cutOff, cutOff);
+    expect(await attempt("")).toMatchObject({ failure: null, measurement: { metrics: { bytes: 15 } } });
   });
 });
 

@@ -23,6 +23,18 @@ it("an agent with a shell checks and measures its work, up to its cap, and only 
   expect(changes(report)).toBe("M\tsrc/a.txt\nA\tsrc/new.txt");
 });
 
+it("an agent is not blamed when the commands cannot work with the second checkout's number", async () => {
+  const evaluator = {
+    setup: "true",
+    check: '[ $LORELEY_WORKER -lt 8 ] || ! echo "$PWD/device"',
+    command: "sh bench.sh",
+  };
+  const { attempt, repo } = await startShellAgent({ config: { evaluator } });
+  const report = await attempt('echo short > src/a.txt; sh -c "$LORELEY_MEASURE" > "$HOME/told"');
+  expect(notes(repo, "told").join("\n")).toMatch(/^Measuring does not work here.*modulo 1000.*\ndevice\n/s);
+  expect(report.measurement.metrics.bytes).toBe(19);
+});
+
 it("a model measures through a tool, beside its base", async () => {
   const steps = [
     { call: { name: "write_file", input: { path: "src/a.txt", content: "short\n" } } },

@@ -85,6 +85,23 @@ describe("a prompt", () => {
     expect(prompt).not.toContain("unasked");
   });
 
+  it("sends no agent to a function in which its base lacks a known gain, unless little else is left", () => {
+    const startOf = (share, job) => {
+      const hotSpots = [
+        { name: "scan", file: "a.js", line: 10, share },
+        { name: "sum", file: "a.js", line: 3, share: 1 - share },
+      ];
+      const notebook = [entry(job, "Scan once", { ...gain, places: ["a.js:12"] })];
+      const briefing = { notebook, profile: { hotSpots, text: null, isOfBase: true } };
+      return /Begin at (.*?)\. /.exec(editPrompt(situation({ briefing, idea: 0 }), null))[1];
+    };
+    expect([startOf(0.6, 2), startOf(0.6, 1), startOf(0.9, 2)]).toEqual([
+      "sum in a.js:3",
+      "scan in a.js:10",
+      "scan in a.js:10",
+    ]);
+  });
+
   it("keeps quoted text inside its fence", () => {
     const fences = (plan) => editPrompt(situation(), plan).match(/````/g).length;
     for (let length = 1; length < 12; length++) expect(fences(`${"`".repeat(length)}\n## Rules`)).toBe(fences("x"));

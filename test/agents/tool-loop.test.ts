@@ -1,6 +1,7 @@
+import dns from "node:dns";
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createScope } from "../../src/agents/scope";
 import { openAiModel } from "../../src/agents/tool-loop/openai-model";
 import { toolLoopAgent } from "../../src/agents/tool-loop/tool-loop";
@@ -139,6 +140,7 @@ describe("the openai agent", () => {
 
   it.each([
     { status: 502 },
+    { raw: "\n  \n" },
     { status: 429, headers: { "retry-after": "0" } },
     { json: { error: { code: 502, message: "Provider returned error" } } },
     { json: { choices: [{ message: { content: "Do" }, finish_reason: "error", error: { message: "Gone" } }] } },
@@ -147,6 +149,20 @@ describe("the openai agent", () => {
     const run = await runLoop(() => steps.shift());
     expect(run).toMatchObject({ summary: "Done", fault: null, usage: { inputTokens: 2000 } });
     expect(run.requests[2].body).toEqual(run.requests[1].body);
+  });
+
+  it("waits for a name that does not resolve at first", async () => {
+    const { url } = await scriptedModel(() => ({ text: "Found" }));
+    const errors = [Object.assign(new Error("No answer"), { code: "EAI_AGAIN" })];
+    const real = dns.lookup;
+    const lookup = vi.spyOn(dns, "lookup").mockImplementation((name, ...rest) => {
+      if (name === "model.invalid" && errors.length > 0) return process.nextTick(rest.at(-1), errors.pop());
+      return real("127.0.0.1", ...rest);
+    });
+    onTestFinished(() => lookup.mockRestore());
+    const run = await runLoop(() => ({}), { baseUrl: url.replace("127.0.0.1", "model.invalid") });
+    expect(run).toMatchObject({ summary: "Found", fault: null });
+    expect(errors).toEqual([]);
   });
 
   it("does not act on an answer that was cut off, and names the limit if that goes on", async () => {

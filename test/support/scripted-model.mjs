@@ -8,7 +8,7 @@ export const TOKENS = { input: 1000, output: 100 };
 /**
  * A stand-in for a provider, on loopback, in the wire formats of OpenAI (chat and responses), Anthropic and Google.
  * `script({ turn, body, text })` gives `{ text }`, `{ call: { name, input } }`, `{ status, headers?, message? }`,
- * `{ json }` or `{ hang: true }`. `turn` counts the tool results in the request, and `text` is all of it.
+ * `{ json }`, `{ raw }` or `{ hang: true }`. `turn` counts the tool results in the request, and `text` is all of it.
  */
 export async function startScriptedModel(script, port = 0) {
   const requests = [];
@@ -21,10 +21,10 @@ export async function startScriptedModel(script, port = 0) {
     requests.push({ url: request.url, headers: request.headers, body, text, turn });
     const step = await script({ turn, body, text });
     if (step.hang) return;
-    const answer = step.json ?? (step.status ? errorOf(step) : format.answer(step, `call_${turn}`, body));
+    const answer = step.json ?? step.raw ?? (step.status ? errorOf(step) : format.answer(step, `call_${turn}`, body));
     const type = Array.isArray(answer) ? "text/event-stream" : "application/json";
     response.writeHead(step.status ?? 200, { "content-type": type, ...step.headers });
-    response.end(Array.isArray(answer) ? answer.map(toEvent).join("") : JSON.stringify(answer));
+    response.end(step.raw ?? (Array.isArray(answer) ? answer.map(toEvent).join("") : JSON.stringify(answer)));
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
   return {

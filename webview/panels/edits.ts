@@ -25,7 +25,11 @@ export function editsPanel(): Panel {
     const columns = objectives.map((objective) => effectColumn(edits, objective));
     const rows = inOrder(edits, objectives).map((edit) => [
       title(edit, edit.job === selected),
-      el("span", { class: edit.inBest ? "" : "muted" }, edit.inBest ? "yes" : edit.refuted ? "refuted" : "no"),
+      el(
+        "span",
+        { class: edit.inBest ? "" : "muted" },
+        edit.inBest ? "yes" : edit.struckOut ? "struck out" : edit.refuted ? "refuted" : "no",
+      ),
       ...columns.map((column) => column(edit)),
     ]);
     const headings = objectives.map(

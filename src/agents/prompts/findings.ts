@@ -7,7 +7,7 @@ import { cutAtHunks } from "./diffs";
 import { fenced } from "./fenced";
 
 /** In characters. */
-const LIMITS = { metrics: 1000, evaluatorSummary: 2000, hotSpots: 2000, notebook: 9000, entry: 600 };
+const LIMITS = { metrics: 1000, evaluatorSummary: 2000, hotSpots: 2000, notebook: 9000, entry: 800 };
 
 export interface Findings {
   readonly config: Config;
@@ -66,7 +66,7 @@ export function shownEdits({ briefing, shown }: Findings, maxChars: number): str
   for (const [index, { job, isMigrant, diff }] of shown.toSorted((a, b) => a.diff.length - b.diff.length).entries()) {
     const entry = briefing.notebook.find((one) => one.job === job);
     if (!entry) continue;
-    const title = `### ${describe({ ...entry, places: [] }, briefing)}${isMigrant ? " (from another island)" : ""}`;
+    const title = `### ${describe({ ...entry, places: [], dropped: null }, briefing)}${isMigrant ? " (from another island)" : ""}`;
     const text = `${title}\n${fenced(cutAtHunks(diff, entry.idea, room / (shown.length - index) - title.length), "diff")}`;
     room -= text.length;
     texts.set(job, text);

@@ -17,8 +17,9 @@ const LIMITS = {
 };
 
 const ANSWER =
-  "Begin your final answer with one line of at most 72 characters that says what you changed, in the imperative: " +
-  "it becomes the commit's subject. Then say in a few sentences why it should help.";
+  "Begin your final answer with one line of at most 72 characters that says what you changed or tried, in the imperative: " +
+  "it becomes the commit's subject. Then say in a few sentences why it should help. If you tried something and undid " +
+  'it, end with one line that begins "Dropped:" and says what and why. Later agents read that line.';
 
 export interface Situation extends Findings {
   /** The evaluator's own files and folders. */
@@ -31,7 +32,7 @@ export interface Situation extends Findings {
 
 export function planPrompt(situation: Situation): string {
   return withTask({ ...situation, measuring: undefined }, [
-    "Read the code and plan one focused change that improves the objectives. Do not edit anything yet.",
+    "Read the code and plan the one change that you expect to gain most, however large. Do not edit anything yet.",
     "Answer with the plan alone, in under 400 words: the idea, the files and functions to change, and what must " +
       "not break. Another pass will carry it out.",
   ]);
@@ -40,8 +41,8 @@ export function planPrompt(situation: Situation): string {
 export function editPrompt(situation: Situation, plan: string | null): string {
   const task = plan
     ? `Carry out this plan by editing the files in the working folder. Depart from it where it is wrong.\n${fenced(plan)}`
-    : "Make one focused change that improves the objectives, by editing the files in the working folder. " +
-      "Small steps that gain are combined later, so leave unrelated code as it is.";
+    : "Read the code, then make the one change that you expect to gain most, by editing the files in the working " +
+      "folder. It may be large, such as a rewrite of a function. Gains are combined later, so leave unrelated code as it is.";
   return withTask(situation, [task, ANSWER]);
 }
 
@@ -113,6 +114,7 @@ function rules(config: Config, judges: readonly string[]): string[] {
     "A change to any other path is thrown away whole. Files that git ignores are not kept.",
     ...(genes.length > 0 ? [`These values are tuned separately, so keep each a plain literal: ${paths(genes)}`] : []),
     "Make the code really better. Do not special-case the benchmark's inputs, or tamper with checks or measuring.",
+    "Unless the goal says otherwise, keep the behaviour for every input, also where no test looks.",
     "Your change is checked, measured and committed for you.",
   ];
   return [lines.map((line) => `- ${line}`).join("\n")];
@@ -129,13 +131,13 @@ function howToMeasure({ measuring }: Situation): string {
   );
 }
 
-function direction(idea: number, { briefing }: Situation): string {
+function direction(idea: number, { briefing, held }: Situation): string {
   const { name, advice } = directionOf(idea);
   const peers = briefing.notebook.filter((entry) => entry.state === "running" && entry.idea.endsWith(name)).length;
   const rank = peers === 0 ? "" : ` Others have it too: rank your ideas and take number ${peers + 1}.`;
-  const spot = hotSpotFor(idea, briefing.profile?.hotSpots ?? []);
-  const where = spot ? ` Begin at ${spot.name} in ${spot.file}.` : "";
-  return `Each agent is given another direction. Yours is ${name}: ${advice}.${where}${rank} Leave it if it leads nowhere.`;
+  const spot = hotSpotFor(idea, briefing.profile?.hotSpots ?? [], briefing.notebook, held);
+  const where = spot ? ` Begin at ${spot.name} in ${spot.file}:${spot.line}.` : "";
+  return `Each agent is given another direction. Yours is ${name}: ${advice}.${where}${rank} If you see a larger gain that nobody is after, take that instead.`;
 }
 
 function bullets(items: readonly string[], maxChars: number): string {

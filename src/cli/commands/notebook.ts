@@ -19,11 +19,15 @@ export function addNotebookCommands(program: Command): void {
       const watch = await chosenWatch(options);
       const marked = (label: string, commits: string[]): string[] =>
         commits.length > 0 ? [`${label}: ${commits.map(shortHash).join(", ")}`] : [];
+      const continued = watch.continued().map(({ commit }) => commit);
       const pinned = watch.pinned().map(({ commit }) => commit);
       printResult(options, watch.notebook(), (entries) =>
-        [notebookText(watch.status(), entries), ...marked("Pinned", pinned), ...marked("Banned", watch.banned())].join(
-          "\n\n",
-        ),
+        [
+          notebookText(watch.status(), entries),
+          ...marked("Continuing from", continued),
+          ...marked("Pinned", pinned),
+          ...marked("Banned", watch.banned()),
+        ].join("\n\n"),
       );
     },
   );

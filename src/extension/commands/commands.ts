@@ -23,6 +23,7 @@ export const COMMANDS: Readonly<Record<string, (call: Call) => Promise<void> | v
   pin: marking("pin", "Pin a Candidate"),
   restoreIdea: striking(true, "Restore an Idea"),
   strikeOut: striking(false, "Strike Out an Idea"),
+  stopContinuing: unmarking("continue"),
   unban: unmarking("ban"),
   unpin: unmarking("pin"),
   clean,

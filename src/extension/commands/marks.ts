@@ -15,7 +15,7 @@ export function marking(mark: Mark, title: string): (call: Call) => Promise<void
   };
 }
 
-/** Only a pinned or banned candidate's row offers this. */
+/** Only the row of a candidate with that mark offers this. */
 export function unmarking(mark: Mark): (call: Call) => Promise<void> {
   return async (call) => {
     const results = await resultsOf(call);

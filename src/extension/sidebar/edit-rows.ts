@@ -22,7 +22,7 @@ export function editRows(shown: SidebarSource): Row[] {
 
 function editRow(
   { experiment, status }: SidebarSource,
-  { job, commit, title, inBest, refuted, effects }: EditView,
+  { job, commit, title, inBest, refuted, struckOut, effects }: EditView,
 ): Row {
   const byObjective = Object.entries(effects).map(([name, effect]) => ({
     name,
@@ -36,9 +36,9 @@ function editRow(
   return {
     id: `edits/${job}`,
     label: changes.join(" · "),
-    description: `#${job} ${title}${inBest ? "" : refuted ? " · refuted" : " · left out"}`,
+    description: `#${job} ${title}${inBest ? "" : struckOut ? " · struck out" : refuted ? " · refuted" : " · left out"}`,
     icon: inBest ? ["check", "testing.iconPassed"] : ["dash", "descriptionForeground"],
-    kinds: ["commit", "job", ...(refuted ? [] : (["idea"] as const))],
+    kinds: ["commit", "job", ...(refuted ? [] : ([struckOut ? "struck" : "idea"] as const))],
     command: "loreley.diffParent",
     target: { experiment, commit, ordinal: job },
     tooltip: () =>

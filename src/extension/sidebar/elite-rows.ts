@@ -14,6 +14,7 @@ import {
   estimateOf,
   formatValue,
   refutationText,
+  refutedWord,
   resultText,
   shortHash,
   shownText,
@@ -31,12 +32,26 @@ import type { Row } from "./row-tree";
 import type { SidebarSource } from "./source";
 import { bounded, MAX_CHILDREN } from "./source";
 
+const CHOSEN = {
+  continued: {
+    label: "Continuing from",
+    icon: "debug-continue",
+    tooltip: "The next tries start from here. After a finished run, extend the budget to get them.",
+  },
+  pinned: {
+    label: "Pinned",
+    icon: "pinned",
+    tooltip: "The search keeps starting jobs from these, whatever beats them.",
+  },
+} as const;
+
 export function eliteRows(shown: SidebarSource): Row[] {
   return [
     baselineRow(shown),
     ...shrunkRows(shown),
     frontRow(shown),
-    ...pinnedRows(shown),
+    ...chosenRows(shown, "continued"),
+    ...chosenRows(shown, "pinned"),
     ...passedOverRows(shown),
     ...bannedRows(shown),
     ...editRows(shown),
@@ -113,16 +128,17 @@ function shrunkRow({ experiment, status, watch }: SidebarSource, shrunk: ShrunkV
   };
 }
 
-function pinnedRows(shown: SidebarSource): Row[] {
-  const pinned = shown.watch.pinned();
+/** The bases that the user has chosen. */
+function chosenRows(shown: SidebarSource, kind: keyof typeof CHOSEN): Row[] {
+  const members = shown.watch[kind]();
   const toRow = (member: FrontMember): Row => {
-    const row = memberRow(shown, "pinned", member);
-    return { ...row, kinds: [...(row.kinds ?? []), "pinned"] };
+    const row = memberRow(shown, kind, member);
+    return { ...row, kinds: [...(row.kinds ?? []), kind] };
   };
-  const children = (): Row[] => bounded(shown, "pinned", pinned, toRow);
-  const tooltip = (): string => "The search keeps starting jobs from these, whatever beats them.";
-  return pinned.length > 0
-    ? [{ id: "pinned", label: "Pinned", icon: ["pinned"], expanded: true, tooltip, children }]
+  const children = (): Row[] => bounded(shown, kind, members, toRow);
+  const { label, icon, tooltip } = CHOSEN[kind];
+  return members.length > 0
+    ? [{ id: kind, label, icon: [icon], expanded: true, tooltip: () => tooltip, children }]
     : [];
 }
 
@@ -144,7 +160,7 @@ function passedOverRows(shown: SidebarSource): Row[] {
   const group: Row = {
     id: "passed-over",
     label: "Passed over",
-    description: `${status.passedOver.length} refuted`,
+    description: `${status.passedOver.length} ${refutedWord(status.passedOver)}`,
     icon: ["debug-step-over"],
     expanded: true,
     tooltip: () => "These measured better than the best in the search, but failed a check, or you ruled them out.",

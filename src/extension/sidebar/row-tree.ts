@@ -23,6 +23,7 @@ export interface Row {
     | "job"
     | "idea"
     | "struck"
+    | "continued"
     | "pinned"
     | "banned"
   )[];

@@ -17,16 +17,24 @@ export function pinnedCandidates(standings: Standings): Candidate[] {
     .flatMap(({ commit, result }) => (result === "passed" && standings.candidate(commit)) || []);
 }
 
+/** Those that the user asked to continue from, and that have not had all their tries yet. */
+export function continuedCandidates(standings: Standings, plans: readonly Plan[]): Candidate[] {
+  return standings.checksNamed(CONTINUED).flatMap(({ commit, job, result }) => {
+    const served = variationsOf(plans.slice(job ?? 0)).filter(({ base }) => base === commit).length;
+    return (result === "passed" && served < CONTINUED_JOBS && standings.candidate(commit)) || [];
+  });
+}
+
 /** The base of the next variation, or null if the search is to choose. */
 export function chosenBase(standings: Standings, plans: readonly Plan[]): Candidate | null {
-  const variationsOf = (some: readonly Plan[]): Plan[] => some.filter((plan) => traitsOf(plan).role === "variation");
-  for (const { commit, job, result } of standings.checksNamed(CONTINUED)) {
-    const served = variationsOf(plans.slice(job ?? 0)).filter(({ base }) => base === commit).length;
-    const candidate = result === "passed" && served < CONTINUED_JOBS && standings.candidate(commit);
-    if (candidate) return candidate;
-  }
+  const [continued] = continuedCandidates(standings, plans);
+  if (continued) return continued;
   const pinned = pinnedCandidates(standings);
   if (pinned.length === 0) return null;
   const turn = variationsOf(plans).length / VARIATIONS_PER_PINNED;
   return Number.isInteger(turn) ? (pinned[turn % pinned.length] ?? null) : null;
+}
+
+function variationsOf(plans: readonly Plan[]): Plan[] {
+  return plans.filter((plan) => traitsOf(plan).role === "variation");
 }

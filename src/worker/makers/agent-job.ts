@@ -114,10 +114,10 @@ export class AgentJob {
     const captured = await capture();
     if (!fault) return this.judge(captured);
     // A `command` agent asks for its job to be run again by its exit code.
-    if (fault.kind === "failed" || this.config.type === "command") return outcomeOf(fault);
+    if (this.config.type === "command") return outcomeOf(fault);
     const judged = await this.judge(captured);
     if (!("tree" in judged)) return outcomeOf(fault);
-    log(`The provider failed, but the edit so far is paid for and is evaluated. ${wordsOf(fault)}`);
+    log(`The agent did not finish, but the edit so far is paid for and is evaluated. ${wordsOf(fault)}`);
     this.usage ??= priceUsage({ inputTokens: 0, outputTokens: 0, usd: null }, this.config.price);
     return judged;
   }

@@ -3,6 +3,10 @@ import { formatGain, formatMagnitude, formatValue } from "../../present";
 import { judgeMeasurement, metricOf } from "../../search";
 import { evaluate, type JobRun } from "../evaluate";
 
+const UNMEASURABLE =
+  "Measuring does not work here: your start fails in the same checkout, so this says nothing of your change. Keep " +
+  "it, and do not measure again. (For the user: LORELEY_WORKER is 1000 higher there, so take it modulo 1000 for a device.)";
+
 /** Takes a tree through the whole pipeline in the spare checkout, and gives the result in words. Nothing is stored. */
 export async function measureTree(run: JobRun, tree: string, signal: AbortSignal): Promise<string> {
   const { bench, job, step } = run;
@@ -17,6 +21,11 @@ export async function measureTree(run: JobRun, tree: string, signal: AbortSignal
   const aside = { ...run, bench: { ...bench, checkout }, job: { ...job, shortcuts: null }, step: { ...step, signal } };
   const { failure, measurements = [] } = await evaluate(aside, commit);
   const own = measurements.find(({ purpose }) => purpose === "search");
+  // With a set-up, the spare checkout has another LORELEY_WORKER, which may name a device that does not exist.
+  if (failure && bench.experiment.config.evaluator.setup) {
+    const unchanged = await evaluate({ ...aside, job: { ...aside.job, reference: null } }, job.plan.base);
+    if (unchanged.failure) return `${UNMEASURABLE}\n${unchanged.failure.detail}`;
+  }
   if (failure || !own) return `It fails (${failure?.reason}). ${failure?.detail}`;
 
   const base = own.reference?.metrics ?? job.briefing?.base.metrics ?? {};

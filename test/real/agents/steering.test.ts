@@ -26,6 +26,7 @@ it("the user reads the notebook, and strikes out, bans, continues and pins", { t
   await repo.json("ban", both, "--undo");
   await repo.json("strike", "0");
   expect(await bestBytes()).toBe(24);
+  expect((await repo.loreley("edits")).stdout).toMatch(/^0 +struck out /m);
   expect((await repo.loreley("pin", a.commit)).stderr).toContain("is ruled out");
   expect((await repo.loreley("strike", "2")).stderr).toContain("has made no edit");
   await callsUpTo(3);
