@@ -10,7 +10,7 @@ export function addReadCommands(program: Command): void {
     async (options: CommonOptions) => {
       const watch = await runningWatch(options);
       const detached = readDetached(watch.experiment);
-      printResult(options, { ...watch.status(), detached }, (status) =>
+      printResult(options, { ...watch.status(), ...(detached && { detached }) }, (status) =>
         [statusText(status), detached && detachedText(detached)].filter(Boolean).join("\n\n"),
       );
     },
