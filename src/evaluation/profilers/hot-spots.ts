@@ -1,16 +1,16 @@
 // Turns a profiler's stacks into the hottest functions of the editable code.
 
-import { lstatSync, readFileSync, realpathSync } from "node:fs";
-import { join, parse, relative, resolve } from "node:path";
+import { realpathSync } from "node:fs";
+import { parse, relative, resolve } from "node:path";
 import type { HotSpot } from "../../contract";
 import { clip } from "../../present";
 import type { Frame, Stack } from "./profiler";
+import { linesOf, sourceFinder } from "./sources";
 
 const MAX_HOT_SPOTS = 10;
 const SMALLEST_SHARE = 0.01;
 /** Less time than this is a handful of samples, which say nothing. */
 const FEWEST_MS = 20;
-const MAX_SOURCE_BYTES = 1024 * 1024;
 
 const STANDARD_LIBRARY = /^<?(std|core|alloc|runtime|__gnu_cxx)(::|\.)/;
 /** After a keyword, or as in C: after a type or at the start of a line, and with no semicolon before the body. */
@@ -42,9 +42,12 @@ function locator(dir: string, editable: readonly string[]): (frame: Frame) => Pl
   const isEditable = new Set(editable);
   const [byFrame, byFunction] = [new Map<string, Place | null>(), new Map<string, Place>()];
   let definitions: Place[] | undefined;
-  const find = ({ name, place }: Frame): Place | null => {
-    const file = place && relative(dir, resolve(dir, place.file)).replaceAll("\\", "/");
-    if (file !== undefined && !isEditable.has(file)) return null;
+  const sourceOf = sourceFinder(dir, editable);
+  const find = ({ name, place: seen }: Frame): Place | null => {
+    const ran = seen && { ...seen, file: relative(dir, resolve(dir, seen.file)).replaceAll("\\", "/") };
+    const place = ran && (isEditable.has(ran.file) ? ran : sourceOf(ran));
+    if (ran && !place) return null;
+    const file = place?.file;
     definitions ??= definitionsIn(dir, editable);
     if (name === null)
       return definitions.findLast((one) => one.file === file && one.line <= (place?.line ?? 0)) ?? null;
@@ -76,9 +79,7 @@ function locator(dir: string, editable: readonly string[]): (frame: Frame) => Pl
 function definitionsIn(dir: string, files: readonly string[]): Place[] {
   const definitions: Place[] = [];
   for (const file of files) {
-    const stats = lstatSync(join(dir, file), { throwIfNoEntry: false });
-    if (!stats?.isFile() || stats.size > MAX_SOURCE_BYTES) continue;
-    for (const [index, row] of readFileSync(join(dir, file), "latin1").split("\n").entries()) {
+    for (const [index, row] of linesOf(dir, file).entries()) {
       const [, afterKeyword, name = afterKeyword] = DEFINITION.exec(row.slice(0, 200).trimEnd()) ?? [];
       if (name) definitions.push({ name, file, line: index + 1 });
     }

@@ -31,6 +31,15 @@ const PROGRAMS = {
     evaluator: { command: "npm run bench" },
     hottest: "hot, src/work.js:6",
   },
+  "Node, built by joining files": {
+    files: {
+      "src/cold.js": LOOP_JS("cold", 1e5),
+      "src/hot.js": `// The rest.\n${LOOP_JS("hot", 9e5)}`,
+      "bench.mjs": 'import { cold, hot } from "./all.mjs";\ncold();\nhot();\n',
+    },
+    evaluator: { check: "cat src/*.js > all.mjs", command: "node bench.mjs" },
+    hottest: "hot, src/hot.js:2",
+  },
   "Python under pytest": {
     files: {
       "src/work.py":
