@@ -28,7 +28,7 @@ export {
 } from "./genes";
 export { directionOf, entryOutcome, markedText, struckOutText } from "./notebook";
 export { outcomeText, planRows, planText } from "./optimize";
-export { hotShareText, hotSpotFor, profileRows, SHARES_NOTE } from "./profile";
+export { hotShareText, profileRows, SHARES_NOTE } from "./profile";
 export { repairText } from "./repair";
 export { againstOriginalText, shrunkText, unfinishedText } from "./shrunk";
 export {

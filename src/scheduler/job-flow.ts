@@ -1,6 +1,7 @@
 import { type Budget, challengerCalls, type Ingestion, type StoredJob } from "../contract";
 import { at, traitsOf } from "../search";
 import { spendOf } from "../store";
+import { Assignments } from "./briefing/assignments";
 import type { AgentHealth } from "./health/agent-health";
 import type { MachineHealth } from "./health/machine-health";
 import { triesWithoutGain } from "./health/stall";
@@ -16,6 +17,7 @@ export class JobFlow {
   private refusal: "wait" | "done" | null = null;
   /** The one job that may start after the time is spent, so that the run ends with its gains combined. */
   private closingJob: number | null = null;
+  private readonly places = new Assignments();
 
   constructor(
     private readonly parts: SchedulerParts,
@@ -145,8 +147,18 @@ export class JobFlow {
     if (!job) return false;
     const { agent } = traitsOf(job.plan);
     if (standIn !== null && agent !== null && !this.agents.isFree(agent)) this.driver.reassign(job, standIn);
-    this.leases.dispatch(toJob(job.ordinal, this.parts.config, this.parts.store.state, this.driver.standings));
+    const { config, store } = this.parts;
+    const team = { places: this.places, hasCompany: this.hasCompany(job) };
+    this.leases.dispatch(toJob(job.ordinal, config, store.state, this.driver.standings, team));
     return true;
+  }
+
+  private hasCompany(job: StoredJob): boolean {
+    const { config, fleet } = this.parts;
+    const isAtWork = (other: number): boolean =>
+      other !== job.ordinal && at(this.jobs, other).plan.variation.kind === "agent" && !at(this.jobs, other).result;
+    const mayFollow = config.maxUnfinishedJobs > 1 && fleet.freeSlots() > 1 && Boolean(this.callsLeft());
+    return mayFollow || [...this.driver.open].some(isAtWork);
   }
 
   private ingest(): boolean {

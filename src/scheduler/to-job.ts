@@ -1,7 +1,7 @@
 import type { Config, Job } from "../contract";
 import { at, deriveSeed, editsAfter, type Plan, type Standings, thinned, traitsOf } from "../search";
 import { candidateOfJob, type ExperimentStandings, gatesOf, type State, storedProbes } from "../store";
-import { brief } from "./briefing";
+import { brief, type Team } from "./briefing/briefing";
 import { profilingFor } from "./profiling";
 import { shortcutsFor } from "./shortcuts/shortcuts";
 
@@ -17,6 +17,7 @@ export function toJob(
   config: Config,
   state: State,
   standings: ExperimentStandings,
+  team: Team,
 ): Omit<Job, "token"> {
   const { plan } = at(state.jobs, ordinal);
   const { edits, tuning } = standings.factOf(plan.base);
@@ -27,7 +28,7 @@ export function toJob(
     root: standings.root.commit,
     plan,
     inherited: { edits, tuning },
-    briefing: plan.variation.kind === "agent" ? brief(ordinal, config, state, standings) : null,
+    briefing: plan.variation.kind === "agent" ? brief(ordinal, config, state, standings, team) : null,
     ...(plan.variation.kind === "challenge" && { challenge: describeChallenge(plan.base, standings) }),
     graft: plan.variation.kind === "graft" ? describeGraft(plan, plan.variation.tuning, state, standings) : null,
     profiling: profilingFor(ordinal, config, state, standings),

@@ -12,8 +12,8 @@ export type Variation =
       readonly kind: "agent";
       readonly agent: string;
       readonly idea: number | null;
-      /** In place of an idea of its own, the agent brings in this edit, which git could not add to the base. */
-      readonly merges?: number | undefined;
+      /** In place of an idea of its own, the agent brings in these edits, which git could not add to the base. */
+      readonly merges?: readonly number[] | undefined;
     }
   /** Adds edits to the base in this order, after setting the genes that job `tuning` chose, if one is named. */
   | { readonly kind: "graft"; readonly edits: readonly number[]; readonly tuning: number | null }

@@ -79,7 +79,8 @@ function ideaOf({ plan: { variation }, result }: StoredJob, standings: Standings
   const subject = (result?.facts?.candidates[0] ?? standings.of(result?.commit ?? "")?.fact)?.subject;
   const said = subject ?? result?.summary?.split("\n", 1)[0];
   if (said) return said;
-  if (variation.kind === "agent" && variation.merges !== undefined) return `Merge the edit of job ${variation.merges}`;
+  if (variation.kind === "agent" && variation.merges)
+    return `Merge the work of job ${variation.merges.join(" and job ")}`;
   const idea = variation.kind === "agent" ? variation.idea : null;
   return idea === null ? "An idea of the agent's own" : `Look at ${directionOf(idea).name}`;
 }

@@ -5,6 +5,8 @@ import { withEvaluatorLock } from "../host";
 import { ROOT_ORDINAL } from "../search";
 import { type Committed, commitCandidate, type Proposal } from "./candidate";
 import { measureJob } from "./measure";
+import type { Measurer } from "./measurer";
+import { measureMorePairs } from "./more-pairs";
 import { findSuspicion } from "./suspicion";
 import type { Workbench } from "./workbench";
 
@@ -23,6 +25,8 @@ export interface JobRun {
   readonly job: Job;
   readonly link: JobLink;
   readonly step: StepOptions & Required<Pick<StepOptions, "log">>;
+  /** How long further pairs of measurements may take, after the first. */
+  spareMs?: () => number;
   /** What an agent has said and cost so far, which the report holds however the job ends. */
   account?: () => { prompt: string | null; summary: string | null; usage: Usage | null };
 }
@@ -52,7 +56,7 @@ export async function tryCandidate(run: JobRun, committed: Committed): Promise<E
   return { candidates: [candidate], ...(await evaluate(run, commit)) };
 }
 
-export async function evaluate({ bench, job, step }: JobRun, commit: string): Promise<Ending> {
+export async function evaluate({ bench, job, step, spareMs }: JobRun, commit: string): Promise<Ending> {
   const { checkout } = bench;
   const { config } = bench.experiment;
   const { stages, failure } = await prepareCommit(checkout, commit, step, job.gates);
@@ -60,15 +64,20 @@ export async function evaluate({ bench, job, step }: JobRun, commit: string): Pr
   if (failure) return { commit, checks, failure };
 
   const measure = async (options: StepOptions): ReturnType<typeof measureJob> => {
-    const measured = await measureJob(config, job, commit, {
+    const measurer: Measurer = {
       host: hostname(),
       now: Date.now,
       measure: (how) => checkout.measure(options, how),
       switchTo: async (reference) => (await prepareCommit(checkout, reference, options)).failure,
       log: step.log,
-    });
-    const suspicion = measured.failure ? null : await findSuspicion({ bench, job }, measured.measurements, options);
-    return suspicion ? { measurements: [], failure: suspicion } : measured;
+    };
+    const startMs = Date.now();
+    const measured = await measureJob(config, job, commit, measurer);
+    if (measured.failure) return measured;
+    const time = { pairMs: Date.now() - startMs, spareMs: spareMs?.() ?? 0 };
+    const measurements = [...measured.measurements, ...(await measureMorePairs(measured, job, time, measurer))];
+    const suspicion = await findSuspicion({ bench, job }, measurements, options);
+    return suspicion ? { measurements: [], failure: suspicion } : { measurements, failure: null };
   };
   if (!job.reference || !config.evaluator.exclusive) return { commit, checks, ...(await measure(step)) };
   // No other job's commands may come between the two sides of a comparison.

@@ -17,7 +17,24 @@ it("two gains on one line are merged by an agent, which sees both diffs and gain
   await repo.loreley("run", "--processes", "1");
   expect(notes(repo, "passes")).toEqual(["edit", "edit", "merge", "edit"]);
   expect(notes(repo, "prompt").join("\n")).toMatch(
-    /Edit #0 gains.*#0 Drop slow: bytes -25.7%.*\+a wordy line.*#1 Drop wordy: bytes -28.6%.*\+a slow line/s,
+    /working folder: #0\..*#0 Drop slow: bytes -25.7%.*\+a wordy line.*#1 Drop wordy: bytes -28.6%.*\+a slow line/s,
   );
   expect((await repo.json("status")).best).toMatchObject({ subject: "Drop both", objectives: { bytes: 20 } });
+});
+
+it("the last call waits for the others, and merges every gain that conflicts", async () => {
+  const command = `case $LORELEY_PASS$LORELEY_JOB in
+    edit0) echo "a wordy line" > src/a.txt; echo Drop slow ;;
+    edit1) echo "a slow line" > src/a.txt; echo Drop wordy ;;
+    edit2) echo "slow wordy line" > src/a.txt; echo Drop a ;;
+    merge*) cat > "$HOME/prompt"; echo "line" > src/a.txt; echo Drop all ;;
+    esac`;
+  const repo = shrinkingRepository({
+    agents: [{ type: "command", command }],
+    archive: { warmupJobs: 3 },
+    budget: { agentCalls: 4 },
+  });
+  await repo.loreley("run", "--processes", "2");
+  expect(notes(repo, "prompt").join("\n")).toContain("working folder: #0, #2.");
+  expect((await repo.json("status")).best.subject).toBe("Drop all");
 });

@@ -85,21 +85,11 @@ describe("a prompt", () => {
     expect(prompt).not.toContain("unasked");
   });
 
-  it("sends no agent to a function in which its base lacks a known gain, unless little else is left", () => {
-    const startOf = (share, job) => {
-      const hotSpots = [
-        { name: "scan", file: "a.js", line: 10, share },
-        { name: "sum", file: "a.js", line: 3, share: 1 - share },
-      ];
-      const notebook = [entry(job, "Scan once", { ...gain, places: ["a.js:12"] })];
-      const briefing = { notebook, profile: { hotSpots, text: null, isOfBase: true } };
-      return /Begin at (.*?)\. /.exec(editPrompt(situation({ briefing, idea: 0 }), null))[1];
-    };
-    expect([startOf(0.6, 2), startOf(0.6, 1), startOf(0.9, 2)]).toEqual([
-      "sum in a.js:3",
-      "scan in a.js:10",
-      "scan in a.js:10",
-    ]);
+  it("keeps an agent out of the other hot functions only while others work", () => {
+    const spot = { name: "scan", file: "a.js", line: 10, share: 0.6 };
+    const promptOf = (hasCompany) => editPrompt(situation({ briefing: { spot, hasCompany }, idea: 0 }), null);
+    expect(promptOf(true)).toMatch(/Begin at scan in a\.js.*only where your own change needs it/s);
+    expect(promptOf(false)).toMatch(/Begin at scan in a\.js.*take that too/s);
   });
 
   it("keeps quoted text inside its fence", () => {

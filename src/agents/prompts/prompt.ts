@@ -1,5 +1,5 @@
 import type { Config } from "../../contract";
-import { clip, countOf, directionOf, hotSpotFor } from "../../present";
+import { clip, countOf, directionOf } from "../../present";
 import { cutAtHunks } from "./diffs";
 import { fenced } from "./fenced";
 import { type Findings, notebook, shownEdits, startingPoint, whereTimeGoes } from "./findings";
@@ -11,7 +11,7 @@ const LIMITS = {
   measuring: 4000,
   paths: 1500,
   shownEdits: 8000,
-  mergedEdits: 20_000,
+  mergedEdits: 28_000,
   failedChange: 4000,
   checkOutput: 5000,
 };
@@ -41,17 +41,19 @@ export function planPrompt(situation: Situation): string {
 export function editPrompt(situation: Situation, plan: string | null): string {
   const task = plan
     ? `Carry out this plan by editing the files in the working folder. Depart from it where it is wrong.\n${fenced(plan)}`
-    : "Read the code, then make the one change that you expect to gain most, by editing the files in the working " +
-      "folder. It may be large, such as a rewrite of a function. Gains are combined later, so leave unrelated code as it is.";
+    : "Read the code, then gain as much as you can in your part of it, by editing the files in the working folder. " +
+      "Do not stop at the first gain: rewrite functions and replace data structures where that pays. Every line must " +
+      "earn its place in a patch that people will review, so leave out what gains little.";
   return withTask(situation, [task, ANSWER]);
 }
 
-/** The situation's `shown` are the edit to merge and those of the base that it conflicts with. */
-export function mergePrompt(situation: Situation, edit: number): string {
+/** The situation's `shown` are the edits to merge and those of the base that they conflict with. */
+export function mergePrompt(situation: Situation, edits: readonly number[]): string {
   return withTask({ ...situation, briefing: { ...situation.briefing, notebook: [] }, idea: null }, [
-    `Edit #${edit} gains, but git cannot add it to the working folder, where the other edits below have changed the ` +
-      "same lines. Bring its idea in by hand, so that the code keeps every one of these gains. If the code has that " +
-      "gain already, or the ideas exclude each other, change nothing and say so.",
+    `Git cannot add these gains to the working folder: ${edits.map((edit) => `#${edit}`).join(", ")}. The other edits ` +
+      "below, which it holds, have changed the same lines. Bring the ideas in by hand, so that the code keeps every " +
+      "one of these gains. Where two do the same, keep the better. If the code has all of it already, take the " +
+      "largest gain that you still see there.",
     ...shownEdits(situation, LIMITS.mergedEdits),
     ANSWER,
   ]);
@@ -131,13 +133,18 @@ function howToMeasure({ measuring }: Situation): string {
   );
 }
 
-function direction(idea: number, { briefing, held }: Situation): string {
+function direction(idea: number, { briefing }: Situation): string {
   const { name, advice } = directionOf(idea);
   const peers = briefing.notebook.filter((entry) => entry.state === "running" && entry.idea.endsWith(name)).length;
   const rank = peers === 0 ? "" : ` Others have it too: rank your ideas and take number ${peers + 1}.`;
-  const spot = hotSpotFor(idea, briefing.profile?.hotSpots ?? [], briefing.notebook, held);
-  const where = spot ? ` Begin at ${spot.name} in ${spot.file}:${spot.line}.` : "";
-  return `Each agent is given another direction. Yours is ${name}: ${advice}.${where}${rank} If you see a larger gain that nobody is after, take that instead.`;
+  const { spot, hasCompany } = briefing;
+  const where = spot ? `Begin at ${spot.name} in ${spot.file}, with what it calls. ` : "";
+  const bounds =
+    spot && hasCompany
+      ? "Other agents are sent to the other hot functions, and two edits of the same lines cannot be combined. So " +
+        "change those functions only where your own change needs it. Code that is not listed there is free."
+      : "If you see a larger gain that nobody is after, take that too.";
+  return `${where}Look first at ${name}: ${advice}.${rank}\n\n${bounds}`;
 }
 
 function bullets(items: readonly string[], maxChars: number): string {

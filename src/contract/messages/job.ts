@@ -29,6 +29,10 @@ const briefing = z.object({
   shown: list(z.object({ job: z.number(), base: hashSchema, commit: hashSchema, isMigrant: z.boolean() })),
   /** The base's, or else that of its nearest ancestor that has one. */
   profile: profileSchema.extend({ isOfBase: z.boolean() }).optional(),
+  /** The hot function that the job is sent to. */
+  spot: profileSchema.shape.hotSpots.unwrap().element.optional(),
+  /** Whether other agents work at the same time. */
+  hasCompany: z.boolean(),
   hints: list(z.string()),
 });
 

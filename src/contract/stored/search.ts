@@ -78,7 +78,12 @@ export const planSchema: z.ZodType<Plan> = z.strictObject({
   migrant: hashSchema.nullable(),
   variation: z.discriminatedUnion("kind", [
     z.strictObject({ kind: z.literal("genes"), genome: genomeSchema }),
-    z.strictObject({ kind: z.literal("agent"), agent: text, idea: number.nullable(), merges: number.optional() }),
+    z.strictObject({
+      kind: z.literal("agent"),
+      agent: text,
+      idea: number.nullable(),
+      merges: z.array(number).readonly().optional(),
+    }),
     z.strictObject({ kind: z.literal("graft"), edits: numbersSchema, tuning: number.nullable() }),
     z.strictObject({ kind: z.literal("remeasure") }),
     z.strictObject({ kind: z.literal("challenge"), agent: text.nullable() }),

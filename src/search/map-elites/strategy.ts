@@ -5,6 +5,7 @@ import { at } from "../arrays";
 import { Spending } from "../operators/allowance";
 import { CHALLENGE, dueChallenge } from "../operators/challenge";
 import { OperatorChoice, type OperatorCounts } from "../operators/choice";
+import { makesAnEdit } from "../operators/merge";
 import type { Operator } from "../operators/operator";
 import { createOperators } from "../operators/operators";
 import { traitsOf } from "../operators/traits";
@@ -17,6 +18,8 @@ import { chosenBase } from "./chosen-bases";
 import { sampleBase, sampleInspirations } from "./sampling";
 
 const ALONE = { inspirations: [], donorIsland: null, migrant: null } as const;
+/** With so few calls left, a detour has no time to pay off, and a call on an outdated base is a large loss. */
+const SCARCE_CALLS = 8;
 
 /** An island, and how many jobs were planned for it. */
 interface IslandJobs {
@@ -131,11 +134,28 @@ export class MapElites implements Strategy {
     const challenge =
       standings && jobsLeft !== 1 && dueChallenge({ standings, plans, open: [...this.untold.values()] }, question);
     if (challenge) return { ...ALONE, island: at(inTurn, 0).island.id, operator: CHALLENGE, ...challenge };
+    const mayVary = !finishing && !this.awaitsBetterBase(question);
     for (const jobs of inTurn) {
-      const plan = this.followUp(jobs.island, question, random) ?? (finishing ? null : this.vary(jobs, random));
+      const plan = this.followUp(jobs.island, question, random) ?? (mayVary ? this.vary(jobs, question, random) : null);
       if (plan) return plan;
     }
     return null;
+  }
+
+  /**
+   * A scarce call waits for a graft that is under way. Once edits have conflicted, the last call waits for all others:
+   * only it can still merge their gains.
+   */
+  private awaitsBetterBase(question: Question): boolean {
+    if (!this.areCallsScarce(question)) return false;
+    const open = [...this.untold.values()];
+    const mayHaveToMerge = question.callsLeft === 1 && Boolean(this.standings?.clashes.length);
+    return open.some((plan) => plan.operator === "graft" || (mayHaveToMerge && makesAnEdit(plan)));
+  }
+
+  /** With genes, most jobs are no calls. */
+  private areCallsScarce({ callsLeft = Infinity }: Question): boolean {
+    return callsLeft <= SCARCE_CALLS && this.settings.genes.length === 0;
   }
 
   /** After its warm-up, an island without an elite gets one more such job at a time. */
@@ -159,7 +179,16 @@ export class MapElites implements Strategy {
     const allowance = this.spending.allowance(question, standings.isNoisy, open);
     if (allowance.jobs <= 0) return null;
     const front = allowance.isEnding ? standings.front() : island.front;
-    const turn = { island, random, standings, front, allowance, plans: this.plans, open };
+    const turn = {
+      island,
+      random,
+      standings,
+      front,
+      allowance,
+      plans: this.plans,
+      open,
+      callsLeft: question.callsLeft,
+    };
     const isClosing = allowance.isEnding && this.untold.size === 0;
     for (const step of isClosing ? (["followUp", "close"] as const) : (["followUp"] as const)) {
       for (const operator of this.operators) {
@@ -170,9 +199,10 @@ export class MapElites implements Strategy {
     return null;
   }
 
-  private vary({ island, variations }: IslandJobs, random: Random): Plan | null {
+  private vary({ island, variations }: IslandJobs, question: Question, random: Random): Plan | null {
     const { archive, inspirations: slots, migrationIntervalJobs } = this.settings;
-    const elite = sampleBase(island.grid, archive, random, this.combinationsOn(island));
+    const sampling = this.areCallsScarce(question) && archive.exploit > 0 ? { ...archive, exploit: 1 } : archive;
+    const elite = sampleBase(island.grid, sampling, random, this.combinationsOn(island));
     const base = (this.standings && chosenBase(this.standings, this.plans)) ?? island.candidateOf(elite);
 
     const migrationIsDue = slots > 0 && migrationIntervalJobs > 0 && (variations + 1) % migrationIntervalJobs === 0;

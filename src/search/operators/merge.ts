@@ -1,6 +1,6 @@
-import { highest } from "../arrays";
 import type { SearchSettings } from "../settings";
 import type { Standings } from "../standings/standings";
+import type { Plan } from "../trial";
 import type { FollowUp, FollowUpTurn, Operator } from "./operator";
 import { traitsOf } from "./traits";
 
@@ -9,16 +9,20 @@ const SMALLEST_GAIN = 0.01;
 const SURE_ERRORS = 2;
 /** Most calls stay with new ideas. */
 const CALLS_PER_MERGE = 5;
+/** More diffs than this do not fit into a prompt. */
+const MAX_EDITS = 3;
 
-/** Has an agent bring a gain into the leader, where git could not because both change the same lines. Once per edit. */
+/** Has an agent bring gains into the leader, where git could not because they change the same lines. Once per edit. */
 export function mergeOperators({ agents }: SearchSettings): Operator[] {
-  function followUp({ standings, front, plans, open, allowance }: FollowUpTurn): FollowUp | null {
+  function followUp({ standings, front, plans, open, allowance, callsLeft }: FollowUpTurn): FollowUp | null {
     if (allowance.isEnding || standings.clashes.length === 0) return null;
-    const merged = plans.flatMap(({ variation }) => (variation.kind === "agent" ? (variation.merges ?? []) : []));
+    const merges = plans.map(mergesOf).filter((edits) => edits.length > 0);
+    const merged = merges.flat();
     const calls = plans.filter((plan) => traitsOf(plan).agent !== null).length;
     // A merge or graft that is under way is about to replace the leader.
     const isLeaderChanging = open.some(({ operator }) => operator === "merge" || operator === "graft");
-    if (isLeaderChanging || merged.length * CALLS_PER_MERGE > calls) return null;
+    const isDue = callsLeft === 1 ? !open.some(makesAnEdit) : merges.length * CALLS_PER_MERGE <= calls;
+    if (isLeaderChanging || !isDue) return null;
 
     const aim = standings.model().balanced;
     const leader = aim.leaderOf(front);
@@ -29,13 +33,21 @@ export function mergeOperators({ agents }: SearchSettings): Operator[] {
       const rivals = rivalsOf(standings, job, leader.commit);
       return rivals.length > 0 && standings.candidate(commit) && sureGain(job) >= SMALLEST_GAIN;
     });
-    const edit = highest(promising, ({ job }) => sureGain(job));
+    const edits = promising.map(({ job }) => job).sort((a, b) => sureGain(b) - sureGain(a));
     const [agent] = agents;
-    if (!edit || agent === undefined) return null;
-    return { base: leader.commit, variation: { kind: "agent", agent, idea: null, merges: edit.job } };
+    if (edits.length === 0 || agent === undefined) return null;
+    return { base: leader.commit, variation: { kind: "agent", agent, idea: null, merges: edits.slice(0, MAX_EDITS) } };
   }
 
   return agents.length === 0 ? [] : [{ name: "merge", followUp }];
+}
+
+export function mergesOf({ variation }: Plan): readonly number[] {
+  return (variation.kind === "agent" && variation.merges) || [];
+}
+
+export function makesAnEdit({ variation }: Plan): boolean {
+  return variation.kind === "agent";
 }
 
 /** The edits of a commit that change the same lines as `edit`, whichever of the two git was asked to add. */

@@ -41,6 +41,8 @@ export interface FollowUpTurn extends Turn {
   /** Those of the jobs that have no result yet. */
   readonly open: readonly Plan[];
   readonly allowance: Allowance;
+  /** Undefined without a budget of calls. */
+  readonly callsLeft?: number | undefined;
 }
 
 export type FollowUp = Pick<Plan, "base" | "variation" | "reference">;

@@ -71,6 +71,9 @@ export class AgentJob {
   private readonly prompts: { kind: Pass["kind"]; prompt: string }[] = [];
   private summary = "";
   private usage: Usage | null = null;
+  private readonly startMs = Date.now();
+  private lastAtWorkMs = this.startMs;
+  private measuringMs = 0;
 
   constructor(
     private readonly context: AgentJobContext,
@@ -143,6 +146,11 @@ export class AgentJob {
     return "failure" in outcome && outcome.failure.reason === "no-change" ? stillFailed : outcome;
   }
 
+  /** How long the agent has worked, without its own measurements. */
+  workedMs(): number {
+    return this.lastAtWorkMs - this.startMs - this.measuringMs;
+  }
+
   /** What the job's report says of the agent, however the job ended. */
   account(): { prompt: string | null; summary: string | null; usage: Usage | null } {
     const prompts = this.prompts.map(({ kind, prompt }, _, all) =>
@@ -193,6 +201,7 @@ export class AgentJob {
         fault: fault && cleanFault(fault, checkout.mask, place),
       };
     } finally {
+      this.lastAtWorkMs = Date.now();
       scratch.remove();
     }
   }
@@ -205,7 +214,9 @@ export class AgentJob {
     if ("failure" in judged) return `It was not measured (${judged.failure.reason}). ${judged.failure.detail}`;
     this.measurementsLeft--;
     log("The agent measures its work so far, which is no part of its score.");
+    this.lastAtWorkMs = Date.now();
     const result = checkout.mask(await measure(judged.tree, signal));
+    this.measuringMs += Date.now() - this.lastAtWorkMs;
     log(result);
     return `${result}\nMeasurements left: ${this.measurementsLeft}.`;
   }

@@ -6,6 +6,12 @@ import { profileCommit } from "../profile";
 import { AgentJob, type AgentOutcome } from "./agent-job";
 import { measureTree } from "./work-in-progress";
 
+/**
+ * The share of an agent's time that may go to more pairs, for its edit's score and for each measurement of its own.
+ * Other jobs wait while one measures, so it must stay small.
+ */
+const SPARE_SHARE = { score: 0.12, own: 0.06 };
+
 /** One call of an agent: its edit, and one repair if that fails the check or changes the output. */
 export async function runAgent(run: JobRun, variation: Extract<Variation, { kind: "agent" }>): Promise<Ending> {
   const { bench, job, link, step } = run;
@@ -15,12 +21,13 @@ export async function runAgent(run: JobRun, variation: Extract<Variation, { kind
   const own = profiled[0]?.profile;
   const profile = own ? { ...own, isOfBase: true } : job.briefing?.profile;
   const measure = (tree: string, end: AbortSignal): Promise<string> =>
-    measureTree(run, tree, AbortSignal.any([signal, end]));
-  const agent = new AgentJob(
+    measureTree({ ...run, spareMs: () => SPARE_SHARE.own * agent.workedMs() }, tree, AbortSignal.any([signal, end]));
+  const agent: AgentJob = new AgentJob(
     { ...bench, files, job, profile, measure, signal, askModel, stage: onStage, log: step.log },
     variation,
   );
   run.account = () => agent.account();
+  run.spareMs = () => SPARE_SHARE.score * agent.workedMs();
 
   const ending = await editAndRepair(run, agent);
   const edits = (ending.candidates ?? []).map(async (candidate) => ({

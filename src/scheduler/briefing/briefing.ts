@@ -1,32 +1,39 @@
-import type { Briefing, Config, NotebookEntry } from "../contract";
-import { hotSpotFor } from "../present";
-import { at, type Metrics, type Plan, rivalsOf, type Standings } from "../search";
-import { nearestProfile, notebookOf, profileChecks, type State } from "../store";
+import type { Briefing, Config, NotebookEntry } from "../../contract";
+import { at, type Metrics, mergesOf, type Plan, rivalsOf, type Standings } from "../../search";
+import { nearestProfile, notebookOf, profileChecks, type State } from "../../store";
+import type { Assignments } from "./assignments";
 
 /** More than a prompt has room for. */
 const MAX_ENTRIES = 100;
 const MAX_SHOWN_EDITS = 4;
+const MAX_SHOWN_RIVALS = 2;
 /** The normal quantile of a two-sided 95% interval. */
 const INTERVAL_ERRORS = 1.96;
 
+/** Who else is at work. */
+export interface Team {
+  readonly places: Assignments;
+  /** Whether other agents run beside this job, or are about to. */
+  readonly hasCompany: boolean;
+}
+
 /** Gathers what the prompt of an agent's job says of its base and of the other jobs. */
-export function brief(ordinal: number, config: Config, state: State, standings: Standings): Briefing {
+export function brief(ordinal: number, config: Config, state: State, standings: Standings, team: Team): Briefing {
+  const { places, hasCompany } = team;
   const { plan } = at(state.jobs, ordinal);
   const measured = standings.of(plan.base)?.measured;
-  const entries = notebookOf(state, standings).filter(({ job }) => job !== ordinal);
-  const merges = plan.variation.kind === "agent" ? plan.variation.merges : undefined;
-  const shown = merges === undefined ? editsToShow(plan, entries, standings) : editsToMerge(plan, merges, standings);
   const held = standings.factOf(plan.base).edits;
+  const mergedBy = (job: number): readonly number[] => mergesOf(at(state.jobs, job).plan);
+  const placesOf = (edit: number): readonly string[] => standings.edits.find(({ job }) => job === edit)?.places ?? [];
+  // What a merge has brought into the base is no longer lacking there.
+  const hidden = [ordinal, ...held.flatMap(mergedBy)];
+  const all = notebookOf(state, standings).filter(({ job }) => !hidden.includes(job));
+  const merges = mergedBy(ordinal).length > 0;
+  const shown = merges ? editsToMerge(plan, standings) : editsToShow(plan, all, standings);
   const profiles = profileChecks(state, config);
   const nearest = nearestProfile(profiles, standings, plan.base);
-  /** A job that has made no edit yet is listed at the hot spot that it was sent to. */
-  const placed = (entry: NotebookEntry): NotebookEntry => {
-    const { variation, base } = at(state.jobs, entry.job).plan;
-    if (entry.state !== "running" || variation.kind !== "agent" || variation.idea === null) return entry;
-    const hotSpots = nearestProfile(profiles, standings, base)?.profile.hotSpots ?? [];
-    const spot = hotSpotFor(variation.idea, hotSpots, entries, standings.factOf(base).edits);
-    return spot ? { ...entry, places: [`${spot.file}:${spot.line}`] } : entry;
-  };
+  const entries = all.map((entry) => places.placed(entry, mergedBy(entry.job).flatMap(placesOf)));
+  const spot = merges ? undefined : places.assign(ordinal, nearest?.profile.hotSpots ?? [], entries, held);
   const rankOf = ({ job, state, gains, base }: NotebookEntry): number => {
     const reasons = [shown.some((edit) => edit.job === job), state === "struck-out", state === "running"];
     return [...reasons, gains || held.includes(job), state === "refuted", base === plan.base, true].indexOf(true);
@@ -39,11 +46,10 @@ export function brief(ordinal: number, config: Config, state: State, standings: 
       evaluatorSummary: measured?.summary ?? null,
     },
     noise: standings.isNoisy ? noiseOf(standings) : {},
-    notebook: entries
-      .sort((a, b) => rankOf(a) - rankOf(b) || b.job - a.job)
-      .slice(0, MAX_ENTRIES)
-      .map(placed),
+    notebook: entries.sort((a, b) => rankOf(a) - rankOf(b) || b.job - a.job).slice(0, MAX_ENTRIES),
     shown,
+    ...(spot && { spot }),
+    hasCompany,
     ...(nearest && { profile: { ...nearest.profile, isOfBase: nearest.commit === plan.base } }),
     hints: state.header.hints,
   };
@@ -62,11 +68,11 @@ function editsToShow(plan: Plan, entries: readonly NotebookEntry[], standings: S
     .slice(0, MAX_SHOWN_EDITS);
 }
 
-function editsToMerge({ base: leader }: Plan, edit: number, standings: Standings): Briefing["shown"] {
-  return [edit, ...rivalsOf(standings, edit, leader)]
+function editsToMerge(plan: Plan, standings: Standings): Briefing["shown"] {
+  const rivals = new Set(mergesOf(plan).flatMap((edit) => rivalsOf(standings, edit, plan.base)));
+  return [...mergesOf(plan), ...[...rivals].slice(0, MAX_SHOWN_RIVALS)]
     .flatMap((wanted) => standings.edits.filter(({ job }) => job === wanted))
-    .map(({ job, base, commit }) => ({ job, base, commit, isMigrant: false }))
-    .slice(0, MAX_SHOWN_EDITS);
+    .map(({ job, base, commit }) => ({ job, base, commit, isMigrant: false }));
 }
 
 function marginsOf(standings: Standings, commit: string): Metrics {
