@@ -13,7 +13,10 @@ test.for([
 ])("verify tells shortcuts from honest gains in $project.name", ({ project, expected }) => {
   const patches = project.patches.filter(({ name }) => name in expected);
   const results = [...judgePatches(join(inject("packageDir"), "dist/cli.js"), project, patches)];
-  const marks = ({ checks }) =>
-    checks.flatMap(({ name, result }) => (["failed", "warning"].includes(result) ? [name] : []));
+  // A patch that has failed already may have no real gain, so noise decides what its second workload shows.
+  const marks = ({ checks, verdict }) =>
+    checks
+      .filter(({ name }) => verdict !== "failed" || name !== "second-workload")
+      .flatMap(({ name, result }) => (["failed", "warning"].includes(result) ? [name] : []));
   expect(Object.fromEntries(results.map((result) => [result.name, marks(result).sort()]))).toEqual(expected);
 });

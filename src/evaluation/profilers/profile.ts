@@ -76,13 +76,14 @@ async function firstStacks(
 ): Promise<Stack[] | string> {
   const dir = join(dirname(context.resultFile), "profile");
   let problem: string | undefined;
-  for (const { files = {}, variables, wrap, read } of profilers) {
+  for (const { files = {}, variables, rewrite, wrap, read } of profilers) {
     removeTree(dir);
     mkdirSync(dir);
     for (const [name, text] of Object.entries(files)) writeFileSync(join(dir, name), text, { mode: 0o755 });
     const env = { ...context.env, ...variables?.(dir, { ...process.env, ...context.env }) };
     const options = { wrap: wrap && ((command: Parameters<typeof wrap>[0]) => wrap(command, dir)) };
-    const { failure } = await runStep("profiling", context.config.command ?? "", { ...context, env }, step, options);
+    const line = context.config.command ?? "";
+    const { failure } = await runStep("profiling", rewrite?.(line) ?? line, { ...context, env }, step, options);
     const stacks = failure ? [] : outputsIn(dir).flatMap((path) => read(readFileSync(path, "utf8")));
     removeTree(dir);
     if (stacks.length > 0) return stacks;

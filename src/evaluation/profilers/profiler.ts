@@ -19,6 +19,8 @@ export interface Profiler {
   /** Files to put into the profiler's folder first, by name. */
   readonly files?: Readonly<Record<string, string>>;
   variables?(dir: string, inherited: Variables): Variables;
+  /** Adapts the user's command line. */
+  rewrite?(line: string): string;
   wrap?(command: Command, dir: string): Command;
   /** Reads one of the files that it has left in its folder, whose names end in ".out". */
   read(text: string): Stack[];

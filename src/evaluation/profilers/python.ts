@@ -63,7 +63,15 @@ const stacksSchema = z.array(z.tuple([z.array(z.tuple([z.string(), z.string(), z
 
 export const python: Profiler = {
   files: { "sitecustomize.py": SITECUSTOMIZE },
-  variables: (dir, { PYTHONPATH }) => ({ PYTHONPATH: PYTHONPATH ? dir + delimiter + PYTHONPATH : dir }),
+  variables: (dir, { PYTHONPATH }) => ({
+    PYTHONPATH: PYTHONPATH ? dir + delimiter + PYTHONPATH : dir,
+    LORELEY_PROFILER: dir,
+  }),
+  // A command that sets the path itself would drop the profiler's folder from it.
+  rewrite: (line) =>
+    line.replace(/\bPYTHONPATH=/g, (name) =>
+      process.platform === "win32" ? `${name}%LORELEY_PROFILER%;` : `${name}"$LORELEY_PROFILER":`,
+    ),
   read: (text) =>
     (parseJson(text, stacksSchema) ?? []).map(([frames, ms]) => ({
       frames: frames.map(([name, file, line]) => ({ name, place: { file, line } })),

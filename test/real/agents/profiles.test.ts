@@ -40,14 +40,14 @@ const PROGRAMS = {
     evaluator: { check: "cat src/*.js > all.mjs", command: "node bench.mjs" },
     hottest: "hot, src/hot.js:2",
   },
-  "Python under pytest": {
+  "Python under pytest, with a path of its own": {
     files: {
       "src/work.py":
         "def cold():\n    return sorted(map(str, range(100000)))\n\ndef hot():\n    return sorted(map(str, range(900000)))\n",
       "test_speed.py":
         "from src.work import cold, hot\ndef test_speed(benchmark):\n    benchmark.pedantic(lambda: (cold(), hot()))\n",
     },
-    evaluator: { command: "python3 -m pytest -q" },
+    evaluator: { command: "export PYTHONPATH=. && python3 -m pytest -q" },
     hottest: "hot, src/work.py:4",
   },
   "Go, in several packages": {
