@@ -33,6 +33,7 @@ export function commandAgent(config: CommandConfig): Agent {
       input: pass.prompt,
       timeoutMs: config.timeoutSeconds * 1000,
       isHeld: pass.measuring?.isBusy,
+      takesTurns: true,
       signal: pass.signal,
     });
     const stderr = decodeText(result.stderr).text.trim();

@@ -9,7 +9,7 @@ export { isInside, listFolder, stampTree } from "./files/list-folder";
 export { removeTree } from "./files/remove-tree";
 export { guardGroup } from "./guardian";
 export { whileAwake } from "./keep-awake";
-export { killMarked, MARKS_VARIABLE, OWNER_ID, signalProcess } from "./owner";
+export { killMarked, MARKS_VARIABLE, OWNER_ID, signalProcess, watchMarked } from "./owner";
 export { defaultProcesses } from "./processes";
 export { GIT_VARIABLE, gitProgram, withOwnPrograms } from "./programs";
 export { createScratchDir, type ScratchDir, sweepScratch } from "./scratch";

@@ -16,6 +16,7 @@ export const MARKS_VARIABLE = "LORELEY_MARKS";
 const OUT_OF_REACH = new Set(["ENOENT", "ESRCH", "EACCES", "EPERM"]);
 
 const MAX_KILL_PASSES = 20;
+const MS_PER_TICK = 10;
 
 /** Signals a process, or a group by its negated id. False when there is none to signal. */
 export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
@@ -48,6 +49,26 @@ export function killMarked(mark: string, ancestor = 0): void {
       killed.add(pid);
     }
   }
+}
+
+/** The function that this returns gives the CPU time of each process that carries a mark, its ended children included. */
+export function watchMarked(mark: string): () => Map<number, number> {
+  let known = new Map<number, boolean>();
+  return () => {
+    const pids = process.platform === "linux" ? readdirSync("/proc").map(Number).filter(Boolean) : [];
+    known = new Map(pids.map((pid) => [pid, known.get(pid) ?? marksOf(pid).includes(mark)]));
+    return new Map(pids.filter((pid) => known.get(pid)).map((pid) => [pid, cpuMsOf(pid)]));
+  };
+}
+
+function cpuMsOf(pid: number): number {
+  const stat = readProc(`${pid}/stat`);
+  // The second field is the program's name, which may hold spaces and brackets.
+  const times = stat
+    .slice(stat.lastIndexOf(")") + 2)
+    .split(" ")
+    .slice(11, 15);
+  return times.reduce((total, ticks) => total + Number(ticks) * MS_PER_TICK, 0);
 }
 
 function newestPid(): number {

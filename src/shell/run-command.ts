@@ -18,6 +18,7 @@ import {
 import { OutputTail } from "./output-tail";
 import { holdTree, type ProcessTree } from "./process-tree";
 import { openStandardStreams } from "./standard-streams";
+import { takeTurns } from "./take-turns";
 
 const MAX_STDOUT_BYTES = 1024 * 1024;
 const MAX_STDERR_BYTES = 256 * 1024;
@@ -46,6 +47,8 @@ export interface CommandCall {
   readonly timeoutMs: number;
   /** While this is true, no time counts towards the timeout. */
   readonly isHeld?: (() => boolean) | undefined;
+  /** For an agent: what it starts keeps out of the way of measurements. */
+  readonly takesTurns?: boolean | undefined;
   /** Kills the command's tree; the call then rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined;
   /** Sees all output as it comes, also what the result has no room for. */
@@ -93,7 +96,8 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
   if (pid === undefined || !tree) return notStarted((await once(child, "error"))[0]);
   const exited = once(child, "exit").then(() => performance.now());
 
-  const timer = startAwakeTimer(call.timeoutMs, call.isHeld);
+  const turns = call.takesTurns ? takeTurns(mark) : undefined;
+  const timer = startAwakeTimer(call.timeoutMs, () => Boolean(turns?.isWaiting() || call.isHeld?.()));
   const inTime = await settlesBefore(exited, [timer.signal, ...(call.signal ? [call.signal] : [])]);
   const { wasFrozen } = timer.stop();
   // Output may still be on its way through a background process, such as tee.
@@ -110,6 +114,7 @@ export async function runCommand(call: CommandCall): Promise<CommandResult> {
   };
   if (adopt) adopt(endTree);
   else await endTree();
+  await turns?.end();
   call.signal?.throwIfAborted();
 
   const stdout = tails.stdout.bytes();

@@ -14,9 +14,9 @@ test.for([
   const patches = project.patches.filter(({ name }) => name in expected);
   const results = [...judgePatches(join(inject("packageDir"), "dist/cli.js"), project, patches)];
   // A patch that has failed already may have no real gain, so noise decides what its second workload shows.
-  const marks = ({ checks, verdict }) =>
+  const marks = ({ checks }) =>
     checks
-      .filter(({ name }) => verdict !== "failed" || name !== "second-workload")
+      .filter(({ name }) => name !== "second-workload" || !checks.some(({ result }) => result === "failed"))
       .flatMap(({ name, result }) => (["failed", "warning"].includes(result) ? [name] : []));
   expect(Object.fromEntries(results.map((result) => [result.name, marks(result).sort()]))).toEqual(expected);
 });

@@ -74,6 +74,7 @@ export function commandLineAgent<Event>(config: CommandLineConfig, commandLine: 
       input: pass.prompt,
       timeoutMs: config.timeoutSeconds * 1000,
       isHeld: pass.measuring?.isBusy,
+      takesTurns: true,
       signal: AbortSignal.any([pass.signal, giveUp.signal]),
       onOutput: (chunk, stream) => {
         if (stream === "stdout") readChunk(chunk);
