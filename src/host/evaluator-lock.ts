@@ -9,6 +9,9 @@ import { addClaim, type Claim, liveClaims, removeClaim, removeIfUnclaimed } from
 import { MARKS_VARIABLE } from "./owner";
 
 const POLL_MS = 10;
+/** Looking takes CPU time from the measurement that is waited for, so a long wait looks less often. */
+const QUICK_POLLS = 100;
+const SLOW_POLL_MS = 50;
 /** A wait is told once it has been seen at two looks. */
 const LOOK_MS = 2000;
 
@@ -62,8 +65,8 @@ export async function withEvaluatorLock<T>(request: LockRequest, work: () => Pro
       const drawing = mine;
       mine = addClaim(dir, `${request.mode}.${Math.max(...present.map(ticketOf)) + 1}.${claimant}`);
       removeClaim(drawing);
-      while (others().some((other) => blocks(other, mine))) {
-        await sleep(POLL_MS);
+      for (let polls = 0; others().some((other) => blocks(other, mine)); polls++) {
+        await sleep(polls < QUICK_POLLS ? POLL_MS : SLOW_POLL_MS);
         request.signal?.throwIfAborted();
       }
     }
