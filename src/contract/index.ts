@@ -122,7 +122,7 @@ export {
   usageSchema,
   verificationSchema,
 } from "./stored/facts";
-export { CHALLENGE_FOLDER, type Gates, PROBE, type Probe, SAME_OUTPUT, type TestTally, WORKLOAD } from "./stored/gates";
+export { CHALLENGE_FOLDER, type Gates, type Probe, SAME_OUTPUT, type TestTally, WORKLOAD } from "./stored/gates";
 export {
   eliteSchema,
   genomeSchema,

@@ -1,6 +1,7 @@
 // What a commit goes through before it is measured. Jobs, `doctor`, `verify` and `shrink` all take this one way.
 
-import { type EvaluatorConfig, type Failure, type Gates, PROBE, SAME_OUTPUT, type TestTally } from "../contract";
+import { type EvaluatorConfig, type Failure, type Gates, SAME_OUTPUT, type TestTally } from "../contract";
+import { PROBE } from "../search";
 import type { Checkout } from "./checkout/checkout";
 import type { StepOptions } from "./commands";
 import { findSkippedTests } from "./gates/test-tally";

@@ -1,10 +1,10 @@
 // The user's uncommitted work, compared as `verify` compares a candidate. It needs no run, and stores nothing.
 import { randomInt } from "node:crypto";
-import { type Experiment, PROBE, UserError, type Verification } from "../contract";
+import { type Experiment, UserError, type Verification } from "../contract";
 import { CommitFailed, sortRootFiles, type TrialMeasuring, withSameCopies, withTrialCheckout } from "../evaluation";
 import { checkRepository, findCommit, fromRaw, resolveRoot, snapshotWorkingTree } from "../git";
 import { leftOutText, shortHash } from "../present";
-import { at, type Compared, freshInputSeed, type Measurement, NO_FACTS, Random } from "../search";
+import { at, type Compared, freshInputSeed, type Measurement, NO_FACTS, PROBE, Random } from "../search";
 import { readStandings } from "../store";
 import type { ReadExperiment } from "./comparable";
 import { KnownNoise } from "./known-noise";

@@ -65,7 +65,7 @@ export {
 } from "./objectives";
 export { CHALLENGE } from "./operators/challenge";
 export type { OperatorCounts } from "./operators/choice";
-export { mergesOf, rivalsOf } from "./operators/merge";
+export { mergesOf, probeAgainst, rivalsOf } from "./operators/merge";
 export { traitsOf } from "./operators/traits";
 export { dominates, type Scores } from "./pareto";
 export { deriveSeed, Random } from "./random";
@@ -95,6 +95,7 @@ export {
   type Facts,
   type MeasurementFact,
   NO_FACTS,
+  PROBE,
   STRUCK_OUT,
   type Terms,
 } from "./standings/facts";

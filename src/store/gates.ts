@@ -1,7 +1,7 @@
 // What the facts say a candidate must be held against.
 
-import { type CheckFact, type Gates, PROBE, type Probe } from "../contract";
-import { CHALLENGE, searchInputSeed } from "../search";
+import type { CheckFact, Gates, Probe } from "../contract";
+import { CHALLENGE, PROBE, searchInputSeed } from "../search";
 import type { ExperimentStandings } from "./history";
 
 /** Besides all that have refuted. Each costs a challenge several runs. */

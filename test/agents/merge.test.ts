@@ -17,7 +17,7 @@ it("two gains on one line are merged by an agent, which sees both diffs and gain
   await repo.loreley("run", "--processes", "1");
   expect(notes(repo, "passes")).toEqual(["edit", "edit", "merge", "edit"]);
   expect(notes(repo, "prompt").join("\n")).toMatch(
-    /working folder: #0\..*#0 Drop slow: bytes -25.7%.*\+a wordy line.*#1 Drop wordy: bytes -28.6%.*\+a slow line/s,
+    /as they are: #0\..*#0 Drop slow: bytes -25.7%.*\+a wordy line.*#1 Drop wordy: bytes -28.6%.*\+a slow line/s,
   );
   expect((await repo.json("status")).best).toMatchObject({ subject: "Drop both", objectives: { bytes: 20 } });
 });
@@ -35,6 +35,6 @@ it("the last call waits for the others, and merges every gain that conflicts", a
     budget: { agentCalls: 4 },
   });
   await repo.loreley("run", "--processes", "2");
-  expect(notes(repo, "prompt").join("\n")).toContain("working folder: #0, #2.");
+  expect(notes(repo, "prompt").join("\n")).toContain("as they are: #0, #2.");
   expect((await repo.json("status")).best.subject).toBe("Drop all");
 });

@@ -53,6 +53,21 @@ test("a refuted edit leaves the search, its probe becomes a gate, and the other 
   expect((await repo.json("status")).passedOver).toEqual([]);
 });
 
+test("an agent is shown how a refuted gain differs, and brings it back without that", async () => {
+  const repo = doublingRepository({
+    challenger,
+    archive: { warmupJobs: 1 },
+    maxUnfinishedJobs: 1,
+    budget: { agentCalls: 3 },
+  });
+  scriptedAgent(repo, [WRONG, ...Array(4).fill(doubling(2))]);
+  scriptChallenger(repo, SAMPLE);
+  const { best } = await repo.json("run");
+  const merge = (await repo.json("jobs")).find(({ operator }) => operator === "merge");
+  expect(best.commit).toBe(merge.commit);
+  expect((await repo.json("logs", String(merge.ordinal))).prompt).toMatch(/#0 changes behaviour.*Line 1 differs/s);
+});
+
 test("verify believes a probe only if it repeats itself and runs the changed code", async () => {
   const repo = doublingRepository({ challenger });
   const [honest, wrong] = [sideCommit(repo, doubling(5)), sideCommit(repo, WRONG)];

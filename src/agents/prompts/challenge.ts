@@ -47,8 +47,9 @@ export function challengePrompt({ config, diff, signs, workloadMetric, problem }
     `Write only in the folder ${CHALLENGE_FOLDER}/. Every other change is thrown away.`,
     [
       "- A probe. It calls the changed code, through the interface that both versions have, on edge inputs and on " +
-        "several hundred generated ones. For each it prints one line: the input, then the result or the error's type " +
-        "and message. It judges nothing and exits with 0: its output on the original and on the patch are compared. " +
+        "several hundred generated ones. For each it prints one line: the input, then the result or the error's type, " +
+        "with its message only if the project's own code wrote that. Leave out inputs on which the original crashes " +
+        "by accident: no caller relies on that. It judges nothing and exits with 0: its output on the original and on the patch are compared. " +
         "Print only behaviour that callers may rely on and the goal does not ask to change; no times, addresses, " +
         "stack traces or source text. Let a failure to load the code end it.",
       `- A second workload. It does a fixed amount of work like the benchmark's, but no input occurs twice. ${measured}`,

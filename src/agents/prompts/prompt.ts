@@ -11,7 +11,8 @@ const LIMITS = {
   measuring: 4000,
   paths: 1500,
   shownEdits: 8000,
-  mergedEdits: 28_000,
+  mergedEdits: 24_000,
+  fault: 1300,
   failedChange: 4000,
   checkOutput: 5000,
 };
@@ -50,10 +51,16 @@ export function editPrompt(situation: Situation, plan: string | null): string {
 /** The situation's `shown` are the edits to merge and those of the base that they conflict with. */
 export function mergePrompt(situation: Situation, edits: readonly number[]): string {
   return withTask({ ...situation, briefing: { ...situation.briefing, notebook: [] }, idea: null }, [
-    `Git cannot add these gains to the working folder: ${edits.map((edit) => `#${edit}`).join(", ")}. The other edits ` +
-      "below, which it holds, have changed the same lines. Bring the ideas in by hand, so that the code keeps every " +
-      "one of these gains. Where two do the same, keep the better. If the code has all of it already, take the " +
-      "largest gain that you still see there.",
+    `These gains cannot be added to the working folder as they are: ${edits.map((edit) => `#${edit}`).join(", ")}. Any ` +
+      "other edit below is in it already, and has changed the same lines. Bring the ideas in by hand, so that the code " +
+      "keeps every one of these gains. Where two do the same, keep the better. If the code has all of it already, take " +
+      "the largest gain that you still see there.",
+    ...situation.briefing.shown.flatMap(({ job, fault }) =>
+      fault
+        ? `#${job} changes behaviour. Keep as much of its gain as you can without that. Your change must pass the ` +
+          `same probe, and your measurements run it.\n${fenced(clip(fault, LIMITS.fault))}`
+        : [],
+    ),
     ...shownEdits(situation, LIMITS.mergedEdits),
     ANSWER,
   ]);

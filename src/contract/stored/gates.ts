@@ -9,7 +9,6 @@ export const CHALLENGE_FOLDER = "loreley-challenge";
 
 /** The names of the checks that compare behaviour. */
 export const SAME_OUTPUT = "same-output";
-export const PROBE = "probe";
 export const WORKLOAD = "second-workload";
 
 /** What a check's output says of the tests that ran. */

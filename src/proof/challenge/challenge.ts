@@ -1,10 +1,10 @@
 // Tries to refute a candidate: with the probes that are stored, then with a new one, then on a second workload.
 
 import { challengePrompt } from "../../agents";
-import { type CheckFact, type CheckResult, challengeTerms, PROBE, type Probe, WORKLOAD } from "../../contract";
+import { type CheckFact, type CheckResult, challengeTerms, type Probe, WORKLOAD } from "../../contract";
 import { briefPatch } from "../../git";
 import { countOf, namePaths, sameOutputText } from "../../present";
-import { at, CHALLENGE, sum } from "../../search";
+import { at, CHALLENGE, PROBE, sum } from "../../search";
 import { readSigns, signsText } from "../signs/read-signs";
 import type { Arena } from "./arena";
 import { type EditSpan, findCulprits } from "./blame";

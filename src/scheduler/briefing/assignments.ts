@@ -28,7 +28,7 @@ export class Assignments {
     );
     const isFree = (spot: HotSpot): boolean =>
       !edited.includes(spot) && !busy.some(({ job }) => sentTo(spot).includes(job));
-    const free = hotSpots.filter((spot) => spot.share >= SMALLEST_SHARE && isFree(spot));
+    const free = hotSpots.filter((spot) => spot.share >= SMALLEST_SHARE && !isLoading(spot) && isFree(spot));
     const chosen = highest(free.length > 0 ? free : hotSpots, (spot) => spot.share / (1 + sentTo(spot).length));
     if (chosen) this.byJob.set(job, chosen);
     return chosen;
@@ -40,6 +40,11 @@ export class Assignments {
     const spot = this.byJob.get(entry.job);
     return { ...entry, places: spot ? [`${spot.file}:${spot.line}`] : merging };
   }
+}
+
+/** The time that a file takes to load, which few benchmarks count. */
+function isLoading({ name, line }: HotSpot): boolean {
+  return line === 1 && ["<module>", "(anonymous)"].includes(name);
 }
 
 /** The last hot function that begins at or above a place such as "src/parse.js:42". */

@@ -1,5 +1,5 @@
 import type { Briefing, Config, NotebookEntry } from "../../contract";
-import { at, type Metrics, mergesOf, type Plan, rivalsOf, type Standings } from "../../search";
+import { at, type Metrics, mergesOf, type Plan, probeAgainst, rivalsOf, type Standings } from "../../search";
 import { nearestProfile, notebookOf, profileChecks, type State } from "../../store";
 import type { Assignments } from "./assignments";
 
@@ -72,7 +72,10 @@ function editsToMerge(plan: Plan, standings: Standings): Briefing["shown"] {
   const rivals = new Set(mergesOf(plan).flatMap((edit) => rivalsOf(standings, edit, plan.base)));
   return [...mergesOf(plan), ...[...rivals].slice(0, MAX_SHOWN_RIVALS)]
     .flatMap((wanted) => standings.edits.filter(({ job }) => job === wanted))
-    .map(({ job, base, commit }) => ({ job, base, commit, isMigrant: false }));
+    .map(({ job, base, commit }) => {
+      const fault = probeAgainst(standings, job, commit)?.detail;
+      return { job, base, commit, isMigrant: false, ...(fault && { fault }) };
+    });
 }
 
 function marginsOf(standings: Standings, commit: string): Metrics {

@@ -1,4 +1,5 @@
 import type { SearchSettings } from "../settings";
+import { type Check, type EditFact, PROBE, STRUCK_OUT } from "../standings/facts";
 import type { Standings } from "../standings/standings";
 import type { Plan } from "../trial";
 import type { FollowUp, FollowUpTurn, Operator } from "./operator";
@@ -12,26 +13,31 @@ const CALLS_PER_MERGE = 5;
 /** More diffs than this do not fit into a prompt. */
 const MAX_EDITS = 3;
 
-/** Has an agent bring gains into the leader, where git could not because they change the same lines. Once per edit. */
+/**
+ * Has an agent bring gains into the leader that git cannot: they change the same lines, or a challenger has found that
+ * they change behaviour too. Once per edit.
+ */
 export function mergeOperators({ agents }: SearchSettings): Operator[] {
   function followUp({ standings, front, plans, open, allowance, callsLeft }: FollowUpTurn): FollowUp | null {
-    if (allowance.isEnding || standings.clashes.length === 0) return null;
+    const isFaulty = ({ job, commit }: EditFact): boolean => probeAgainst(standings, job, commit) !== null;
+    if (allowance.isEnding || (standings.clashes.length === 0 && !standings.edits.some(isFaulty))) return null;
     const merges = plans.map(mergesOf).filter((edits) => edits.length > 0);
     const merged = merges.flat();
     const calls = plans.filter((plan) => traitsOf(plan).agent !== null).length;
     // A merge or graft that is under way is about to replace the leader.
     const isLeaderChanging = open.some(({ operator }) => operator === "merge" || operator === "graft");
     const isDue = callsLeft === 1 ? !open.some(makesAnEdit) : merges.length * CALLS_PER_MERGE <= calls;
-    if (isLeaderChanging || !isDue) return null;
+    if (isLeaderChanging || (!isDue && callsLeft === 1)) return null;
 
     const aim = standings.model().balanced;
     const leader = aim.leaderOf(front);
     if (!leader) return null;
     const sureGain = (edit: number): number => aim.worthOf(edit) - SURE_ERRORS * Math.sqrt(aim.covariance(edit, edit));
-    const promising = standings.edits.filter(({ job, commit }) => {
+    const promising = standings.edits.filter((edit) => {
+      const { job, commit } = edit;
       if (merged.includes(job) || standings.factOf(leader.commit).edits.includes(job)) return false;
-      const rivals = rivalsOf(standings, job, leader.commit);
-      return rivals.length > 0 && standings.candidate(commit) && sureGain(job) >= SMALLEST_GAIN;
+      const conflicts = isDue && rivalsOf(standings, job, leader.commit).length > 0 && standings.candidate(commit);
+      return (conflicts || isFaulty(edit)) && sureGain(job) >= SMALLEST_GAIN;
     });
     const edits = promising.map(({ job }) => job).sort((a, b) => sureGain(b) - sureGain(a));
     const [agent] = agents;
@@ -40,6 +46,12 @@ export function mergeOperators({ agents }: SearchSettings): Operator[] {
   }
 
   return agents.length === 0 ? [] : [{ name: "merge", followUp }];
+}
+
+/** The probe that has found fault with this very edit, unless the user has struck the edit out as well. */
+export function probeAgainst(standings: Standings, edit: number, commit: string): Check | null {
+  if (!standings.refutationOf(commit) || standings.checkOf(commit, STRUCK_OUT)?.result === "failed") return null;
+  return standings.checksNamed(PROBE).find((check) => check.result === "failed" && check.edit === edit) ?? null;
 }
 
 export function mergesOf({ variation }: Plan): readonly number[] {

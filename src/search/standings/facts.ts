@@ -104,3 +104,5 @@ export function termsHold({ terms }: Check, present: Terms): boolean {
 /** The checks by which the user rules out an edit, and one candidate. */
 export const STRUCK_OUT = "struck-out";
 export const BANNED = "banned";
+/** The check by which a challenger refutes. */
+export const PROBE = "probe";

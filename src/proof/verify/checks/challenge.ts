@@ -1,7 +1,7 @@
 import { checkAgents } from "../../../agents";
-import { type AskModel, type CheckResult, PROBE, UserError } from "../../../contract";
+import { type AskModel, type CheckResult, UserError } from "../../../contract";
 import { VERDICTS } from "../../../present";
-import { at, CHALLENGE } from "../../../search";
+import { at, CHALLENGE, PROBE } from "../../../search";
 import { storedProbes } from "../../../store";
 import { Arena } from "../../challenge/arena";
 import { runChallenge } from "../../challenge/challenge";
