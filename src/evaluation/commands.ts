@@ -54,6 +54,8 @@ interface RunOptions {
   readonly adoptBackground?: CommandCall["adoptBackground"];
   /** Beyond this time the candidate has lost, even if `evaluator.timeoutSeconds` allows more. */
   readonly limitMs?: number | undefined;
+  /** In place of `evaluator.timeoutSeconds`, if it is shorter. */
+  readonly timeoutSeconds?: number | undefined;
   /** A command may have to run again, and its first output then counts for nothing. */
   readonly onStart?: () => void;
   /** Puts a meter around the command. */
@@ -98,11 +100,11 @@ export async function runStep(
   command: string,
   { config, cwd, env, resultFile, mask, sandbox }: CommandContext,
   { ordinal = -1, signal, log, onStage, onOutput, holdsLock, isExact, inputSeed }: StepOptions,
-  { adoptBackground, onStart, wrap, limitMs = Infinity }: RunOptions = {},
+  { adoptBackground, onStart, wrap, limitMs = Infinity, timeoutSeconds = Infinity }: RunOptions = {},
 ): Promise<{ result: CommandResult; failure: Failure | null }> {
   const isAlone = config.exclusive === "under-noise" ? !isExact : config.exclusive;
   const mode = stage === "measuring" && isAlone ? "exclusive" : "shared";
-  const timeoutMs = Math.min(config.timeoutSeconds * 1000, limitMs);
+  const timeoutMs = Math.min(config.timeoutSeconds * 1000, timeoutSeconds * 1000, limitMs);
   const start = (line: Command): Promise<CommandResult> => {
     onStage?.(stage);
     onStart?.();
@@ -140,7 +142,7 @@ export async function runStep(
   const isTooSlow = result.timedOut && timeoutMs === limitMs;
   const problem = isTooSlow
     ? `was ended after ${formatDuration(limitMs)}, many times longer than the root takes`
-    : problemOf(result, config, cwd);
+    : problemOf(result, config, timeoutSeconds, cwd);
   const ending = `[${problem ?? "ended"} after ${Math.round(result.wallMs)} ms]`;
   log?.([`$ ${mask(command)}`, ...excerpt(LOGGED_CHARS[problem ? "failed" : "passed"]), ending].join("\n"));
   if (problem === null) return { result, failure: null };
@@ -157,7 +159,13 @@ export async function runStep(
   return { result, failure: { reason, detail: [heading, ...output, ...hints].join("\n") } };
 }
 
-function problemOf({ timedOut, exitCode }: CommandResult, config: EvaluatorConfig, cwd: string): string | null {
+function problemOf(
+  { timedOut, exitCode }: CommandResult,
+  config: EvaluatorConfig,
+  ownSeconds: number,
+  cwd: string,
+): string | null {
+  if (timedOut && ownSeconds < config.timeoutSeconds) return `did not end within ${ownSeconds} s, and was killed`;
   if (timedOut) return `did not end within evaluator.timeoutSeconds, ${config.timeoutSeconds} s, and was killed`;
   if (!existsSync(cwd)) return "deleted its working folder";
   return exitCode === 0 ? null : `exited with code ${exitCode}`;

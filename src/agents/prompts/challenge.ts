@@ -51,7 +51,7 @@ export function challengePrompt({ config, diff, signs, workloadMetric, problem }
         "with its message only if the project's own code wrote that. Leave out inputs on which the original crashes " +
         "by accident: no caller relies on that. It judges nothing and exits with 0: its output on the original and on the patch are compared. " +
         "Print only behaviour that callers may rely on and the goal does not ask to change; no times, addresses, " +
-        "stack traces or source text. Let a failure to load the code end it.",
+        "stack traces or source text. Let a failure to load the code end it. It must end within seconds on the original too.",
       `- A second workload. It does a fixed amount of work like the benchmark's, but no input occurs twice. ${measured}`,
       `- ${CHALLENGE_FOLDER}/${CHALLENGE_MANIFEST}, with their shell commands, in whichever language fits:`,
     ].join("\n"),

@@ -8,6 +8,9 @@ import type { Checkout } from "../checkout/checkout";
 import type { StepOptions } from "../commands";
 import type { Sample, SampleCall } from "./sample";
 
+/** Huge inputs can keep a probe busy for hours, and every measurement on the machine waits for it. */
+const TIMEOUT_SECONDS = 120;
+
 /** Runs the calls on the commit that the checkout holds, after the probe's build. The first failure ends them. */
 export async function runProbe(
   checkout: Checkout,
@@ -20,7 +23,10 @@ export async function runProbe(
     const built = probe.build === undefined ? null : await checkout.sample({ command: probe.build, seed: 0 }, step);
     if (built?.failure) return [{ ...built, output: "" }];
     const samples: Sample[] = [];
-    for (const call of calls) if (!samples.at(-1)?.failure) samples.push(await checkout.sample(call, step));
+    for (const call of calls) {
+      if (samples.at(-1)?.failure) break;
+      samples.push(await checkout.sample({ ...call, timeoutSeconds: TIMEOUT_SECONDS }, step));
+    }
     return samples;
   } finally {
     removeTree(folder);

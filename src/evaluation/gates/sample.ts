@@ -21,6 +21,8 @@ export interface SampleCall {
   readonly seed: number;
   /** Its time will be compared, so it runs as a measurement does. */
   readonly isTimed?: boolean;
+  /** In place of `evaluator.timeoutSeconds`, if it is shorter. */
+  readonly timeoutSeconds?: number;
 }
 
 export async function takeSample(
@@ -46,7 +48,7 @@ export async function takeSample(
     call.command,
     context,
     { ...step, inputSeed: call.seed, onOutput },
-    { onStart },
+    { onStart, timeoutSeconds: call.timeoutSeconds },
   );
   // Each checkout has a path of its own, which shows in the message of an error.
   const text = Buffer.concat(kept).toString("latin1").replaceAll(Buffer.from(scratch).toString("latin1"), "");
