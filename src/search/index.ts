@@ -65,7 +65,7 @@ export {
 } from "./objectives";
 export { CHALLENGE } from "./operators/challenge";
 export type { OperatorCounts } from "./operators/choice";
-export { mergesOf, probeAgainst, rivalsOf } from "./operators/merge";
+export { mergesOf, rivalsOf } from "./operators/merge";
 export { traitsOf } from "./operators/traits";
 export { dominates, type Scores } from "./pareto";
 export { deriveSeed, Random } from "./random";

@@ -53,19 +53,20 @@ test("a refuted edit leaves the search, its probe becomes a gate, and the other 
   expect((await repo.json("status")).passedOver).toEqual([]);
 });
 
-test("an agent is shown how a refuted gain differs, and brings it back without that", async () => {
-  const repo = doublingRepository({
-    challenger,
-    archive: { warmupJobs: 1 },
-    maxUnfinishedJobs: 1,
-    budget: { agentCalls: 3 },
-  });
-  scriptedAgent(repo, [WRONG, ...Array(4).fill(doubling(2))]);
+test("an agent is shown how a refuted gain differs, and brings it back with what was built on it", async () => {
+  const repo = doublingRepository({ archive: { warmupJobs: 1 }, maxUnfinishedJobs: 1, budget: { agentCalls: 2 } });
+  const wrong = (cost) => doubling(cost, { body: '[ "$1" = 2 ] && echo 4 || echo 0' });
+  scriptedAgent(repo, [wrong(50), wrong(10), ...Array(6).fill(doubling(12))]);
   scriptChallenger(repo, SAMPLE);
+  await repo.json("run");
+  repo.configure({ ...JSON.parse(repo.read("loreley.json")), challenger, budget: { agentCalls: 3 } });
+  expect(await probeOf(repo, "best")).toMatchObject({ result: "failed" });
+
   const { best } = await repo.json("run");
   const merge = (await repo.json("jobs")).find(({ operator }) => operator === "merge");
   expect(best.commit).toBe(merge.commit);
-  expect((await repo.json("logs", String(merge.ordinal))).prompt).toMatch(/#0 changes behaviour.*Line 1 differs/s);
+  const { prompt } = await repo.json("logs", String(merge.ordinal));
+  expect(prompt).toMatch(/as they are: #0, #1\..*#0 changes behaviour.*Line 1 differs/s);
 });
 
 test("verify believes a probe only if it repeats itself and runs the changed code", async () => {

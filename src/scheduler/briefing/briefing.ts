@@ -1,5 +1,5 @@
 import type { Briefing, Config, NotebookEntry } from "../../contract";
-import { at, type Metrics, mergesOf, type Plan, probeAgainst, rivalsOf, type Standings } from "../../search";
+import { at, type Metrics, mergesOf, type Plan, PROBE, rivalsOf, type Standings } from "../../search";
 import { nearestProfile, notebookOf, profileChecks, type State } from "../../store";
 import type { Assignments } from "./assignments";
 
@@ -73,7 +73,9 @@ function editsToMerge(plan: Plan, standings: Standings): Briefing["shown"] {
   return [...mergesOf(plan), ...[...rivals].slice(0, MAX_SHOWN_RIVALS)]
     .flatMap((wanted) => standings.edits.filter(({ job }) => job === wanted))
     .map(({ job, base, commit }) => {
-      const fault = probeAgainst(standings, job, commit)?.detail;
+      const fault = standings
+        .checksNamed(PROBE)
+        .find(({ result, edit }) => result === "failed" && edit === job)?.detail;
       return { job, base, commit, isMigrant: false, ...(fault && { fault }) };
     });
 }

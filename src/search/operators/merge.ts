@@ -1,5 +1,5 @@
 import type { SearchSettings } from "../settings";
-import { type Check, type EditFact, PROBE, STRUCK_OUT } from "../standings/facts";
+import { type EditFact, PROBE, STRUCK_OUT } from "../standings/facts";
 import type { Standings } from "../standings/standings";
 import type { Plan } from "../trial";
 import type { FollowUp, FollowUpTurn, Operator } from "./operator";
@@ -15,12 +15,14 @@ const MAX_EDITS = 3;
 
 /**
  * Has an agent bring gains into the leader that git cannot: they change the same lines, or a challenger has found that
- * they change behaviour too. Once per edit.
+ * they, or the edit that they build on, change behaviour too. Once per edit.
  */
 export function mergeOperators({ agents }: SearchSettings): Operator[] {
   function followUp({ standings, front, plans, open, allowance, callsLeft }: FollowUpTurn): FollowUp | null {
-    const isFaulty = ({ job, commit }: EditFact): boolean => probeAgainst(standings, job, commit) !== null;
-    if (allowance.isEnding || (standings.clashes.length === 0 && !standings.edits.some(isFaulty))) return null;
+    // Grafts come first, so of the edits that were built on a faulty one, only those that need it are left.
+    const isRefuted = ({ commit }: EditFact): boolean =>
+      standings.refutationOf(commit)?.name === PROBE && standings.checkOf(commit, STRUCK_OUT)?.result !== "failed";
+    if (allowance.isEnding || (standings.clashes.length === 0 && !standings.edits.some(isRefuted))) return null;
     const merges = plans.map(mergesOf).filter((edits) => edits.length > 0);
     const merged = merges.flat();
     const calls = plans.filter((plan) => traitsOf(plan).agent !== null).length;
@@ -37,7 +39,7 @@ export function mergeOperators({ agents }: SearchSettings): Operator[] {
       const { job, commit } = edit;
       if (merged.includes(job) || standings.factOf(leader.commit).edits.includes(job)) return false;
       const conflicts = isDue && rivalsOf(standings, job, leader.commit).length > 0 && standings.candidate(commit);
-      return (conflicts || isFaulty(edit)) && sureGain(job) >= SMALLEST_GAIN;
+      return (conflicts || isRefuted(edit)) && sureGain(job) >= SMALLEST_GAIN;
     });
     const edits = promising.map(({ job }) => job).sort((a, b) => sureGain(b) - sureGain(a));
     const [agent] = agents;
@@ -46,12 +48,6 @@ export function mergeOperators({ agents }: SearchSettings): Operator[] {
   }
 
   return agents.length === 0 ? [] : [{ name: "merge", followUp }];
-}
-
-/** The probe that has found fault with this very edit, unless the user has struck the edit out as well. */
-export function probeAgainst(standings: Standings, edit: number, commit: string): Check | null {
-  if (!standings.refutationOf(commit) || standings.checkOf(commit, STRUCK_OUT)?.result === "failed") return null;
-  return standings.checksNamed(PROBE).find((check) => check.result === "failed" && check.edit === edit) ?? null;
 }
 
 export function mergesOf({ variation }: Plan): readonly number[] {
