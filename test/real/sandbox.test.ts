@@ -23,7 +23,10 @@ const get = (options) => `node -e 'require("http").get(${JSON.stringify(options)
 test("a command writes in its checkout and its temporary folder, and nowhere else", async () => {
   const repo = makeRepository({ a: "" });
   expect(
-    await confined('echo > b && echo > "$TMPDIR/c" && git status && cat "$LORELEY_WORKSPACE/a"', { repo }),
+    await confined(
+      'echo > b && echo > "$TMPDIR/c" && mkdir "$XDG_RUNTIME_DIR/locks" && git status && cat "$LORELEY_WORKSPACE/a"',
+      { repo },
+    ),
   ).toBeNull();
   for (const folder of [repo.dir, repo.path(".git"), repo.env.HOME, repo.temp]) {
     expect(await confined(`echo > "${folder}/left"`, { repo })).toContain('"evaluator.sandbox.write"');

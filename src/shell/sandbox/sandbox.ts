@@ -114,6 +114,8 @@ export class Sandbox {
     const { temp } = this;
     // Java takes no notice of TMPDIR.
     const java = `-Djava.io.tmpdir="${temp}" ${process.env.JAVA_TOOL_OPTIONS ?? ""}`.trim();
-    return { ...privateCaches(this.home, this.cache), TMPDIR: temp, TMP: temp, TEMP: temp, JAVA_TOOL_OPTIONS: java };
+    // pnpm 12 keeps its locks in XDG_RUNTIME_DIR, which is hidden, or else in /tmp, which is read-only.
+    const temporary = { TMPDIR: temp, TMP: temp, TEMP: temp, XDG_RUNTIME_DIR: temp };
+    return { ...privateCaches(this.home, this.cache), ...temporary, JAVA_TOOL_OPTIONS: java };
   }
 }
