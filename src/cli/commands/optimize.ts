@@ -120,17 +120,30 @@ async function wishOf(command: string | undefined, options: OptimizeOptions, isN
   };
 }
 
-async function draft(configPath: string, wish: Wish, options: CommonOptions): Promise<void> {
+async function draft(configPath: string, wish: Wish, options: OptimizeOptions): Promise<void> {
   const { focus } = wish;
   if (focus === undefined || wish.command !== undefined)
     throw new UserError("--draft takes a function, and no command.", "Write --draft --function NAME.", "bad-call");
   const drafted = await interruptible((proof) => draftBenchmark(configPath, { ...wish, focus }, proof));
   const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
+  // Without these, the next call could find no tests or no agent.
+  const flags = Object.entries({
+    function: focus,
+    check: options.check,
+    agent: options.agent,
+    "agent-command": options.agentCommand,
+    "challenger-command": options.challengerCommand,
+    calls: options.calls,
+    metric: options.metric,
+    processes: options.processes,
+    config: options.config,
+  }).flatMap(([name, value]) => (value === undefined ? [] : `--${name} ${quote(String(value))}`));
+  if (wish.sandbox === false) flags.push("--no-sandbox");
   printResult(options, drafted, ({ files, command }) =>
     [
       `The agent wrote ${namePaths(files)} in ${dirname(configPath)}. The search will reward whatever that measures, so read it.`,
       "To approve it, commit it and run:",
-      `  loreley optimize ${quote(command)} --function ${quote(focus)}`,
+      `  loreley optimize ${quote(command)} ${flags.join(" ")}`,
     ].join("\n"),
   );
 }

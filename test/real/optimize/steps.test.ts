@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { project } from "../../support/optimize";
 import { until } from "../../support/repository";
@@ -34,9 +35,13 @@ test("finish takes the next leader when one is refuted, and makes no branch when
 
 test("a drafted benchmark is left uncommitted, and is not searched with until it is committed", async () => {
   const { repo, flags } = project();
-  const drafted = await repo.json("optimize", "--draft", "--function", "a", ...flags);
-  expect(drafted).toEqual({ files: ["new-bench.sh"], command: "sh new-bench.sh" });
-  const { stderr } = await repo.loreley("optimize", drafted.command, ...flags, "--yes");
+  const { stdout } = await repo.loreley("optimize", "--draft", "--function", "a", ...flags);
+  // The printed command is whole: it names the check and the agent again.
+  const printed = /^ {2}loreley (optimize 'sh new-bench.sh' .*)/m.exec(stdout)[1];
+  const words = execFileSync("sh", ["-c", `printf '%s\\n' ${printed}`], { encoding: "utf8" })
+    .trimEnd()
+    .split("\n");
+  const { stderr } = await repo.loreley(...words, "--yes");
   expect([stderr, repo.git("status", "--porcelain")]).toEqual([
     expect.stringContaining("Commit new-bench.sh"),
     "?? new-bench.sh",
