@@ -4,9 +4,9 @@ import { evaluatorFor } from "../../src/setup/ecosystems/ecosystems";
 import { likeliestMetric } from "../../src/setup/trial-run";
 import { inertText, reasonsOf } from "../../src/views";
 
-const projectOf = (tracked, ignored = {}) => {
+const projectOf = (tracked, ignored = {}, path = []) => {
   const all = { ...tracked, ...ignored };
-  return { files: Object.keys(tracked), has: (file) => file in all, read: (file) => all[file] ?? "" };
+  return { path, files: Object.keys(tracked), has: (file) => file in all, read: (file) => all[file] ?? "" };
 };
 const SCRIPTS = JSON.stringify({ scripts: { build: "tsc", test: "x" }, devDependencies: {} });
 
@@ -16,6 +16,27 @@ test.each([
     projectOf({ "package.json": SCRIPTS, "pnpm-lock.yaml": "" }),
     { setup: "pnpm install --frozen-lockfile", copy: [], check: "pnpm run build && pnpm test" },
   ],
+  [
+    "pnpm bench",
+    projectOf({ "package.json": SCRIPTS, "pnpm-lock.yaml": "" }, { node_modules: "" }),
+    { setup: undefined, command: "export pnpm_config_verify_deps_before_run=false && pnpm bench" },
+  ],
+  ...[
+    ["a", { setup: "(cd ../.. && pnpm install --frozen-lockfile)", copy: [], check: "pnpm run build && pnpm test" }],
+    ["apart", { setup: undefined, copy: ["node_modules/**"], check: "npm run build && npm test" }],
+  ].map(([name, expected]) => [
+    `node bench-${name}.js`,
+    projectOf(
+      { "package.json": SCRIPTS },
+      {
+        node_modules: "",
+        "../../pnpm-lock.yaml": "",
+        "../../pnpm-workspace.yaml": "packages:\n  - 'libs/*'\n  - '!libs/apart'\n",
+      },
+      ["libs", name],
+    ),
+    expected,
+  ]),
   [
     "yarn bench",
     projectOf(

@@ -1,12 +1,14 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { gitFields } from "../../git";
+import { findCheckout, gitFields } from "../../git";
 import { decodeText } from "../../host";
 
 const MAX_MANIFEST_BYTES = 1024 * 1024;
 
 /** A folder of the user's checkout. All paths are relative to it. */
 export interface Project {
+  /** The folders that lead to it from the repository's top. */
+  readonly path: readonly string[];
   /** Those that git tracks. */
   readonly files: readonly string[];
   readonly has: (file: string) => boolean;
@@ -16,6 +18,7 @@ export interface Project {
 
 export async function openProject(dir: string): Promise<Project> {
   return {
+    path: (await findCheckout(dir))?.prefix.split("/").filter(Boolean) ?? [],
     files: await gitFields(["ls-files", "-z"], { cwd: dir }),
     has: (file) => existsSync(join(dir, file)),
     read(file) {

@@ -125,10 +125,11 @@ async function findMetrics(
   } catch (error) {
     if (!(error instanceof UserError) || error.code !== "evaluation-failed") throw error;
     const uncommitted = await findUncommittedPrograms(experiment.workspace.dir, [check, command]);
-    const otherwise =
-      error instanceof CommitFailed
+    const otherwise = !(error instanceof CommitFailed)
+      ? error.remedy
+      : error.failure.reason === "check-failed"
         ? "Name tests that pass with --check, or write the set-up yourself with `loreley init`."
-        : error.remedy;
+        : "Write the set-up yourself: `loreley init` makes a config that you can edit.";
     const remedy = uncommitted.length > 0 ? `Commit ${namePaths(uncommitted)}: only commits are measured.` : otherwise;
     throw new UserError(error.problem, remedy, error.code);
   }
