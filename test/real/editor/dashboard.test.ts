@@ -153,6 +153,13 @@ test("every panel shows a finished run, and they share one selection with the tr
   await eventually(selected).toBe("Job 0");
   expect(await text("#maps .ramp")).toContain("Visits");
   expect(await text('#candidates [aria-sort="descending"]')).toBe("Job");
+
+  // In high contrast, the lines of dominated candidates are no longer faint.
+  const opacity = () => page.locator("#parallel canvas").evaluate((canvas) => canvas.getContext("2d").globalAlpha);
+  expect(await opacity()).toBeLessThan(0.3);
+  onTestFinished(() => window.setTheme("dark"));
+  await window.setTheme("high-contrast");
+  await eventually(opacity).toBeGreaterThan(0.6);
   expect(complaints).toEqual([]);
 });
 
