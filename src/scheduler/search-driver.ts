@@ -143,8 +143,11 @@ export class SearchDriver {
     const outcome = toOutcome(standings, { ...reported, ingestion: unplaced });
     // The others are revised first, so that the newcomer meets them as they stand now.
     const revised = this.revise();
-    const { admitted, improved, changes: placed } = this.strategy.tell(ordinal, outcome);
-    const changes = [...revised, ...placed];
+    const told = this.strategy.tell(ordinal, outcome);
+    // An edit of its base may have been refuted while the job ran.
+    const isRefuted = outcome.valid && standings.refutationOf(outcome.candidate.commit) !== null;
+    const changes = [...revised, ...told.changes, ...(isRefuted ? this.strategy.revise(standings) : [])];
+    const [admitted, improved] = [told.admitted && !isRefuted, told.improved && !isRefuted];
 
     const { objectives } = standings.settings;
     const suspicion = outcome.valid

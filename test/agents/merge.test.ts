@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { notes } from "../fleet/harness";
+import { until } from "../support/repository";
 import { shrinkingRepository } from "./project";
 
 it("two gains on one line are merged by an agent, which sees both diffs and gains", async () => {
@@ -37,4 +38,26 @@ it("the last call waits for the others, and merges every gain that conflicts", a
   await repo.loreley("run", "--processes", "2");
   expect(notes(repo, "prompt").join("\n")).toContain("as they are: #0, #2.");
   expect((await repo.json("status")).best.subject).toBe("Drop all");
+});
+
+it("a result whose base was ruled out while it ran is no elite, and nothing starts from it", async () => {
+  const command = `case $LORELEY_JOB in
+    0) echo "a wordy line" > src/a.txt ;;
+    1) touch "$HOME/started"; until [ -e "$HOME/struck" ]; do sleep 0.05; done; echo line > src/a.txt ;;
+    esac; echo Shorten`;
+  const repo = shrinkingRepository({
+    agents: [{ type: "command", command }],
+    archive: { warmupJobs: 1 },
+    maxUnfinishedJobs: 1,
+    budget: { agentCalls: 3 },
+  });
+  const run = repo.start(["run", "--processes", "1"]);
+  await until(() => repo.exists("../home/started"));
+  await repo.json("strike", "0");
+  await until(async () => (await repo.json("notebook"))[0].state === "struck-out");
+  repo.write({ "../home/struck": "" });
+  await run.exited;
+  const [jobs, elites] = [await repo.json("jobs"), await repo.json("elites")];
+  expect(jobs[1]).toMatchObject({ state: "succeeded", edits: [0, 1] });
+  expect([...jobs.map(({ base }) => base), ...elites.map(({ commit }) => commit)]).not.toContain(jobs[1].commit);
 });
