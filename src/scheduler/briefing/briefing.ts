@@ -23,7 +23,7 @@ export function brief(ordinal: number, config: Config, state: State, standings: 
   const { plan } = at(state.jobs, ordinal);
   const measured = standings.of(plan.base)?.measured;
   const held = standings.factOf(plan.base).edits;
-  const mergedBy = (job: number): readonly number[] => mergesOf(at(state.jobs, job).plan);
+  const mergedBy = (job: number): readonly number[] => (state.jobs[job] ? mergesOf(state.jobs[job].plan) : []);
   const placesOf = (edit: number): readonly string[] => standings.edits.find(({ job }) => job === edit)?.places ?? [];
   // What a merge has brought into the base is no longer lacking there.
   const hidden = [ordinal, ...held.flatMap(mergedBy)];
