@@ -57,7 +57,7 @@ async function measureSelections(dir) {
   const { objectives, strategy } = config.search;
   writeFileSync(
     join(dir, "loreley.json"),
-    JSON.stringify({ objectives, evaluator: config.evaluator, genes, strategy, generational }),
+    JSON.stringify({ objectives, evaluator: { records: config.evaluator.records }, genes, strategy, generational }),
   );
 
   const server = spawn(process.execPath, [CLI, "serve", "--port", "0", "--arms", "8", "--no-token"], {
