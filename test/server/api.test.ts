@@ -45,8 +45,10 @@ test("elites become arms, and their outcomes feed the next evolution", async () 
 
   // In service the favourite fails, and the others do as the file says.
   const watch = await readExperiment(await loadExperiment(repo.path("loreley.json")));
+  const served = [];
   for (let request = 0; request < 100; request++) {
     const { decision_id, configuration } = await ask("post", "/arms/select");
+    served.push(configuration.level);
     const success = configuration.level !== 7 && request > 20;
     await ask("post", "/arms/outcome", {
       decision_id,
@@ -55,7 +57,8 @@ test("elites become arms, and their outcomes feed the next evolution", async () 
     });
   }
   const { arms } = await ask("get", "/arms");
-  expect(arms[0].selections).toBeLessThan(25);
+  // While every arm fails, chance decides who is served, so only the later requests count.
+  expect(served.slice(50).filter((level) => level === 7).length).toBeLessThan(10);
   expect(arms[0]).toMatchObject({ alpha: 1, successes: 0, failures: arms[0].selections, fitness: 0 });
   expect(await watch.refresh()).toEqual({ reset: false, jobs: [] });
   expect(watch.arms().map(({ failures }) => failures)).toEqual(arms.map(({ failures }) => failures));
