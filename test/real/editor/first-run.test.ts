@@ -228,6 +228,8 @@ test("a stored key reaches the server for which it was stored, and no other", as
   repo.configure({ ...TUNING.config, ...second, genes: {} });
   await window.command("Loreley: Start Experiment");
   await eventually(() => keysSeen[1].length).toBeGreaterThan(0);
+  // The scratch folder cannot be removed while the run still writes to it.
+  await eventually(async () => (await repo.json("status")).state).toBe("failed");
   expect(keysSeen[1].join()).not.toContain("made-up-key");
 });
 
