@@ -16,7 +16,7 @@ export interface Workplace {
 
 /** One run of an agent on one prompt. */
 export interface Pass {
-  readonly kind: "plan" | "edit" | "merge" | "repair" | "challenge";
+  readonly kind: "plan" | "edit" | "merge" | "mend" | "repair" | "challenge";
   readonly prompt: string;
   readonly place: Workplace;
   /** A folder outside the worktree that goes when the pass ends. */

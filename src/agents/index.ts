@@ -10,7 +10,7 @@ export { agentKeyNames, maskOf, spellingsOf } from "./keys";
 export { type Measuring, withMeasuring } from "./measuring/mailbox";
 export { CHALLENGE_MANIFEST, challengePrompt } from "./prompts/challenge";
 export { placesIn } from "./prompts/diffs";
-export { editPrompt, mergePrompt, planPrompt, repairPrompt, type Situation } from "./prompts/prompt";
+export { editPrompt, mendPrompt, mergePrompt, planPrompt, repairPrompt, type Situation } from "./prompts/prompt";
 export { msUntilReset } from "./reset-time";
 export { createScope, pathMatcher, type Scope } from "./scope";
 export { cleanFault, cleanSummary, headlineOf } from "./summary";

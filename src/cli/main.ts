@@ -50,7 +50,7 @@ program.commandsGroup("Look, also during a run:");
 addReadCommands(program);
 addNotebookCommands(program);
 program.commandsGroup("Take a result:");
-addFinishCommand(program);
+addFinishCommand(program, packageDir);
 addProofCommands(program, packageDir);
 addCandidateCommands(program);
 program.commandsGroup("Use many machines:");

@@ -1,5 +1,5 @@
 import { type Budget, challengerCalls, type Ingestion, type StoredJob } from "../contract";
-import { at, traitsOf } from "../search";
+import { at, makesAnEdit, traitsOf } from "../search";
 import { spendOf } from "../store";
 import { Assignments } from "./briefing/assignments";
 import type { AgentHealth } from "./health/agent-health";
@@ -156,7 +156,7 @@ export class JobFlow {
   private hasCompany(job: StoredJob): boolean {
     const { config, fleet } = this.parts;
     const isAtWork = (other: number): boolean =>
-      other !== job.ordinal && at(this.jobs, other).plan.variation.kind === "agent" && !at(this.jobs, other).result;
+      other !== job.ordinal && makesAnEdit(at(this.jobs, other).plan) && !at(this.jobs, other).result;
     const mayFollow = config.maxUnfinishedJobs > 1 && fleet.freeSlots() > 1 && Boolean(this.callsLeft());
     return mayFollow || [...this.driver.open].some(isAtWork);
   }

@@ -65,7 +65,8 @@ export {
 } from "./objectives";
 export { CHALLENGE } from "./operators/challenge";
 export type { OperatorCounts } from "./operators/choice";
-export { mergesOf, rivalsOf } from "./operators/merge";
+export { dueMend, mendsOf } from "./operators/mend";
+export { makesAnEdit, mergesOf, rivalsOf } from "./operators/merge";
 export { traitsOf } from "./operators/traits";
 export { dominates, type Scores } from "./pareto";
 export { deriveSeed, Random } from "./random";

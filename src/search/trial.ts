@@ -14,6 +14,8 @@ export type Variation =
       readonly idea: number | null;
       /** In place of an idea of its own, the agent brings in these edits, which git could not add to the base. */
       readonly merges?: readonly number[] | undefined;
+      /** Or it mends the base, which the challenger's probes with these seeds have refuted. */
+      readonly mends?: readonly number[] | undefined;
     }
   /** Adds edits to the base in this order, after setting the genes that job `tuning` chose, if one is named. */
   | { readonly kind: "graft"; readonly edits: readonly number[]; readonly tuning: number | null }

@@ -67,11 +67,12 @@ function measurementOf(standings: Standings, { job, commit }: EditFact): Partial
   return { effects, gains: surelyGains(standings, effects) };
 }
 
-/** An edit is not to blame for a check that names another edit of its commit. */
+/** An edit is not to blame for a check that names another edit of its commit, nor once it is mended. */
 function refutationOf(standings: Standings, { job, commit }: EditFact): Partial<NotebookEntry> {
   if (standings.checkOf(commit, STRUCK_OUT)?.result === "failed") return { state: "struck-out", gains: false };
-  const check = standings.refutationOf(commit);
-  if (!check || check.name === BANNED || (check.edit ?? job) !== job) return {};
+  const checks = standings.refutationsOf(commit);
+  const check = checks.some(({ edit }) => edit !== undefined) ? standings.faultOf(job) : checks[0];
+  if (!check || check.name === BANNED) return {};
   return { state: "refuted", gains: false, why: headAndTail([check.name, check.detail].filter(Boolean).join(": ")) };
 }
 
@@ -81,6 +82,7 @@ function ideaOf({ plan: { variation }, result }: StoredJob, standings: Standings
   if (said) return said;
   if (variation.kind === "agent" && variation.merges)
     return `Merge the work of job ${variation.merges.join(" and job ")}`;
+  if (variation.kind === "agent" && variation.mends) return "Mend what a challenger has refuted";
   const idea = variation.kind === "agent" ? variation.idea : null;
   return idea === null ? "An idea of the agent's own" : `Look at ${directionOf(idea).name}`;
 }

@@ -137,7 +137,7 @@ export function editViews(standings: Standings): EditView[] {
     .sort((a, b) => a.job - b.job)
     .map(({ job, title, commit }) => {
       const struckOut = standings.checkOf(commit, STRUCK_OUT)?.result === "failed";
-      const refuted = !struckOut && standings.refutationOf(commit)?.edit === job;
+      const refuted = !struckOut && standings.faultOf(job) !== null;
       return { job, title, commit, inBest: held.includes(job), refuted, struckOut, effects: effectsOf(standings, job) };
     });
 }

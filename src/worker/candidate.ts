@@ -57,7 +57,9 @@ export async function commitCandidate(
     ),
   ]);
   const origin = { origin: "job", job: ordinal, parent: plan.base } as const;
-  return { candidate: { commit, tree, ...origin, subject, genome, ...difference, edits, tuning } };
+  const probes = job.gates?.probes.map(({ seed }) => seed) ?? [];
+  const lineage = { edits, tuning, ...(probes.length > 0 && { probes }) };
+  return { candidate: { commit, tree, ...origin, subject, genome, ...difference, ...lineage } };
 }
 
 /** Describes a commit that exists already, such as the root. */

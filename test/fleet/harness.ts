@@ -56,7 +56,16 @@ export async function startFleet(createFleet, repo, config = {}, options = {}) {
       plan: { island: "main", operator: "test", base, inspirations: [], donorIsland: null, migrant: null, variation },
       briefing:
         variation.kind === "agent"
-          ? { baseline: {}, base: briefed, noise: {}, notebook: [], shown: [], hasCompany: false, hints: [] }
+          ? {
+              baseline: {},
+              base: briefed,
+              noise: {},
+              notebook: [],
+              shown: [],
+              faults: [],
+              hasCompany: false,
+              hints: [],
+            }
           : null,
       inherited: { edits: [], tuning: null },
       graft: null,

@@ -5,7 +5,8 @@ import { scriptedModel } from "../agents/project";
 import { doubling, doublingRepository, SAMPLE, scriptedAgent } from "../proof/doubling";
 import { sideCommit } from "../proof/project";
 
-const WRONG = doubling(1, { body: '[ "$1" = 2 ] && echo 4 || echo 0' });
+const faulty = (cost) => doubling(cost, { body: '[ "$1" = 2 ] && echo 4 || echo 0' });
+const WRONG = faulty(1);
 const MANIFEST = JSON.stringify({ probe: "sh loreley-challenge/probe.sh" });
 const challenger = { type: "command", command: 'sh "$HOME/challenger.sh"' };
 
@@ -40,7 +41,8 @@ test("a refuted edit leaves the search, its probe becomes a gate, and the other 
   const jobs = await repo.json("jobs");
   expect(jobs[2]).toMatchObject({ operator: "challenge", state: "succeeded" });
   expect(jobs[2].summary).toMatch(/refutes it.*Line 1 differs.*At fault: the edit of job 0/s);
-  expect(jobs[4]).toMatchObject({
+  expect(jobs[3]).toMatchObject({
+    operator: "mend",
     reason: "output-differs",
     detail: expect.stringContaining("challenger's probe"),
   });
@@ -53,20 +55,42 @@ test("a refuted edit leaves the search, its probe becomes a gate, and the other 
   expect((await repo.json("status")).passedOver).toEqual([]);
 });
 
-test("an agent is shown how a refuted gain differs, and brings it back with what was built on it", async () => {
+test("a refuted leader is mended in place, and its edits combine again, but never without the mend", async () => {
   const repo = doublingRepository({ archive: { warmupJobs: 1 }, maxUnfinishedJobs: 1, budget: { agentCalls: 2 } });
-  const wrong = (cost) => doubling(cost, { body: '[ "$1" = 2 ] && echo 4 || echo 0' });
-  scriptedAgent(repo, [wrong(50), wrong(10), ...Array(6).fill(doubling(12))]);
+  scriptedAgent(repo, [faulty(50), { "src/extra.sh": "EXTRA=10\n" }, ...Array(6).fill(doubling(55))]);
   scriptChallenger(repo, SAMPLE);
-  await repo.json("run");
+  const before = await repo.json("run");
   repo.configure({ ...JSON.parse(repo.read("loreley.json")), challenger, budget: { agentCalls: 3 } });
   expect(await probeOf(repo, "best")).toMatchObject({ result: "failed" });
 
   const { best } = await repo.json("run");
-  const merge = (await repo.json("jobs")).find(({ operator }) => operator === "merge");
-  expect(best.commit).toBe(merge.commit);
-  const { prompt } = await repo.json("logs", String(merge.ordinal));
-  expect(prompt).toMatch(/as they are: #0, #1\..*#0 changes behaviour.*Line 1 differs/s);
+  const jobs = await repo.json("jobs");
+  const mend = jobs.find(({ operator }) => operator === "mend");
+  expect(mend).toMatchObject({ base: before.best.commit, commit: best.commit, edits: [0, 1, mend.ordinal] });
+  expect(best.objectives.cost).toBe(65);
+  // The mend costs 5, so the search would like to leave it out.
+  expect(jobs.filter(({ reason }) => reason === "output-differs")).toEqual([]);
+  expect((await repo.json("edits")).map(({ refuted }) => refuted)).toEqual([false, false, false]);
+  const { prompt } = await repo.json("logs", String(mend.ordinal));
+  expect(prompt).toMatch(/Line 1 differs.*probe\.sh:\n.*LORELEY_INPUT_SEED \+ n.*### #0/s);
+});
+
+test.each([
+  [
+    "hands over the mended gain",
+    doubling(55),
+    { verdict: "improved", verification: { objectives: { cost: { value: 75 } } } },
+  ],
+  ["makes no branch if the mend fails", faulty(40), { verdict: "failed", branch: null }],
+])("finish spends one call on a gain that is refuted after the search, and %s", async (_, mended, expected) => {
+  const repo = doublingRepository({ archive: { warmupJobs: 1 }, budget: { agentCalls: 1 } });
+  scriptedAgent(repo, [faulty(50), mended]);
+  scriptChallenger(repo, SAMPLE);
+  await repo.json("run");
+  repo.configure({ ...JSON.parse(repo.read("loreley.json")), challenger });
+  expect(await repo.json("finish")).toMatchObject(expected);
+  expect(await repo.json("finish")).toMatchObject(expected);
+  expect((await repo.json("jobs")).map(({ operator }) => operator)).toEqual(["command", "mend"]);
 });
 
 test("verify believes a probe only if it repeats itself and runs the changed code", async () => {

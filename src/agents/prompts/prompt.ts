@@ -1,4 +1,4 @@
-import type { Config } from "../../contract";
+import type { Config, Probe } from "../../contract";
 import { clip, countOf, directionOf } from "../../present";
 import { cutAtHunks } from "./diffs";
 import { fenced } from "./fenced";
@@ -12,7 +12,9 @@ const LIMITS = {
   paths: 1500,
   shownEdits: 8000,
   mergedEdits: 24_000,
-  fault: 1300,
+  faults: 2600,
+  probes: 8000,
+  faultyEdits: 16_000,
   failedChange: 4000,
   checkOutput: 5000,
 };
@@ -55,14 +57,25 @@ export function mergePrompt(situation: Situation, edits: readonly number[]): str
       "other edit below is in it already, and has changed the same lines. Bring the ideas in by hand, so that the code " +
       "keeps every one of these gains. Where two do the same, keep the better. If the code has all of it already, take " +
       "the largest gain that you still see there.",
-    ...situation.briefing.shown.flatMap(({ job, fault }) =>
-      fault
-        ? `#${job} changes behaviour. Keep as much of its gain as you can without that. Your change must pass the ` +
-          `same probe, and your measurements run it.\n${fenced(clip(fault, LIMITS.fault))}`
-        : [],
-    ),
     ...shownEdits(situation, LIMITS.mergedEdits),
     ANSWER,
+  ]);
+}
+
+/** The situation's `shown` are the edits at fault. */
+export function mendPrompt(situation: Situation, probes: readonly Probe[]): string {
+  const files = probes.flatMap((probe) => Object.entries(probe.files));
+  const used = files.filter(([path]) => probes.some(({ command, build }) => `${build} ${command}`.includes(path)));
+  return withTask({ ...situation, briefing: { ...situation.briefing, notebook: [], profile: undefined }, idea: null }, [
+    "The code in the working folder scores better than the original, but a challenger has found that it behaves " +
+      "differently. Restore the original behaviour, for every input of that kind and not only the probe's, with the " +
+      "smallest change that keeps the gain. Look for other slips of the same sort, and for no new gains.",
+    fenced(clip(situation.briefing.faults.join("\n\n"), LIMITS.faults)),
+    "Only the first difference is shown. Your measurements run the whole probe, which is not in the working folder:",
+    fenced(clip(used.map(([path, text]) => `${path}:\n${text}`).join("\n\n"), LIMITS.probes)),
+    ...shownEdits(situation, LIMITS.faultyEdits),
+    "Begin your final answer with one line of at most 72 characters that says what you restored, in the imperative: " +
+      "it becomes the commit's subject. Then say in a sentence or two what was wrong, without naming the challenger.",
   ]);
 }
 

@@ -67,6 +67,7 @@ async function perform(
   };
   if (work === "run") return search(experiment).then(() => null);
   return searchAndFinish(experiment, {
+    packageDir: options.packageDir,
     search,
     step(title, prove) {
       tellStarter({ type: "started" });

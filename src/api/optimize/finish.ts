@@ -13,17 +13,20 @@ import { forgetDetached } from "../../store";
 import { type ExperimentWatch, writeReport } from "../../views";
 import { branchByEdits } from "./branch";
 import { describeChange } from "./describe";
+import { type FinishOptions, mendRefuted } from "./mend";
 
 /** Each further leader is one more chance for noise to pass as a gain, and costs a verification. */
 const MAX_LEADERS = 10;
+/** Each takes two calls beyond the search's: its own, and a new challenge. */
+const MAX_MENDS = 2;
 const GO_ON = "Run the same command again to go on from there.";
 
-/** Verifies the best candidate, or the next while one is refuted; shrinks it, verifies that, and hands it over. */
-export function finishExperiment(watch: ExperimentWatch, options: ProofOptions): Promise<Optimized> {
+/** Verifies the best candidate, and mends it or takes the next while one is refuted. Then shrinks and hands over. */
+export function finishExperiment(watch: ExperimentWatch, options: FinishOptions): Promise<Optimized> {
   return whileAwake(() => finish(watch, options));
 }
 
-async function finish(watch: ExperimentWatch, options: ProofOptions): Promise<Optimized> {
+async function finish(watch: ExperimentWatch, options: FinishOptions): Promise<Optimized> {
   const { experiment } = watch;
   forgetDetached(experiment);
   await watch.refresh();
@@ -57,10 +60,11 @@ function isGain({ verdict }: Verification): boolean {
 }
 
 /** The verification of the commit to hand over, or else of the last one that was refuted. */
-async function proveBest(watch: ExperimentWatch, options: ProofOptions): Promise<Verification | null> {
+async function proveBest(watch: ExperimentWatch, options: FinishOptions): Promise<Verification | null> {
   const { top } = watch.experiment.workspace;
   let refuted: Verification | null = null;
-  for (let tried = 0; tried < MAX_LEADERS; tried++) {
+  for (let tried = 0, mends = 0; tried < MAX_LEADERS; tried++) {
+    if (mends < MAX_MENDS && (await mendRefuted(watch, options))) mends++;
     const { best, root } = watch.status();
     if (!best || best.commit === root) break;
     const whole = await verified(watch, best.commit, options);

@@ -32,6 +32,8 @@ const DOCTOR_ROUNDS = 3;
 
 /** What differs between the front ends. */
 export interface OptimizeFrontEnd {
+  /** The folder that holds `dist/`. */
+  readonly packageDir: string;
   readonly hasEditorModel: boolean;
   readonly processes: number | undefined;
   /** Shows the progress of `work`, and lets the user stop it. With `experiment`, the work needs its agents' keys. */
@@ -51,7 +53,7 @@ export async function optimize(configPath: string, wish: Wish, frontEnd: Optimiz
 export async function prepareOptimize(
   configPath: string,
   wish: Wish,
-  frontEnd: Omit<OptimizeFrontEnd, "search">,
+  frontEnd: Omit<OptimizeFrontEnd, "search" | "packageDir">,
 ): Promise<Experiment> {
   const { hasEditorModel, processes } = frontEnd;
   const saved = existsSync(configPath) ? await readSavedConfig(configPath, wish) : null;
@@ -88,7 +90,7 @@ export async function prepareOptimize(
 /** The steps that need nobody. */
 export async function searchAndFinish(
   experiment: Experiment,
-  frontEnd: Pick<OptimizeFrontEnd, "search" | "step">,
+  frontEnd: Pick<OptimizeFrontEnd, "search" | "step" | "packageDir">,
 ): Promise<Optimized> {
   const watch = await readExperiment(experiment);
   if (!hasSpent(watch.status(), experiment.config) && (await frontEnd.search(experiment)).state !== "finished") {
@@ -97,7 +99,9 @@ export async function searchAndFinish(
       "Optimize again to go on, or finish with the best so far.",
     );
   }
-  return frontEnd.step("Proving the best candidate", (options) => finishExperiment(watch, options), experiment);
+  const { packageDir } = frontEnd;
+  const finish = (options: ProofOptions): Promise<Optimized> => finishExperiment(watch, { ...options, packageDir });
+  return frontEnd.step("Proving the best candidate", finish, experiment);
 }
 
 async function readSavedConfig(configPath: string, wish: Wish): Promise<string> {

@@ -67,6 +67,7 @@ export function addOptimizeCommand(program: Command, packageDir: string): void {
       if (options.draft) return draft(configPath, wish, options);
       const { processes } = options;
       const frontEnd: OptimizeFrontEnd = {
+        packageDir,
         hasEditorModel: false,
         processes,
         step(title, work) {
@@ -85,13 +86,13 @@ export function addOptimizeCommand(program: Command, packageDir: string): void {
     });
 }
 
-export function addFinishCommand(program: Command): void {
+export function addFinishCommand(program: Command, packageDir: string): void {
   experimentCommand(program, "finish", "verify and shrink the best candidate, then make its branch and report").action(
     async (options: CommonOptions) => {
       const watch = await chosenWatch(options);
       printResult(
         options,
-        await interruptible((proof) => finishExperiment(watch, proof), PROGRESS_INTERVAL_MS),
+        await interruptible((proof) => finishExperiment(watch, { ...proof, packageDir }), PROGRESS_INTERVAL_MS),
         optimizedText,
       );
     },

@@ -26,16 +26,9 @@ const briefing = z.object({
   /** What matters most comes first. */
   notebook: list(notebookEntrySchema),
   /** The edits whose diffs are shown, by their jobs in the notebook. */
-  shown: list(
-    z.object({
-      job: z.number(),
-      base: hashSchema,
-      commit: hashSchema,
-      isMigrant: z.boolean(),
-      /** How a challenger has found it to change behaviour. */
-      fault: z.string().optional(),
-    }),
-  ),
+  shown: list(z.object({ job: z.number(), base: hashSchema, commit: hashSchema, isMigrant: z.boolean() })),
+  /** For a mend: how a challenger has found the base to change behaviour. */
+  faults: list(z.string()),
   /** The base's, or else that of its nearest ancestor that has one. */
   profile: profileSchema.extend({ isOfBase: z.boolean() }).optional(),
   /** The hot function that the job is sent to. */

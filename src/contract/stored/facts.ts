@@ -22,6 +22,7 @@ const candidate: z.ZodType<CandidateFact> = z.strictObject({
   change: numbersSchema.nullable(),
   edits: numbersSchema,
   tuning: number.nullable(),
+  probes: numbersSchema.optional(),
 });
 
 const edit: z.ZodType<EditFact> = z.strictObject({

@@ -83,6 +83,7 @@ export const planSchema: z.ZodType<Plan> = z.strictObject({
       agent: text,
       idea: number.nullable(),
       merges: z.array(number).readonly().optional(),
+      mends: z.array(number).readonly().optional(),
     }),
     z.strictObject({ kind: z.literal("graft"), edits: numbersSchema, tuning: number.nullable() }),
     z.strictObject({ kind: z.literal("remeasure") }),

@@ -56,7 +56,7 @@ export async function optimizeFunction(call: Call): Promise<void> {
 export async function finish(call: Call): Promise<void> {
   const { session, watch } = await resultsOf(call);
   const result = await prove(call, session, "Proving the best candidate", (options) =>
-    finishExperiment(watch, options),
+    finishExperiment(watch, { ...options, packageDir: call.context.extensionPath }),
   );
   await session.refresh();
   await announce(result, session.configPath);
@@ -161,7 +161,8 @@ async function takeSteps(call: Call, configPath: string, wish: Wish): Promise<vo
     announceStop(configPath, "The search was stopped.", false);
     throw new vscode.CancellationError();
   };
-  const result = await session.hosting("optimize", () => searchAndFinish(experiment, { step: stepWithKeys, search }));
+  const frontEnd = { packageDir: call.context.extensionPath, step: stepWithKeys, search };
+  const result = await session.hosting("optimize", () => searchAndFinish(experiment, frontEnd));
   await session.refresh();
   await announce(result, configPath);
 }

@@ -51,6 +51,7 @@ export async function storeResult(
   const message = shrunkMessage({ commit: original, message: await variants.messageOf(original) }, kept, titles);
   const tree = await variants.treeOf(smallest);
   const commit = await variants.write(tree, message);
+  const whole = state.facts.candidates.find((fact) => fact.commit === original);
   const candidate: CandidateFact = {
     commit,
     tree,
@@ -62,7 +63,8 @@ export async function storeResult(
     genome: (await unlessGeneFault(withGenomeReader(experiment, (read) => read(commit)))) ?? [],
     change: null,
     edits: keptEdits,
-    tuning: state.facts.candidates.find((fact) => fact.commit === original)?.tuning ?? null,
+    tuning: whole?.tuning ?? null,
+    probes: whole?.probes,
   };
   const values = resultValues(judge);
   const estimate = { metrics: values.objectives, nonFinite: [], directions: {}, units: {}, summary: null };

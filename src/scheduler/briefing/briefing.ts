@@ -1,5 +1,5 @@
 import type { Briefing, Config, NotebookEntry } from "../../contract";
-import { at, type Metrics, mergesOf, type Plan, PROBE, rivalsOf, type Standings } from "../../search";
+import { at, type Metrics, mendsOf, mergesOf, type Plan, rivalsOf, type Standings } from "../../search";
 import { nearestProfile, notebookOf, profileChecks, type State } from "../../store";
 import type { Assignments } from "./assignments";
 
@@ -29,11 +29,15 @@ export function brief(ordinal: number, config: Config, state: State, standings: 
   const hidden = [ordinal, ...held.flatMap(mergedBy)];
   const all = notebookOf(state, standings).filter(({ job }) => !hidden.includes(job));
   const merges = mergedBy(ordinal).length > 0;
-  const shown = merges ? editsToMerge(plan, standings) : editsToShow(plan, all, standings);
+  const faults = mendsOf(plan).length > 0 ? standings.refutationsOf(plan.base).filter(({ probe }) => probe) : [];
+  const culprits = faults.flatMap(({ edit }) => edit ?? []);
+  const given = merges ? withRivals(plan, standings) : culprits;
+  const shown = merges || faults.length > 0 ? editsOf(given, standings) : editsToShow(plan, all, standings);
   const profiles = profileChecks(state, config);
   const nearest = nearestProfile(profiles, standings, plan.base);
   const entries = all.map((entry) => places.placed(entry, mergedBy(entry.job).flatMap(placesOf)));
-  const spot = merges ? undefined : places.assign(ordinal, nearest?.profile.hotSpots ?? [], entries, held);
+  const spot =
+    merges || faults.length > 0 ? undefined : places.assign(ordinal, nearest?.profile.hotSpots ?? [], entries, held);
   const rankOf = ({ job, state, gains, base }: NotebookEntry): number => {
     const reasons = [shown.some((edit) => edit.job === job), state === "struck-out", state === "running"];
     return [...reasons, gains || held.includes(job), state === "refuted", base === plan.base, true].indexOf(true);
@@ -48,6 +52,7 @@ export function brief(ordinal: number, config: Config, state: State, standings: 
     noise: standings.isNoisy ? noiseOf(standings) : {},
     notebook: entries.sort((a, b) => rankOf(a) - rankOf(b) || b.job - a.job).slice(0, MAX_ENTRIES),
     shown,
+    faults: [...new Set(faults.flatMap(({ detail }) => detail ?? []))],
     ...(spot && { spot }),
     hasCompany,
     ...(nearest && { profile: { ...nearest.profile, isOfBase: nearest.commit === plan.base } }),
@@ -57,27 +62,26 @@ export function brief(ordinal: number, config: Config, state: State, standings: 
 
 /** The gains that the inspirations hold and the base lacks: the migrant's first, then the newest. */
 function editsToShow(plan: Plan, entries: readonly NotebookEntry[], standings: Standings): Briefing["shown"] {
-  const editsOf = (commit: string | null): readonly number[] => standings.of(commit ?? "")?.fact.edits ?? [];
-  const [held, offered] = [editsOf(plan.base), plan.inspirations.flatMap(editsOf)];
+  const heldBy = (commit: string | null): readonly number[] => standings.of(commit ?? "")?.fact.edits ?? [];
+  const [held, offered] = [heldBy(plan.base), plan.inspirations.flatMap(heldBy)];
   return entries
     .filter(({ job, gains }) => gains && offered.includes(job) && !held.includes(job))
     .flatMap(({ job, base, commit }) =>
-      commit ? [{ job, base, commit, isMigrant: editsOf(plan.migrant).includes(job) }] : [],
+      commit ? [{ job, base, commit, isMigrant: heldBy(plan.migrant).includes(job) }] : [],
     )
     .sort((a, b) => Number(b.isMigrant) - Number(a.isMigrant) || b.job - a.job)
     .slice(0, MAX_SHOWN_EDITS);
 }
 
-function editsToMerge(plan: Plan, standings: Standings): Briefing["shown"] {
+function withRivals(plan: Plan, standings: Standings): number[] {
   const rivals = new Set(mergesOf(plan).flatMap((edit) => rivalsOf(standings, edit, plan.base)));
-  return [...mergesOf(plan), ...[...rivals].slice(0, MAX_SHOWN_RIVALS)]
+  return [...mergesOf(plan), ...[...rivals].slice(0, MAX_SHOWN_RIVALS)];
+}
+
+function editsOf(jobs: readonly number[], standings: Standings): Briefing["shown"] {
+  return jobs
     .flatMap((wanted) => standings.edits.filter(({ job }) => job === wanted))
-    .map(({ job, base, commit }) => {
-      const fault = standings
-        .checksNamed(PROBE)
-        .find(({ result, edit }) => result === "failed" && edit === job)?.detail;
-      return { job, base, commit, isMigrant: false, ...(fault && { fault }) };
-    });
+    .map(({ job, base, commit }) => ({ job, base, commit, isMigrant: false }));
 }
 
 function marginsOf(standings: Standings, commit: string): Metrics {

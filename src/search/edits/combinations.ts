@@ -23,7 +23,7 @@ export class Combinations {
       job === null || allowance.isEnding || plans[job]?.island === island.id;
     const edits = standings.edits.filter(({ job, commit }) => {
       const standing = standings.of(commit);
-      return isLocal(job) && standing && hasRun(standing) && standings.refutationOf(commit)?.edit !== job;
+      return isLocal(job) && standing && hasRun(standing) && !standings.faultOf(job);
     });
     if (edits.length < 2) return null;
     const bases = [...standings.all()].filter(({ fact }) => isLocal(fact.job) && standings.candidate(fact.commit));
@@ -63,6 +63,7 @@ export class Combinations {
     const failed = new Set(all.filter(isFailedGraft));
     this.obstacles = new Obstacles({
       clashes: standings.clashes,
+      mends: standings.mends(),
       worked: all.filter((standing) => hasRun(standing) && !failed.has(standing)).map(({ fact }) => fact.edits),
       failed: [...failed].map(({ fact }) => fact.edits),
       ancestorsOf: (edit) => standings.of(basesOfEdits.get(edit) ?? "")?.fact.edits ?? [],

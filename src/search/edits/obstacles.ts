@@ -2,7 +2,7 @@
 // its check or disappoints does not, so every pair in it that has never been seen to work is a suspect.
 
 import { sum } from "../arrays";
-import type { Clash } from "../standings/facts";
+import type { Clash, Mend } from "../standings/facts";
 import { contrast } from "./regression";
 
 /** An edit is likelier to need one of those that it was made on than to upset an unrelated one. */
@@ -20,6 +20,7 @@ interface Rule {
 
 export interface CombiningHistory {
   readonly clashes: readonly Clash[];
+  readonly mends: readonly Mend[];
   /** The edits of each combination that worked, and of each that did not. */
   readonly worked: readonly (readonly number[])[];
   readonly failed: readonly (readonly number[])[];
@@ -34,7 +35,7 @@ export class Obstacles {
   /** The suspected rules about each edit. */
   private readonly suspicions = new Map<number, Rule[]>();
 
-  constructor({ clashes, worked, failed, ancestorsOf }: CombiningHistory) {
+  constructor({ clashes, mends, worked, failed, ancestorsOf }: CombiningHistory) {
     // One bit for each combination that worked and held the edit.
     const bits = new Map<number, bigint>();
     for (const [place, edits] of worked.entries()) {
@@ -50,7 +51,10 @@ export class Obstacles {
         ...excludes.map((other) => ({ edit, other, isNeed: false })),
       ].filter(mayHold);
 
-    this.rules = clashes.flatMap(({ edit, needs, excludes }) => rulesFor(edit, needs, excludes));
+    this.rules = [
+      ...clashes.flatMap(({ edit, needs, excludes }) => rulesFor(edit, needs, excludes)),
+      ...mends.map(({ edit, by }) => ({ edit, other: by, isNeed: true })),
+    ];
     const lists = failed.map((edits) =>
       edits.flatMap((edit, place) => rulesFor(edit, contrast(ancestorsOf(edit), edits).plus, edits.slice(0, place))),
     );
@@ -89,11 +93,12 @@ export class Obstacles {
     };
     const add = (coming: number): void => {
       if (result.has(coming)) return;
+      // First, since an edit and its mend need each other.
+      result.add(coming);
       for (const rule of this.rules) {
         if (rule.edit === coming) (rule.isNeed ? add : remove)(rule.other);
         else if (rule.other === coming && !rule.isNeed) remove(rule.edit);
       }
-      result.add(coming);
     };
     (edits.has(edit) ? remove : add)(edit);
     return result;

@@ -5,7 +5,8 @@ import { at } from "../arrays";
 import { Spending } from "../operators/allowance";
 import { CHALLENGE, dueChallenge } from "../operators/challenge";
 import { OperatorChoice, type OperatorCounts } from "../operators/choice";
-import { makesAnEdit } from "../operators/merge";
+import { dueMend, MEND } from "../operators/mend";
+import { makesAnEdit, replacesLeader } from "../operators/merge";
 import type { Operator } from "../operators/operator";
 import { createOperators } from "../operators/operators";
 import { traitsOf } from "../operators/traits";
@@ -131,8 +132,11 @@ export class MapElites implements Strategy {
     const hasFollowUps = this.settings.agents.length > 0 || this.standings?.isNoisy;
     if (hasFollowUps && jobsLeft === 1 && this.untold.size > 0) return null;
     const { standings, plans } = this;
-    const challenge =
-      standings && jobsLeft !== 1 && dueChallenge({ standings, plans, open: [...this.untold.values()] }, question);
+    const open = [...this.untold.values()];
+    const isMending = open.some(({ operator }) => operator === MEND);
+    const mend = standings && !finishing && !isMending && dueMend(standings, plans);
+    if (mend) return { ...ALONE, island: this.islandOf(mend.base) ?? at(inTurn, 0).island.id, operator: MEND, ...mend };
+    const challenge = standings && jobsLeft !== 1 && !isMending && dueChallenge({ standings, plans, open }, question);
     if (challenge) return { ...ALONE, island: at(inTurn, 0).island.id, operator: CHALLENGE, ...challenge };
     const mayVary = !finishing && !this.awaitsBetterBase(question);
     for (const jobs of inTurn) {
@@ -143,14 +147,14 @@ export class MapElites implements Strategy {
   }
 
   /**
-   * A scarce call waits for a graft that is under way. Once edits have conflicted, the last call waits for all others:
+   * A scarce call waits for a graft, merge or mend that is under way. Once edits have conflicted, the last call waits for all others:
    * only it can still merge their gains.
    */
   private awaitsBetterBase(question: Question): boolean {
     if (!this.areCallsScarce(question)) return false;
     const open = [...this.untold.values()];
     const mayHaveToMerge = question.callsLeft === 1 && Boolean(this.standings?.clashes.length);
-    return open.some((plan) => plan.operator === "graft" || (mayHaveToMerge && makesAnEdit(plan)));
+    return open.some((plan) => replacesLeader(plan) || (mayHaveToMerge && makesAnEdit(plan)));
   }
 
   /** With genes, most jobs are no calls. */
@@ -244,6 +248,11 @@ export class MapElites implements Strategy {
 
   private varying(): Operator[] {
     return this.operators.filter(({ vary }) => vary);
+  }
+
+  private islandOf(commit: string): string | undefined {
+    const plan = this.plans[this.standings?.factOf(commit).job ?? -1];
+    return plan && this.jobsOf(plan)?.island.id;
   }
 
   /** Undefined for an island that has left the config. */

@@ -1,7 +1,8 @@
 import type { SearchSettings } from "../settings";
-import { type EditFact, PROBE, STRUCK_OUT } from "../standings/facts";
+import { BANNED } from "../standings/facts";
 import type { Standings } from "../standings/standings";
 import type { Plan } from "../trial";
+import { MEND } from "./mend";
 import type { FollowUp, FollowUpTurn, Operator } from "./operator";
 import { traitsOf } from "./traits";
 
@@ -13,33 +14,27 @@ const CALLS_PER_MERGE = 5;
 /** More diffs than this do not fit into a prompt. */
 const MAX_EDITS = 3;
 
-/**
- * Has an agent bring gains into the leader that git cannot: they change the same lines, or a challenger has found that
- * they, or the edit that they build on, change behaviour too. Once per edit.
- */
+/** Has an agent bring gains into the leader that git cannot, since they change the same lines. Once per edit. */
 export function mergeOperators({ agents }: SearchSettings): Operator[] {
   function followUp({ standings, front, plans, open, allowance, callsLeft }: FollowUpTurn): FollowUp | null {
-    // Grafts come first, so of the edits that were built on a faulty one, only those that need it are left.
-    const isRefuted = ({ commit }: EditFact): boolean =>
-      standings.refutationOf(commit)?.name === PROBE && standings.checkOf(commit, STRUCK_OUT)?.result !== "failed";
-    if (allowance.isEnding || (standings.clashes.length === 0 && !standings.edits.some(isRefuted))) return null;
+    if (allowance.isEnding || standings.clashes.length === 0) return null;
     const merges = plans.map(mergesOf).filter((edits) => edits.length > 0);
     const merged = merges.flat();
     const calls = plans.filter((plan) => traitsOf(plan).agent !== null).length;
-    // A merge or graft that is under way is about to replace the leader.
-    const isLeaderChanging = open.some(({ operator }) => operator === "merge" || operator === "graft");
+
     const isDue = callsLeft === 1 ? !open.some(makesAnEdit) : merges.length * CALLS_PER_MERGE <= calls;
-    if (isLeaderChanging || (!isDue && callsLeft === 1)) return null;
+    if (!isDue || open.some(replacesLeader)) return null;
 
     const aim = standings.model().balanced;
     const leader = aim.leaderOf(front);
     if (!leader) return null;
     const sureGain = (edit: number): number => aim.worthOf(edit) - SURE_ERRORS * Math.sqrt(aim.covariance(edit, edit));
-    const promising = standings.edits.filter((edit) => {
-      const { job, commit } = edit;
+    const promising = standings.edits.filter(({ job, commit }) => {
       if (merged.includes(job) || standings.factOf(leader.commit).edits.includes(job)) return false;
-      const conflicts = isDue && rivalsOf(standings, job, leader.commit).length > 0 && standings.candidate(commit);
-      return (conflicts || isRefuted(edit)) && sureGain(job) >= SMALLEST_GAIN;
+      // A fault of the edit that it was built on does not come along.
+      const isBanned = standings.checkOf(commit, BANNED)?.result === "failed";
+      const isUsable = standings.estimate(commit) && !standings.faultOf(job) && !isBanned;
+      return isUsable && rivalsOf(standings, job, leader.commit).length > 0 && sureGain(job) >= SMALLEST_GAIN;
     });
     const edits = promising.map(({ job }) => job).sort((a, b) => sureGain(b) - sureGain(a));
     const [agent] = agents;
@@ -48,6 +43,10 @@ export function mergeOperators({ agents }: SearchSettings): Operator[] {
   }
 
   return agents.length === 0 ? [] : [{ name: "merge", followUp }];
+}
+
+export function replacesLeader({ operator }: Plan): boolean {
+  return ["graft", "merge", MEND].includes(operator);
 }
 
 export function mergesOf({ variation }: Plan): readonly number[] {

@@ -22,6 +22,8 @@ export interface CandidateFact {
   readonly edits: readonly number[];
   /** The job that chose its gene values; null while they are the root's. */
   readonly tuning: number | null;
+  /** The seeds of the refuting probes that it had to pass. An edit's ban by one of these does not reach it. */
+  readonly probes?: readonly number[] | undefined;
 }
 
 /** One agent's change to its base, or the user's to the root. Its diff is that from `base` to `commit`. */
@@ -67,6 +69,12 @@ export interface Clash {
   readonly excludes: readonly number[];
 }
 
+/** The edit `by` takes a change of behaviour out of `edit`. */
+export interface Mend {
+  readonly edit: number;
+  readonly by: number;
+}
+
 export interface Check {
   readonly commit: string;
   /** Such as "tests", "applies" or "verdict". */
@@ -85,6 +93,8 @@ export interface Check {
   /** The edit at fault. Its failure then refutes every candidate that holds the edit. */
   readonly edit?: number;
   readonly clash?: Clash;
+  /** For a challenger's refutation. */
+  readonly probe?: { readonly seed: number } | undefined;
 }
 
 export interface Facts<CheckFact extends Check = Check> {

@@ -14,6 +14,7 @@ import {
   type EditFact,
   type Facts,
   type MeasurementFact,
+  type Mend,
   type Terms,
   termsHold,
 } from "./facts";
@@ -162,13 +163,23 @@ export class Standings<CheckFact extends Check = Check> {
     return [...this.verdicts.values()].filter((check) => check.name === name);
   }
 
-  /** A failed check of these very files, under whichever commit, or of an edit that they hold. */
+  /** A failed check of these very files, under whichever commit, or of an edit that they hold unmended. */
   refutationOf(commit: string): CheckFact | null {
-    const fact = this.refutations.length > 0 ? this.anyFactOf(commit) : undefined;
-    if (!fact || fact.origin === "root") return null;
-    const refutes = (check: Check): boolean =>
-      this.anyFactOf(check.commit)?.tree === fact.tree || (check.edit !== undefined && fact.edits.includes(check.edit));
-    return this.refutations.find(refutes) ?? null;
+    return this.refutations.find((check) => this.refutes(check, commit)) ?? null;
+  }
+
+  refutationsOf(commit: string): CheckFact[] {
+    return this.refutations.filter((check) => this.refutes(check, commit));
+  }
+
+  /** A failed check that blames this edit, and that no other edit has mended. */
+  faultOf(edit: number): CheckFact | null {
+    return this.refutations.find((check) => check.edit === edit && !this.mendOf(check)) ?? null;
+  }
+
+  /** Each faulty edit that may be used after all, with an edit that must then go along. */
+  mends(): Mend[] {
+    return this.refutations.flatMap((check) => this.mendOf(check) ?? []);
   }
 
   /** Set when the search chose gene values that are no longer allowed. What an agent or the user wrote may lie anywhere. */
@@ -256,6 +267,24 @@ export class Standings<CheckFact extends Check = Check> {
     const candidate = toCandidate(this.settings, fact, metrics ?? {});
     this.estimates.set(standing, candidate);
     return candidate;
+  }
+
+  private refutes({ commit: checked, edit, probe }: Check, commit: string): boolean {
+    const fact = this.anyFactOf(commit);
+    if (!fact || fact.origin === "root") return false;
+    if (this.anyFactOf(checked)?.tree === fact.tree) return true;
+    return edit !== undefined && fact.edits.includes(edit) && !(probe && fact.probes?.includes(probe.seed));
+  }
+
+  private mendOf(check: Check): Mend | null {
+    const { edit, probe } = check;
+    if (edit === undefined || !probe) return null;
+    const isMend = ({ base, commit }: EditFact): boolean => {
+      const standing = this.of(commit);
+      return this.refutes(check, base) && standing !== undefined && isValid(standing) && !this.refutes(check, commit);
+    };
+    const mend = this.edits.find(isMend);
+    return mend ? { edit, by: mend.job } : null;
   }
 
   private anyFactOf(commit: string): CandidateFact | undefined {

@@ -10,6 +10,7 @@ import {
   type Fault,
   headlineOf,
   type Measuring,
+  mendPrompt,
   mergePrompt,
   type Pass,
   type PassResult,
@@ -41,7 +42,13 @@ import { checkScope } from "./scope-check";
 
 type PassKind = Exclude<Pass["kind"], "challenge">;
 
-const STAGES: Record<PassKind, Stage> = { plan: "planning", edit: "editing", merge: "editing", repair: "repairing" };
+const STAGES: Record<PassKind, Stage> = {
+  plan: "planning",
+  edit: "editing",
+  merge: "editing",
+  mend: "repairing",
+  repair: "repairing",
+};
 /** It is built beside the worker. */
 const MEASURING_CLIENT = join(__dirname, "measure.js");
 
@@ -100,8 +107,8 @@ export class AgentJob {
     await this.tryEmbedding();
     const situation = await this.situation();
     let plan: string | null = null;
-    const { merges } = this.variation;
-    if (this.config.plan && merges === undefined) {
+    const { merges, mends } = this.variation;
+    if (this.config.plan && !merges && !mends) {
       const planned = await this.run("plan", planPrompt(situation));
       if (planned.fault) return outcomeOf(planned.fault);
       plan = planned.summary;
@@ -110,9 +117,13 @@ export class AgentJob {
       if (failure) return { failure };
     }
     const capture = await this.watch();
-    const { summary, fault } = await (merges === undefined
-      ? this.run("edit", editPrompt(situation, plan), capture)
-      : this.run("merge", mergePrompt(situation, merges), capture));
+    const probes = job.gates?.probes.filter(({ seed }) => mends?.includes(seed)) ?? [];
+    const [kind, prompt]: [PassKind, string] = mends
+      ? ["mend", mendPrompt(situation, probes)]
+      : merges
+        ? ["merge", mergePrompt(situation, merges)]
+        : ["edit", editPrompt(situation, plan)];
+    const { summary, fault } = await this.run(kind, prompt, capture);
     this.summary = summary;
     const captured = await capture();
     if (!fault) return this.judge(captured);

@@ -4,7 +4,7 @@ import { Obstacles } from "../../../src/search/edits/obstacles";
 import { Random } from "../../../src/search/random";
 import { Library } from "../../bench/noise/library";
 
-const NOTHING = { clashes: [], worked: [], failed: [], ancestorsOf: () => [] };
+const NOTHING = { clashes: [], mends: [], worked: [], failed: [], ancestorsOf: () => [] };
 
 test("an edit comes with what it needs and without what it excludes, and takes its dependants along when it goes", () => {
   const obstacles = new Obstacles({ ...NOTHING, clashes: [{ edit: 2, needs: [1], excludes: [3] }] });

@@ -1,0 +1,35 @@
+import { BANNED, STRUCK_OUT } from "../standings/facts";
+import type { Standings } from "../standings/standings";
+import type { Plan } from "../trial";
+import type { FollowUp } from "./operator";
+
+export const MEND = "mend";
+/** A mend costs a call, so it must win back this share of the root's value. */
+const SMALLEST_GAIN = 0.01;
+
+/**
+ * Has an agent take the change of behaviour out of the best candidate that a challenger has refuted. The fault is
+ * usually a few lines of a large gain, on which other edits are built. Once for each refutation.
+ */
+export function dueMend(standings: Standings, plans: readonly Plan[]): FollowUp | null {
+  const [agent] = standings.settings.agents;
+  const refuted = standings.passedOver();
+  if (agent === undefined || refuted.length === 0) return null;
+  const tried = plans.flatMap(mendsOf);
+  const { worthOf } = standings.model().balanced;
+  const worth = (commit: string): number =>
+    standings.factOf(commit).edits.reduce((all, edit) => all + worthOf(edit), 0);
+  const toBeat = worth((standings.front()[0] ?? standings.root).commit) + SMALLEST_GAIN;
+  for (const { commit } of refuted) {
+    const checks = standings.refutationsOf(commit);
+    const mends = [...new Set(checks.flatMap(({ probe }) => probe?.seed ?? []))];
+    const isRuledOut = checks.some(({ name }) => name === BANNED || name === STRUCK_OUT);
+    if (isRuledOut || mends.every((seed) => tried.includes(seed)) || worth(commit) < toBeat) continue;
+    return { base: commit, variation: { kind: "agent", agent, idea: null, mends } };
+  }
+  return null;
+}
+
+export function mendsOf({ variation }: Plan): readonly number[] {
+  return (variation.kind === "agent" && variation.mends) || [];
+}
