@@ -7,6 +7,7 @@ export { claimForParent, TAKING_TURNS, tidyEvaluatorLock, watchLockWaits, withEv
 export { linkOrCopy } from "./files/link-file";
 export { isInside, listFolder, stampTree } from "./files/list-folder";
 export { removeTree } from "./files/remove-tree";
+export { type DecodedText, decodeOutput, decodeText, encodeText, withoutUtf16 } from "./files/text-encoding";
 export { guardGroup } from "./guardian";
 export { whileAwake } from "./keep-awake";
 export { killMarked, MARKS_VARIABLE, OWNER_ID, signalProcess, watchMarked } from "./owner";
@@ -14,5 +15,4 @@ export { defaultProcesses } from "./processes";
 export { GIT_VARIABLE, gitProgram, withOwnPrograms } from "./programs";
 export { createScratchDir, type ScratchDir, sweepScratch } from "./scratch";
 export { findSecretVariables, isNeededVariable, passwordInUrl } from "./secret-variables";
-export { type DecodedText, decodeOutput, decodeText, encodeText, withoutUtf16 } from "./text-encoding";
 export { encloseInJob } from "./windows";

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { codeOf } from "../contract";
+import { OUT_OF_REACH, readProc, statOf } from "./proc";
 import { currentProcess, printIdentity } from "./process-identity";
 
 /** Names this process in its scratch folder and in the environment of the commands that it starts. */
@@ -12,11 +13,7 @@ export const OWNER_ID: string = `loreley-${printIdentity(currentProcess())}-${ra
  */
 export const MARKS_VARIABLE = "LORELEY_MARKS";
 
-/** What reading or signalling a process gives when it has ended, or is another user's. */
-const OUT_OF_REACH = new Set(["ENOENT", "ESRCH", "EACCES", "EPERM"]);
-
 const MAX_KILL_PASSES = 20;
-const MS_PER_TICK = 10;
 
 /** Signals a process, or a group by its negated id. False when there is none to signal. */
 export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
@@ -51,24 +48,14 @@ export function killMarked(mark: string, ancestor = 0): void {
   }
 }
 
-/** The function that this returns gives the CPU time of each process that carries a mark, its ended children included. */
+/** Only on Linux. The function that this returns gives the CPU time of each process that carries a mark. */
 export function watchMarked(mark: string): () => Map<number, number> {
   let known = new Map<number, boolean>();
   return () => {
-    const pids = process.platform === "linux" ? readdirSync("/proc").map(Number).filter(Boolean) : [];
+    const pids = readdirSync("/proc").map(Number).filter(Boolean);
     known = new Map(pids.map((pid) => [pid, known.get(pid) ?? marksOf(pid).includes(mark)]));
-    return new Map(pids.filter((pid) => known.get(pid)).map((pid) => [pid, cpuMsOf(pid)]));
+    return new Map(pids.filter((pid) => known.get(pid)).map((pid) => [pid, statOf(pid)?.cpuMs ?? 0]));
   };
-}
-
-function cpuMsOf(pid: number): number {
-  const stat = readProc(`${pid}/stat`);
-  // The second field is the program's name, which may hold spaces and brackets.
-  const times = stat
-    .slice(stat.lastIndexOf(")") + 2)
-    .split(" ")
-    .slice(11, 15);
-  return times.reduce((total, ticks) => total + Number(ticks) * MS_PER_TICK, 0);
 }
 
 function newestPid(): number {
@@ -78,13 +65,4 @@ function newestPid(): number {
 function marksOf(pid: number): string {
   const variables = readProc(`${pid}/environ`).split("\0");
   return variables.find((variable) => variable.startsWith(`${MARKS_VARIABLE}=`)) ?? "";
-}
-
-function readProc(path: string): string {
-  try {
-    return readFileSync(`/proc/${path}`, "latin1");
-  } catch (error) {
-    if (OUT_OF_REACH.has(codeOf(error) ?? "")) return "";
-    throw error;
-  }
 }

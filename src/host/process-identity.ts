@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
 import { hostname, uptime } from "node:os";
 import { codeOf } from "../contract";
 import { hashText } from "../search";
+import { readProc, statOf } from "./proc";
 import { windowsBirth } from "./windows";
 
 /** Tells a process from a later one that was given the same PID. */
@@ -54,28 +54,11 @@ function bootMinute(): number {
   return Math.round((Date.now() / 1000 - uptime()) / 60);
 }
 
-/** Null when there is no such process, or only its zombie. */
+let bootId: string | undefined;
+
 function linuxBirth(pid: number): number | null {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    // The second field is the program's name, which may hold spaces and brackets.
-    const [state, ...fields] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return state === "Z" || state === "X" ? null : hashText(`${bootId()} ${fields[18]}`);
-  } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ESRCH") return null;
-    throw error;
-  }
-}
-
-let knownBootId: string | undefined;
-
-function bootId(): string {
-  try {
-    knownBootId ??= readFileSync("/proc/sys/kernel/random/boot_id", "latin1");
-  } catch (error) {
-    // Some sandboxes hide it; the start time alone still tells processes of one boot apart.
-    if (codeOf(error) === undefined) throw error;
-    knownBootId = "";
-  }
-  return knownBootId;
+  const stat = statOf(pid);
+  // Some sandboxes hide it; the start time alone still tells processes of one boot apart.
+  bootId ??= readProc("sys/kernel/random/boot_id");
+  return stat && hashText(`${bootId} ${stat.startTicks}`);
 }

@@ -79,7 +79,7 @@ export function takeTurns(mark: string): Turns {
   }
 
   // An error is kept until the agent has ended.
-  const watching = watch()
+  const watching = (process.platform === "linux" ? watch() : Promise.resolve(null))
     .catch((error: unknown) => (signal.aborted ? null : { error }))
     .finally(resume);
   return {

@@ -6,7 +6,7 @@ import { createScope } from "../../src/agents/scope";
 import { openAiModel } from "../../src/agents/tool-loop/openai-model";
 import { toolLoopAgent } from "../../src/agents/tool-loop/tool-loop";
 import { createTools } from "../../src/agents/tool-loop/tools";
-import { encodeText } from "../../src/host/text-encoding";
+import { encodeText } from "../../src/host/files/text-encoding";
 import { experimentIn } from "../fleet/harness";
 import { SHRINKING, scriptedModel, shrinkingRepository } from "./project";
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkConfig, parseConfig } from "../../src/contract/config/parse";
 import { configJsonSchema } from "../../src/contract/config/schema";
-import { decodeText, encodeText } from "../../src/host/text-encoding";
+import { decodeText, encodeText } from "../../src/host/files/text-encoding";
 
 const minimal = {
   objectives: [{ name: "score", direction: "max" }],

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { encodeText } from "../../src/host/text-encoding";
+import { encodeText } from "../../src/host/files/text-encoding";
 import { read } from "./read";
 
 describe("where metrics come from", () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { readGenes, writeGenes } from "../../src/gene-files/gene-file";
-import { encodeText } from "../../src/host/text-encoding";
+import { encodeText } from "../../src/host/files/text-encoding";
 
 export const int = { type: "int", min: 0, max: 10 };
 export const float = { type: "float", min: 0, max: 10 };

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeOutput, decodeText, encodeText } from "../../src/host/text-encoding";
+import { decodeOutput, decodeText, encodeText } from "../../src/host/files/text-encoding";
 
 test("any bytes survive decoding and encoding", () => {
   const byte = fc.oneof(fc.constantFrom(0, 0xff, 0xfe, 0xef, 0xbb, 0xbf, 0xd8, 0x61), fc.nat(255));

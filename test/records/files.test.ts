@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { UserError } from "../../src/contract/errors";
-import { encodeText } from "../../src/host/text-encoding";
+import { encodeText } from "../../src/host/files/text-encoding";
 import { readNumber, readTime } from "../../src/records/sources/cells";
 import { configOf, gather } from "./read";
 

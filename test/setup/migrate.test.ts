@@ -1,7 +1,7 @@
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { parseConfig } from "../../src/contract/config/parse";
-import { encodeText } from "../../src/host/text-encoding";
+import { encodeText } from "../../src/host/files/text-encoding";
 import { migrateEnvFile } from "../../src/setup/migrate";
 import { openFolder } from "../support/repository";
 

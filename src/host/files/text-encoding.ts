@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { stripVTControlCharacters } from "node:util";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import { windows1252fromString, windows1252toString } from "@exodus/bytes/single-byte.js";
-import { UserError } from "../contract";
+import { UserError } from "../../contract";
 
 /** "latin1" is Windows-1252, as on the web: Latin-1 with the euro sign, dashes and curly quotes. */
 export type TextEncoding = "utf8" | "utf8-bom" | "utf16le" | "utf16le-bom" | "utf16be" | "utf16be-bom" | "latin1";
