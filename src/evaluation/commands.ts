@@ -110,15 +110,8 @@ export async function runStep(
     onStart?.();
     const seed = inputSeed === undefined ? {} : { LORELEY_INPUT_SEED: `${inputSeed}` };
     const variables = { ...env, ...seed, LORELEY_JOB: `${ordinal}`, LORELEY_RESULT: resultFile };
-    return (sandbox?.run ?? runCommand)({
-      command: wrap?.(line) ?? line,
-      cwd,
-      env: variables,
-      timeoutMs,
-      signal,
-      onOutput,
-      adoptBackground,
-    });
+    const call = { command: wrap?.(line) ?? line, cwd, env: variables, timeoutMs, signal, onOutput, adoptBackground };
+    return sandbox ? sandbox.run({ ...call, isCheck: stage === "check" }) : runCommand(call);
   };
   const run = async (): Promise<CommandResult> => {
     if (stage === "setup") return start(command);

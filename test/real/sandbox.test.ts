@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -22,16 +22,19 @@ const get = (options) => `node -e 'require("http").get(${JSON.stringify(options)
 
 test("a command writes in its checkout and its temporary folder, and nowhere else", async () => {
   const repo = makeRepository({ a: "" });
+  repo.write({ "../home/old/file": "" });
   expect(
     await confined(
       'echo > b && echo > "$TMPDIR/c" && mkdir "$XDG_RUNTIME_DIR/locks" && git status && cat "$LORELEY_WORKSPACE/a"',
       { repo },
     ),
   ).toBeNull();
-  for (const folder of [repo.dir, repo.path(".git"), repo.env.HOME, repo.temp]) {
+  for (const folder of [repo.dir, repo.path(".git"), join(repo.env.HOME, "old"), repo.temp]) {
     expect(await confined(`echo > "${folder}/left"`, { repo })).toContain('"evaluator.sandbox.write"');
     expect(existsSync(join(folder, "left"))).toBe(false);
   }
+  expect(await confined("mkdir ~/.new && cp ~/old/file ~/.new", { repo })).toBeNull();
+  expect(readdirSync(repo.env.HOME)).toEqual(["old"]);
   expect(await confined("echo > ~/cache/left", { repo, sandbox: { write: ["~/cache"] } })).toBeNull();
   expect(readdirSync(join(repo.env.HOME, "cache"))).toEqual(["left"]);
 });
@@ -51,6 +54,8 @@ test("logins are hidden, unless the config shows them", async () => {
   const files = { ".ssh/key": "made up", ".npmrc": "_authToken=made up", ".gitconfig": "[user]\nname = A" };
   for (const [path, text] of Object.entries(files)) writeFileSync(join(repo.env.HOME, path), text);
   expect(await confined("cat ~/.ssh/key", { repo })).toContain('"evaluator.sandbox.read"');
+  symlinkSync(".ssh", join(repo.env.HOME, "link"));
+  expect(await confined("ls ~/link/ && ! cat ~/link/key", { repo })).toBeNull();
   expect(await confined("! grep made ~/.npmrc && grep name ~/.gitconfig", { repo })).toBeNull();
   expect(await confined("grep made ~/.ssh/key", { repo, sandbox: { read: ["~/.ssh/key"] } })).toBeNull();
 });

@@ -65,6 +65,17 @@ test.each([
     projectOf({ "Cargo.toml": "", "package.json": SCRIPTS }),
     { setup: "cargo fetch", keep: ["target"], check: "cargo bench --no-run && cargo test" },
   ],
+  [
+    "A='-x y' cargo +nightly bench --features 'b c' parse -- --quick 2>&1 | tee log",
+    projectOf({ "Cargo.toml": "" }),
+    { check: "A='-x y' cargo +nightly bench --features 'b c' parse --no-run && cargo test" },
+  ],
+  ["cargo bench 2>&1", projectOf({ "Cargo.toml": "" }), { check: "cargo bench --no-run && cargo test" }],
+  [
+    "node audited.js",
+    projectOf({ "package.json": JSON.stringify({ scripts: { pretest: "lint", test: "x", posttest: "npm audit" } }) }),
+    { check: "npm run pretest && npm test --ignore-scripts" },
+  ],
   ["./bench", projectOf({ Makefile: "bench: a.c\ntest: a.c\n" }), { check: "make bench && make test" }],
   ["make bench", projectOf({ Makefile: "bench:\n", "go.mod": "" }), { check: "go test ./..." }],
   ["java -jar target/b.jar", projectOf({ "pom.xml": "" }), { check: "mvn -B --offline package" }],

@@ -1,5 +1,9 @@
 import type { Ecosystem } from "./ecosystem";
 
+/** With its variables, toolchain and Cargo's own flags: without them the build would be another, or fail. */
+const CARGO_BENCH =
+  /(?:\b\w+=(?:"[^"]*"|'[^']*'|\S*) +)*\bcargo (?:\+\S+ )?bench(?: +(?!--(?: |$)|\d?>)(?:"[^"]*"|'[^']*'|[^\s;&|<>"'])+)*/;
+
 export const cargo: Ecosystem = {
   manifests: ["Cargo.toml"],
   tools: /\bcargo\b|\btarget[\\/](?:release|debug)\b/,
@@ -13,12 +17,13 @@ export const cargo: Ecosystem = {
     };
   },
   recipe(_, command) {
+    const bench = CARGO_BENCH.exec(command)?.[0];
     const isDebug = /\btarget[\\/]debug\b|\bcargo run\b(?!.* (?:--release|-r)\b)/.test(command);
     const programs = `cargo build${isDebug ? "" : " --release"}${/\bexamples?\b/.test(command) ? " --examples" : ""}`;
     return {
       setup: "cargo fetch",
       keep: ["target"],
-      build: /\bcargo bench\b/.test(command) ? "cargo bench --no-run" : programs,
+      build: bench ? `${bench} --no-run` : programs,
       tests: "cargo test",
       protected: ["**/Cargo.toml", ".cargo/**"],
     };

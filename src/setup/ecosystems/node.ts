@@ -23,13 +23,20 @@ export const node: Ecosystem = {
       setup: isInstalled ? undefined : setup[0],
       copy: isInstalled ? installed.map((folder) => `${folder}/**`) : [],
       build: "build" in packageScripts(project) ? `${manager} run build` : undefined,
-      tests: check[0] ?? (hasOwnRunner ? "node --test" : undefined),
+      tests: withoutUploads(project, check[0]) ?? (hasOwnRunner ? "node --test" : undefined),
       // From version 11, pnpm takes a copied node_modules for outdated, and installs again before each script.
       variables: { ...(manager === "pnpm" && isInstalled && { pnpm_config_verify_deps_before_run: "false" }) },
       protected: manifests.length > 1 ? ["**/package.json"] : [],
     };
   },
 };
+
+/** An audit or an upload of coverage after the tests needs the network, and says nothing of a change. */
+function withoutUploads(project: Project, tests: string | undefined): string | undefined {
+  const { pretest, posttest } = packageScripts(project);
+  if (tests !== "npm test" || !/\b(?:aud|audit|coveralls|codecov)\b/.test(String(posttest))) return tests;
+  return `${pretest ? "npm run pretest && " : ""}npm test --ignore-scripts`;
+}
 
 export function packageScripts(project: Project): Record<string, unknown> {
   return { ...parse(project.read("package.json"))?.scripts };

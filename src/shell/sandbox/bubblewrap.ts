@@ -1,6 +1,7 @@
 // The sandbox of Linux: new namespaces, in which the whole file system is mounted read-only.
 
-import { readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { listFolder } from "../../host";
 import { type Confinement, isWithin } from "./confinement";
 import { existingPaths } from "./paths";
@@ -17,12 +18,13 @@ const GRAPHICS_DEVICE = /^(nvidia.*|dri|kfd|dxg)$/;
 const FIRST_PROCESS = '"$@"; code=$?; if kill -0 -1 2>/dev/null; then sleep 0.05; fi; exit $code';
 
 export function bubblewrapArguments(confinement: Confinement, command: readonly string[]): string[] {
-  const { writable, readable, network, keepsBackground } = confinement;
+  const { writable, readable, forgetful = "/", network, keepsBackground } = confinement;
   const isInAny = (folders: readonly string[]) => (path: string) => folders.some((folder) => isWithin(path, folder));
   const covered = ["/run", "/dev", ...confinement.hidden];
   const sockets = network ? [] : listeningSockets().filter((path) => !isInAny([...covered, ...writable])(path));
   const kept = existingPaths([...KEPT_IN_RUN, ...(network ? KEPT_WITH_NETWORK : [])]);
   const mounts = [
+    ...(forgetful === "/" || isInAny([...covered, ...writable])(forgetful) ? [] : inMemory(forgetful)),
     ...[...kept.filter(isInAny(["/run"])), ...readable.filter(isInAny(covered))].map((path) => bind("--ro-bind", path)),
     ...writable.map((path) => bind("--bind", path)),
     ...[...existingPaths(["/run"]), ...confinement.hidden, ...sockets].map(hide),
@@ -40,6 +42,15 @@ export function bubblewrapArguments(confinement: Confinement, command: readonly 
 
 function bind(option: string, path: string): string[] {
   return [option, path, path];
+}
+
+/** A folder in memory, with all that the real one holds. A mount would follow a link, perhaps to something hidden. */
+function inMemory(folder: string): string[][] {
+  const entries = readdirSync(folder, { withFileTypes: true }).map((entry) => {
+    const path = join(folder, entry.name);
+    return entry.isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : bind("--ro-bind-try", path);
+  });
+  return [["--tmpfs", folder], ...entries];
 }
 
 function hide(path: string): string[] {

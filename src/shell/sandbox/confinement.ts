@@ -6,6 +6,8 @@ export interface Confinement {
   readonly hidden: readonly string[];
   /** These can be read even where they lie in something hidden. */
   readonly readable: readonly string[];
+  /** On Linux, new files and folders may be made right in this one, and are gone when the command ends. */
+  readonly forgetful?: string | undefined;
   readonly network: boolean;
   /** What the command leaves running goes on after it has ended. */
   readonly keepsBackground: boolean;

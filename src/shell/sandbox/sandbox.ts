@@ -16,6 +16,11 @@ const REFUSED_WRITE = /read-only file system|\bEROFS\b|operation not permitted|\
 const REFUSED_CONNECTION =
   /\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b|network is unreachable|connection refused|could(n't| not) (resolve|connect)|failure in name resolution/i;
 
+export interface ConfinedCall extends CommandCall {
+  /** Test tools such as nyc make a folder in the home. Allowing that costs a mount for each entry, so only they may. */
+  readonly isCheck?: boolean;
+}
+
 export interface SandboxPlaces {
   /** An empty folder for the sandbox's own use. */
   readonly own: string;
@@ -51,7 +56,7 @@ export class Sandbox {
   }
 
   /** A call that adopts its background processes is the set-up, which also has the network and the download caches. */
-  readonly run = async (call: CommandCall): Promise<CommandResult> => {
+  readonly run = async (call: ConfinedCall): Promise<CommandResult> => {
     const isSetup = call.adoptBackground !== undefined;
     // No run may find what an earlier one has computed.
     for (const name of listFolder(this.temp)) if (isSetup || !this.lasting.has(name)) removeTree(join(this.temp, name));
@@ -81,7 +86,7 @@ export class Sandbox {
     ].filter((note) => note !== false);
   }
 
-  private confine({ command }: CommandCall, isSetup: boolean): CommandCall["command"] {
+  private confine({ command, isCheck }: ConfinedCall, isSetup: boolean): CommandCall["command"] {
     const { settings, places } = this;
     const allowed = this.resolved(settings.write);
     for (const path of allowed) if (existingPaths([path]).length === 0) mkdirSync(path, { recursive: true });
@@ -90,6 +95,7 @@ export class Sandbox {
       writable: existingPaths([...places.writable, this.temp, this.cache, ...allowed, ...downloads]),
       hidden: this.hidden(),
       readable: existingPaths([places.repository, ...this.resolved(settings.read)]),
+      forgetful: isCheck ? existingPaths([this.home])[0] : undefined,
       network: settings.network || isSetup,
       keepsBackground: isSetup,
     });
