@@ -22,13 +22,14 @@ export function runSummary(status: Status, front: readonly FrontMember[], proof:
 }
 
 export function optimizedText(result: Optimized): string {
-  const { branch, subjects, verification } = result;
+  const { branch, subjects, verification, suspicion } = result;
   const report = `Report: ${relative(".", result.report)}`;
   if (!branch || !verification)
     return `${outcomeText(result)}\n${report}\n\`loreley jobs\` shows what was tried; a larger budget searches on.`;
   return [
     outcomeText(result),
     ...warningsOf(verification).map(({ name, detail }) => `warning: ${name}: ${detail}`),
+    ...(suspicion ? [`warning: ${suspicion}`] : []),
     `The branch ${branch} has ${countOf(subjects.length, "commit")}:`,
     ...subjects.map((subject) => `  ${subject}`),
     report,

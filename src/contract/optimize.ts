@@ -23,4 +23,6 @@ export interface Optimized {
   readonly subjects: readonly string[];
   /** Of the candidate that the verdict is about. */
   readonly verification: Verification | null;
+  /** A gain so large that the benchmark may no longer do the real work. Null without one. */
+  readonly suspicion: string | null;
 }

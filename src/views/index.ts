@@ -11,7 +11,7 @@ export { asRunning, explainMissingConfig, findRunning, noteStart } from "./live-
 export { findConfig, loadExperiment } from "./load";
 export { jobLog, readJobLog } from "./logs";
 export { Progress } from "./progress";
-export { writeReport } from "./report/report";
+export { suspicionOf, writeReport } from "./report/report";
 export { type Description, editsOf, factOf, inertText, reasonsOf, tuningSubject } from "./report/wording";
 export { Views } from "./views";
 export { ExperimentWatch, readExperiment, type WatchChange } from "./watch";

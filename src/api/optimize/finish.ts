@@ -10,7 +10,7 @@ import { changesText, outcomeText, shortHash, VERDICTS, verdictLabel, warningsOf
 import { shrinkCommit, verifyCommits } from "../../proof";
 import { at } from "../../search";
 import { forgetDetached } from "../../store";
-import { type ExperimentWatch, writeReport } from "../../views";
+import { type ExperimentWatch, suspicionOf, writeReport } from "../../views";
 import { branchByEdits } from "./branch";
 import { describeChange } from "./describe";
 import { type FinishOptions, mendRefuted } from "./mend";
@@ -40,7 +40,7 @@ async function finish(watch: ExperimentWatch, options: FinishOptions): Promise<O
     const details = verification && (await writeReport(watch, verification.commit)).markdown;
     await writeFile(report, `${[outcomeText({ branch: null, verification }), details].filter(Boolean).join("\n\n")}\n`);
     const verdict = verification?.verdict ?? "no-difference";
-    return { verdict, commit: null, branch: null, report, subjects: [], verification };
+    return { verdict, commit: null, branch: null, report, subjects: [], verification, suspicion: null };
   }
   const { branch, commit, subjects, isNew } = await branchByEdits(watch, verification, options);
   const report = join(stateDir, `report-${shortHash(verification.commit)}.md`);
@@ -52,7 +52,8 @@ async function finish(watch: ExperimentWatch, options: FinishOptions): Promise<O
     const { markdown } = await writeReport(watch, isSame ? commit : verification.commit, description);
     await writeFile(report, `${markdown}\n`);
   }
-  return { verdict: verification.verdict, commit, branch, report, subjects, verification };
+  const suspicion = suspicionOf(watch, verification.commit);
+  return { verdict: verification.verdict, commit, branch, report, subjects, verification, suspicion };
 }
 
 function isGain({ verdict }: Verification): boolean {

@@ -37,6 +37,7 @@ const optimizedSchema: z.ZodType<Optimized> = z.object({
   report: z.string(),
   subjects: z.array(z.string()),
   verification: verificationSchema.nullable(),
+  suspicion: z.string().nullable().default(null),
 });
 
 export const detachedSchema: z.ZodType<DetachedRecord> = z.object({

@@ -193,7 +193,7 @@ export async function announce(result: Optimized, experiment: string): Promise<v
     });
   }
   await vscode.commands.executeCommand("markdown.showPreview", report);
-  const warnings = warningsOf(verification).length;
+  const warnings = warningsOf(verification).length + Number(result.suspicion !== null);
   const text = [
     outcomeText(result),
     `The branch ${branch} has ${countOf(subjects.length, "commit")}.`,

@@ -61,9 +61,8 @@ export async function writeReport(
     objectives: (estimated ?? searched?.measured)?.metrics ?? {},
     intervals: estimated && standings.isNoisy ? intervalsOf(standings, estimated) : null,
   };
-  const warnings = [...lineage, ...(searched?.fact.edits ?? [])]
-    .flatMap((job) => state.jobs[job]?.ingestion?.suspicion ?? [])
-    .slice(0, 1);
+  const suspicion = suspicionOf(watch, original ?? commit);
+  const isCut = original !== null && (kept === undefined || kept.tree !== searched?.fact.tree);
   const refusal = own?.ingestion?.failure;
   const holdout = verification?.holdout ? config.evaluator.holdout : undefined;
 
@@ -77,7 +76,7 @@ export async function writeReport(
     "## Results",
     commit === status.best?.commit ? text(passedOverText(status.passedOver)) : "",
     earlierVerdicts(state, commit),
-    ...warnings.map((suspicion) => `**An implausible jump was flagged.** ${text(suspicion)}`),
+    suspicion && `**An implausible jump was flagged.** ${text(suspicion)}`,
     refusal && !verification ? `**The search refused this candidate** (${refusal.reason}).` : "",
     ...(verification
       ? verifiedResults(status.objectives, config.search.archive.epsilon, verification)
@@ -88,12 +87,9 @@ export async function writeReport(
     "## What changed and why",
     ...(await changes(watch, root, commit)),
     ...(await changedValues(watch, root, commit)),
-    original ? "The change was shrunk to the parts that matter, so some of what its authors describe may be gone." : "",
+    isCut ? "The change was shrunk to the parts that matter, so some of what its authors describe may be gone." : "",
     ...reasons(watch, standings, fact, lineage),
-    ...whereTimeWent(
-      profileView(state, config, standings, original ?? commit),
-      original ? null : (own?.ordinal ?? null),
-    ),
+    ...whereTimeWent(profileView(state, config, standings, original ?? commit), isCut ? null : (own?.ordinal ?? null)),
     ...importance(watch),
     "## Cost",
     cost(status),
@@ -103,6 +99,14 @@ export async function writeReport(
   ];
   const markdown = withoutPrivatePaths(secretMask(config, process.env)(blocks.filter(Boolean).join("\n\n")), workspace);
   return { commit: named, verdict: verification?.verdict ?? null, markdown };
+}
+
+/** An implausible jump that the search flagged on the way to this commit, or to the one that it was shrunk from. */
+export function suspicionOf(watch: ExperimentWatch, commit: string): string | null {
+  const standings = requireStarted(watch.experiment, watch.standings());
+  const searched = (standings.of(commit) ?? standings.of(factOf(watch, commit)?.parent ?? ""))?.fact;
+  const jobs = [...lineageOf(standings, searched), ...(searched?.edits ?? [])];
+  return jobs.flatMap((job) => watch.state.jobs[job]?.ingestion?.suspicion ?? [])[0] ?? null;
 }
 
 /** The branch that `finish` makes ends in a commit of its own, with the files of the candidate that was verified. */

@@ -90,3 +90,12 @@ test("a detached optimize is stopped while it proves, is known to have been kill
   await repo.json("optimize", "--detach");
   expect((await repo.loreley("attach")).stdout).toMatch(/^Verified gain: cost -20\.0%.*has 1 commit/s);
 });
+
+test("the last message names an implausible jump, and the report does not call a whole change shrunk", async () => {
+  const { repo, flags } = project();
+  repo.write({ "../agent.sh": "echo A=1 > src/a.sh; echo B=1 > src/b.sh; echo Do less" });
+  const { stdout } = await repo.loreley("optimize", "sh bench.sh", ...flags, "--calls", "1", "--yes");
+  expect(stdout).toContain('warning: "cost" went from a best of 100 to 2 in one step');
+  const report = repo.read(/^Report: (.*)/m.exec(stdout)[1]);
+  expect([report.includes("implausible jump"), report.includes("was shrunk")]).toEqual([true, false]);
+});
