@@ -14,6 +14,7 @@ function situation({ config = {}, briefing = {}, ...rest } = {}) {
     held: [1],
     shown: [],
     idea: null,
+    timeoutSeconds: 1200,
     ...rest,
   };
 }
@@ -85,9 +86,10 @@ describe("a prompt", () => {
     expect(prompt).not.toContain("unasked");
   });
 
-  it("keeps an agent out of the other hot functions only while others work", () => {
+  it("keeps an agent out of the other hot functions only while others work, and never the first", () => {
     const spot = { name: "scan", file: "a.js", line: 10, share: 0.6 };
-    const promptOf = (hasCompany) => editPrompt(situation({ briefing: { spot, hasCompany }, idea: 0 }), null);
+    const promptOf = (hasCompany, idea = 1) => editPrompt(situation({ briefing: { spot, hasCompany }, idea }), null);
+    expect(promptOf(true, 0)).toMatch(/Begin at scan in a\.js.*whole program is yours.*about 10 min/s);
     expect(promptOf(true)).toMatch(/Begin at scan in a\.js.*only where your own change needs it/s);
     expect(promptOf(false)).toMatch(/Begin at scan in a\.js.*take that too/s);
   });

@@ -1,5 +1,5 @@
 import type { Config, Probe } from "../../contract";
-import { clip, countOf, directionOf } from "../../present";
+import { clip, countOf, directionOf, formatDuration } from "../../present";
 import { cutAtHunks } from "./diffs";
 import { fenced } from "./fenced";
 import { type Findings, notebook, shownEdits, startingPoint, whereTimeGoes } from "./findings";
@@ -29,6 +29,8 @@ export interface Situation extends Findings {
   readonly judges?: readonly string[];
   /** Numbers the agents' jobs. */
   readonly idea: number | null;
+  /** The limit of one pass. */
+  readonly timeoutSeconds: number;
   /** How often the agent may still measure its work, and whether it does so in a shell or by a tool. */
   readonly measuring?: { readonly left: number; readonly hasShell: boolean } | undefined;
 }
@@ -44,10 +46,12 @@ export function planPrompt(situation: Situation): string {
 export function editPrompt(situation: Situation, plan: string | null): string {
   const task = plan
     ? `Carry out this plan by editing the files in the working folder. Depart from it where it is wrong.\n${fenced(plan)}`
-    : "Read the code, then gain as much as you can in your part of it, by editing the files in the working folder. " +
-      "Do not stop at the first gain: rewrite functions and replace data structures where that pays. Every line must " +
-      "earn its place in a patch that people will review, so leave out what gains little.";
-  return withTask(situation, [task, ANSWER]);
+    : "Read the code, then gain as much as you can, by editing the files in the working folder. Do not stop at the " +
+      "first gain: look again at where the time goes, and rewrite functions and replace data structures where that " +
+      "pays. Every line must earn its place in a patch that people will review, so leave out what gains little.";
+  // Half the limit, since an agent judges time poorly and one that overruns is killed.
+  const time = `You have about ${formatDuration(situation.timeoutSeconds * 500)}. Go on while you find gains.`;
+  return withTask(situation, [`${task}\n\n${time}`, ANSWER]);
 }
 
 /** The situation's `shown` are the edits to merge and those of the base that they conflict with. */
@@ -142,14 +146,19 @@ function rules(config: Config, judges: readonly string[]): string[] {
   return [lines.map((line) => `- ${line}`).join("\n")];
 }
 
-function howToMeasure({ measuring }: Situation): string {
+function howToMeasure({ measuring, briefing }: Situation): string {
   if (!measuring?.left) return "";
   const how = measuring.hasShell
     ? "Run the command in the variable LORELEY_MEASURE, and allow it some minutes."
     : "Call the measure tool.";
+  const advice =
+    Object.keys(briefing.noise).length > 0
+      ? "Mend or undo what fails or clearly loses. A result within chance says nothing either way: then keep what " +
+        "surely does less work. The search measures it many more times, and drops it if it adds nothing."
+      : "Mend or undo what fails or does not gain.";
   return (
     `${how} It checks and measures the files as they stand, undisturbed by other jobs, and gives the result beside ` +
-    `that of your start. You have ${countOf(measuring.left, "measurement")}. Mend or undo what fails or does not gain.`
+    `that of your start. You have ${countOf(measuring.left, "measurement")}. ${advice}`
   );
 }
 
@@ -159,6 +168,9 @@ function direction(idea: number, { briefing }: Situation): string {
   const rank = peers === 0 ? "" : ` Others have it too: rank your ideas and take number ${peers + 1}.`;
   const { spot, hasCompany } = briefing;
   const where = spot ? `Begin at ${spot.name} in ${spot.file}, with what it calls. ` : "";
+  // The largest gains often cut across functions, so the first job has the whole program, as an agent alone would.
+  if (idea === 0)
+    return `${where}The whole program is yours, even where others work: take every large gain that you can find, of any kind.`;
   const bounds =
     spot && hasCompany
       ? "Other agents are sent to the other hot functions, and two edits of the same lines cannot be combined. So " +

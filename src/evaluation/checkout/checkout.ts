@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { codeOf, type Experiment, type Failure, sandboxOf, type TestTally, UserError } from "../../contract";
 import { TreeGenes } from "../../gene-files";
 import { type GitObjects, readCommit, type TrackedFolder, WorkTree } from "../../git";
-import { createScratchDir, type ScratchDir, tidyEvaluatorLock, type Variables } from "../../host";
+import { createScratchDir, type ScratchDir, tidyEvaluatorLock, type Variables, withEvaluatorLock } from "../../host";
 import { measureFromRecords } from "../../records";
 import { type Measurement, searchInputSeed } from "../../search";
 import { Sandbox } from "../../shell";
@@ -110,12 +110,10 @@ export class Checkout {
     await this.recycle(tracked, lockfiles, step);
     if (this.setUpFor !== null || (!setup && copy.length === 0)) return null;
 
-    if (copy.length > 0) {
-      const count = await copyFromWorkspace(this.experiment.workspace, copy, this.top);
-      const { copied } = this.experiment;
-      if (copied) assertSameCopies(copied.hashes, (await fingerprintCopies(this.experiment, copied.root)).hashes);
-      step.log?.(`Files copied from the workspace: ${count}`);
-    }
+    // Copying thousands of files disturbs a timing as much as a build does.
+    const bring = (): Promise<void> => this.bringCopies(step);
+    if (copy.length > 0)
+      await (step.holdsLock ? bring() : withEvaluatorLock({ mode: "shared", signal: step.signal }, bring));
     const startMs = performance.now();
     const failure = await runSetup(this.commandContext(), step, (kill) => {
       this.killSetupBackground = kill;
@@ -128,6 +126,13 @@ export class Checkout {
     this.untracked.adopt(tracked);
     this.setUpFor = lockfiles;
     return null;
+  }
+
+  private async bringCopies(step: StepOptions): Promise<void> {
+    const { workspace, config, copied } = this.experiment;
+    const count = await copyFromWorkspace(workspace, config.evaluator.copy, this.top);
+    if (copied) assertSameCopies(copied.hashes, (await fingerprintCopies(this.experiment, copied.root)).hashes);
+    step.log?.(`Files copied from the workspace: ${count}`);
   }
 
   /** Call before an agent works here. The next `moveTo` then trusts nothing that the agent has touched. */

@@ -264,6 +264,7 @@ export class AgentJob {
       held: inherited.edits,
       shown,
       idea: this.variation.idea,
+      timeoutSeconds: this.config.timeoutSeconds,
       measuring,
     };
   }
