@@ -46,7 +46,7 @@ function startCommandLine() {
 async function startVsCode() {
   const PATH = [dirname(findProgram("cargo")), "/usr/bin"].join(":");
   const editor = await startEditor({
-    env: { PATH, RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup") },
+    env: { PATH, TMPDIR: tmpdir(), RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup") },
   });
   return {
     close: editor.close,
