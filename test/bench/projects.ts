@@ -61,7 +61,7 @@ async function startVsCode() {
       await page.getByText("reads the prompt on standard input").first().waitFor();
       await window.answer(agent);
       const ending = page
-        .locator(".notification-list-item", { hasText: /branch|gain/ })
+        .locator(".notification-list-item", { hasText: /The branch|No gain was proven/ })
         .or(page.locator(".notification-list-item .codicon-error"));
       const plan = page.locator(".dialog-message-detail");
       await plan.or(ending).first().waitFor({ timeout: HOUR_MS });
