@@ -12,6 +12,7 @@ async function search(script, { noise = 0.02, drift = "steady", objectives = 1, 
   const world = Object.assign(library, {
     measure: (program) => machine(library.gainsOf(program)),
     call(base, call) {
+      if (!script[call]) return { program: null, durationMs: 1000 };
       const { place = call, ...rest } = script[call];
       const over = base.findLast((other) => library.edits.get(other).place === place) ?? null;
       library.edits.set(call, { place, over, needs: null, breaks: null, source: call, objective: 0, ...rest });
@@ -47,6 +48,13 @@ describe.for([0, 0.02])("with a noise of %d, best", (noise) => {
     const script = MIXED.map((edit, call) => ({ ...edit, objective: call % 2 }));
     expect((await search(script, { noise, objectives: 2 })).best).toEqual(GOOD);
   });
+});
+
+test("a run's only gain is not lost to one unlucky pair", async () => {
+  const script = [{ effect: 0.2 }, null, null, null];
+  const kept = [];
+  for (let seed = 0; seed < 30; seed++) kept.push(...(await search(script, { noise: 0.15, seed })).best);
+  expect(kept.length).toBeGreaterThanOrEqual(29);
 });
 
 test("a gain that two edits both buy is counted once", async () => {

@@ -4,6 +4,8 @@ import type { FollowUp, FollowUpTurn, Operator } from "./operator";
 const NAME = "remeasure";
 /** Three measurements have a median that one wild value does not move. */
 const ENOUGH_MEASUREMENTS = 3;
+const MOST_MEASUREMENTS = 8;
+const SURE_ERRORS = 2;
 
 /** Under noise, measures a candidate again beside the root when too much rests on too few measurements. */
 export function remeasureOperator(): Operator {
@@ -18,10 +20,8 @@ export function remeasureOperator(): Operator {
       // It is either a wild measurement, or edits that get in each other's way.
       ...model.disputed(),
     ];
-    return firstOf(
-      doubtful.filter((commit) => model.evidenceOf(commit).count < ENOUGH_MEASUREMENTS),
-      turn,
-    );
+    const due = doubtful.filter((commit) => model.evidenceOf(commit).count < ENOUGH_MEASUREMENTS);
+    return firstOf([...due, ...unsureLoneEdit(turn)], turn);
   }
 
   /** The gain of the best is then more than a sum of its edits' effects. */
@@ -33,6 +33,16 @@ export function remeasureOperator(): Operator {
   }
 
   return { name: NAME, followUp, close };
+}
+
+/** Mixes need two edits. A run's only edit must not be lost to one unlucky pair. */
+function unsureLoneEdit({ standings, allowance }: FollowUpTurn): string[] {
+  const [edit, other] = allowance.isEnding ? standings.edits.filter(({ commit }) => standings.candidate(commit)) : [];
+  if (!edit || other) return [];
+  const model = standings.model();
+  const { worthOf, covariance } = model.balanced;
+  const isUnsure = Math.abs(worthOf(edit.job)) < SURE_ERRORS * Math.sqrt(covariance(edit.job, edit.job));
+  return isUnsure && model.evidenceOf(edit.commit).count < MOST_MEASUREMENTS ? [edit.commit] : [];
 }
 
 function firstOf(commits: readonly string[], { standings, open }: FollowUpTurn): FollowUp | null {
