@@ -106,6 +106,8 @@ test("verify believes a probe only if it repeats itself and runs the changed cod
   scriptChallenger(repo, "cat src/double.sh\n");
   expect(await probeOf(repo, honest)).toMatchObject({ verdict: "improved", result: "not-run" });
   scriptChallenger(repo, SAMPLE);
+  // A rate limit is waited out.
+  repo.write({ "../home/challenger.sh": `mkdir ~/limited && exit 75; ${repo.read("../home/challenger.sh")}` });
   expect(await probeOf(repo, honest)).toMatchObject({ verdict: "improved", result: "passed" });
   expect(await probeOf(repo, wrong)).toMatchObject({ verdict: "failed", result: "failed" });
 });

@@ -10,7 +10,9 @@ import {
   cleanSummary,
   createAgent,
   type Fault,
+  type Pass,
   priceUsage,
+  waitOut,
 } from "../../agents";
 import {
   type AskModel,
@@ -37,6 +39,8 @@ export interface ChallengerOptions {
   readonly askModel: AskModel;
   /** Laid over this process's environment. */
   readonly variables: Readonly<Record<string, string>>;
+  /** Set where no scheduler would try again after a rate limit. It is told why the call waits. */
+  readonly onWait?: (reason: string | null) => void;
 }
 
 /** One call of the challenger, and what it has cost. */
@@ -54,7 +58,7 @@ export class Challenger {
   /** In a checkout that holds the candidate. `files` are those of an attempt to mend. Null after a `fault`. */
   async write(checkout: Checkout, step: StepOptions, task: string, files: Probe["files"]): Promise<Written | null> {
     const { top, dir, mask, experiment } = checkout;
-    const { askModel, variables } = this.options;
+    const { askModel, variables, onWait } = this.options;
     const { signal = new AbortController().signal, log = () => {} } = step;
     const prompt = `${mask(task)}\n`;
     const allowed = `${experiment.workspace.prefix}${CHALLENGE_FOLDER}/`;
@@ -66,7 +70,7 @@ export class Challenger {
     const [folder, scratch] = [writeProbe(checkout, { files }), createScratchDir()];
     try {
       const agent = createAgent(this.config, askModel, { ...process.env, ...variables });
-      const { summary, usage, fault } = await agent({
+      const pass: Pass = {
         kind: "challenge",
         prompt,
         place: { top, dir, scope, isSetupPath: (path) => checkout.owns(path) },
@@ -74,7 +78,15 @@ export class Challenger {
         variables: { ...variables, LORELEY_PASS: "challenge", LORELEY_WORKSPACE: experiment.workspace.dir },
         signal,
         log,
-      });
+      };
+      const waiting = { isPaid: true, signal, onWait };
+      const { summary, usage, fault } = await (onWait
+        ? waitOut(
+            () => agent(pass),
+            ({ fault }) => fault,
+            waiting,
+          )
+        : agent(pass));
       this.usage = addUsage(this.usage, priceUsage(usage, this.config.price));
       this.summary = cleanSummary(mask(summary)) || null;
       this.fault = fault && cleanFault(fault, mask, { key: ["challenger"] });

@@ -32,12 +32,13 @@ export const challengeCheck: ProofCheck = {
     if (obstacle && stored.length === 0) return obstacle;
 
     options.onProgress?.(`Trying to refute it${needsCall ? `, with one call of ${config.challenger.name}` : ""}`);
+    const onWait = (reason: string | null): void => options.onProgress?.(reason ?? "Trying to refute it");
     const { results, checks } = await runChallenge({
       arena: new Arena(checkout.inner, checkout.step, root.commit, commit),
       edits: standings.edits.filter(({ job }) => held.includes(job)),
       stored,
       challenger: needsCall
-        ? new Challenger(config.challenger, { askModel, variables: { ...env, LORELEY_JOB: "-1" } })
+        ? new Challenger(config.challenger, { askModel, variables: { ...env, LORELEY_JOB: "-1" }, onWait })
         : null,
       claim: { objective: at(config.search.objectives, 0), ...at(compared.intervals, 0) },
       job: null,
