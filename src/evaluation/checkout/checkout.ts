@@ -101,7 +101,15 @@ export class Checkout {
   }
 
   /** Leaves exactly the commit's files, the set-up's and the kept caches. Gives the failure of `setup`, if any. */
-  async moveTo(commit: string, step: StepOptions = {}): Promise<Failure | null> {
+  moveTo(commit: string, step: StepOptions = {}): Promise<Failure | null> {
+    const { setup, copy } = this.experiment.config.evaluator;
+    if (step.holdsLock || (!setup && copy.length === 0)) return this.move(commit, step);
+    // Copying or looking through thousands of dependencies disturbs a timing as much as a build does.
+    const request = { mode: "shared", signal: step.signal, onWait: () => step.onStage?.("waiting") } as const;
+    return withEvaluatorLock(request, () => this.move(commit, { ...step, holdsLock: true }));
+  }
+
+  private async move(commit: string, step: StepOptions): Promise<Failure | null> {
     step.signal?.throwIfAborted();
     step.onStage?.("checkout");
     const tracked = await this.workTree.list(commit);
@@ -110,10 +118,12 @@ export class Checkout {
     await this.recycle(tracked, lockfiles, step);
     if (this.setUpFor !== null || (!setup && copy.length === 0)) return null;
 
-    // Copying thousands of files disturbs a timing as much as a build does.
-    const bring = (): Promise<void> => this.bringCopies(step);
-    if (copy.length > 0)
-      await (step.holdsLock ? bring() : withEvaluatorLock({ mode: "shared", signal: step.signal }, bring));
+    if (copy.length > 0) {
+      const count = await copyFromWorkspace(this.experiment.workspace, copy, this.top);
+      const { copied } = this.experiment;
+      if (copied) assertSameCopies(copied.hashes, (await fingerprintCopies(this.experiment, copied.root)).hashes);
+      step.log?.(`Files copied from the workspace: ${count}`);
+    }
     const startMs = performance.now();
     const failure = await runSetup(this.commandContext(), step, (kill) => {
       this.killSetupBackground = kill;
@@ -126,13 +136,6 @@ export class Checkout {
     this.untracked.adopt(tracked);
     this.setUpFor = lockfiles;
     return null;
-  }
-
-  private async bringCopies(step: StepOptions): Promise<void> {
-    const { workspace, config, copied } = this.experiment;
-    const count = await copyFromWorkspace(workspace, config.evaluator.copy, this.top);
-    if (copied) assertSameCopies(copied.hashes, (await fingerprintCopies(this.experiment, copied.root)).hashes);
-    step.log?.(`Files copied from the workspace: ${count}`);
   }
 
   /** Call before an agent works here. The next `moveTo` then trusts nothing that the agent has touched. */

@@ -41,8 +41,10 @@ function unsureLoneEdit({ standings, allowance }: FollowUpTurn): string[] {
   if (!edit || other) return [];
   const model = standings.model();
   const { worthOf, covariance } = model.balanced;
-  const isUnsure = Math.abs(worthOf(edit.job)) < SURE_ERRORS * Math.sqrt(covariance(edit.job, edit.job));
-  return isUnsure && model.evidenceOf(edit.commit).count < MOST_MEASUREMENTS ? [edit.commit] : [];
+  const errors = worthOf(edit.job) / Math.sqrt(covariance(edit.job, edit.job));
+  // What looks like a sure loss may be one stall. A gain will be verified anyway.
+  const wanted = errors >= SURE_ERRORS ? 0 : errors > -SURE_ERRORS ? MOST_MEASUREMENTS : ENOUGH_MEASUREMENTS;
+  return model.evidenceOf(edit.commit).count < wanted ? [edit.commit] : [];
 }
 
 function firstOf(commits: readonly string[], { standings, open }: FollowUpTurn): FollowUp | null {
