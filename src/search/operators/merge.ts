@@ -9,6 +9,8 @@ import { traitsOf } from "./traits";
 /** A merge costs a call, so the edit must gain this share of the root's value, even at the low end of its estimate. */
 const SMALLEST_GAIN = 0.01;
 const SURE_ERRORS = 2;
+/** The last call has no better use than gains that are merely likely, which are lost without it. */
+const LAST_CALL_ERRORS = 0;
 /** Most calls stay with new ideas. */
 const CALLS_PER_MERGE = 5;
 /** More diffs than this do not fit into a prompt. */
@@ -28,7 +30,8 @@ export function mergeOperators({ agents }: SearchSettings): Operator[] {
     const aim = standings.model().balanced;
     const leader = aim.leaderOf(front);
     if (!leader) return null;
-    const sureGain = (edit: number): number => aim.worthOf(edit) - SURE_ERRORS * Math.sqrt(aim.covariance(edit, edit));
+    const errors = callsLeft === 1 ? LAST_CALL_ERRORS : SURE_ERRORS;
+    const sureGain = (edit: number): number => aim.worthOf(edit) - errors * Math.sqrt(aim.covariance(edit, edit));
     const promising = standings.edits.filter(({ job, commit }) => {
       if (merged.includes(job) || standings.factOf(leader.commit).edits.includes(job)) return false;
       // A fault of the edit that it was built on does not come along.
