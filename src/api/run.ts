@@ -44,6 +44,8 @@ export interface RunOptions {
   readonly queue?: string | undefined;
   /** Evaluate the user's own commits and plan nothing else. */
   readonly onlyAdditions?: boolean;
+  /** With `onlyAdditions`: also run one mend, whatever is left of the budget. */
+  readonly mends?: boolean;
 }
 
 export interface Run {
@@ -81,7 +83,7 @@ async function conduct(
   started: (run: Omit<Run, "done">) => void,
 ): Promise<Status> {
   const { config, workspace } = experiment;
-  const { env = {}, askModel, queue, onlyAdditions } = options;
+  const { env = {}, askModel, queue, onlyAdditions, mends = false } = options;
   const processes = options.processes ?? defaultProcesses(config);
   noteStart(experiment);
   // What earlier runs have left to tell is stale now.
@@ -94,7 +96,7 @@ async function conduct(
     processes,
     env,
     hasEditorModel: askModel !== undefined,
-    usesAgents: !onlyAdditions && !queue,
+    usesAgents: mends || (!onlyAdditions && !queue),
     onlyAdditions,
   });
 
@@ -129,6 +131,7 @@ async function conduct(
         for (const listener of listeners) listener(notice);
       },
       onlyAdditions,
+      mends,
     });
     const views = new Views(config, { state: store.state, isLive: true });
     const running = scheduler.run();

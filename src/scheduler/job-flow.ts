@@ -1,5 +1,5 @@
 import { type Budget, challengerCalls, type Ingestion, type StoredJob } from "../contract";
-import { at, makesAnEdit, traitsOf } from "../search";
+import { at, makesAnEdit, mendsOf, traitsOf } from "../search";
 import { spendOf } from "../store";
 import { Assignments } from "./briefing/assignments";
 import type { AgentHealth } from "./health/agent-health";
@@ -28,7 +28,9 @@ export class JobFlow {
     private readonly agents: AgentHealth,
     private readonly onIngested: (job: StoredJob, ingestion: Ingestion) => void,
     private budget: Budget,
-  ) {}
+  ) {
+    if (parts.mends && ![...driver.open].some((ordinal) => this.isAskedMend(at(this.jobs, ordinal)))) driver.planMend();
+  }
 
   setBudget(budget: Budget): void {
     this.budget = budget;
@@ -134,11 +136,15 @@ export class JobFlow {
       const job = at(this.jobs, ordinal);
       if (job.result || this.leases.holds(ordinal) || (this.isOutOfTime() && ordinal !== this.closingJob)) continue;
       const { role, agent } = traitsOf(job.plan);
-      if (role === "addition") return job;
+      if (role === "addition" || (agent !== null && this.isAskedMend(job) && mayStart(agent))) return job;
       const isOverBudget = ordinal >= this.budget.jobs || (agent !== null && this.isOutOfMoney());
       if (!isOverBudget && !this.parts.onlyAdditions && (agent === null || mayStart(agent))) return job;
     }
     return null;
+  }
+
+  private isAskedMend({ plan }: StoredJob): boolean {
+    return this.parts.mends === true && mendsOf(plan).length > 0;
   }
 
   private dispatch(): boolean {
@@ -169,7 +175,7 @@ export class JobFlow {
       const hasItsTurn = !onlyAdditions && (isFirst || config.ordering === "arrival");
       isFirst = false;
       // The user's own commit is a new input, so it waits for no other job.
-      if (!job.result || !(hasItsTurn || traitsOf(job.plan).role === "addition")) continue;
+      if (!job.result || !(hasItsTurn || traitsOf(job.plan).role === "addition" || this.isAskedMend(job))) continue;
       if (this.machine.doubts(ordinal)) continue;
       this.refusal = null;
       this.onIngested(job, this.driver.ingest(job, job.result));

@@ -34,4 +34,6 @@ export interface SchedulerParts {
   notify(notice: Notice): void;
   /** Evaluate the user's own commits and plan nothing else. */
   readonly onlyAdditions?: boolean;
+  /** With `onlyAdditions`: one mend runs too. */
+  readonly mends?: boolean;
 }

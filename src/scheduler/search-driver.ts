@@ -13,6 +13,7 @@ import {
   type ArchiveChange,
   at,
   createStrategy,
+  dueMend,
   findImplausibleJump,
   fromScores,
   judgeMeasurement,
@@ -113,6 +114,17 @@ export class SearchDriver {
     };
     this.strategy.adopt(this.state.jobs.length, plan);
     this.storePlan(plan, { kind: "header", header: { additions: this.state.header.additions.slice(1) } });
+  }
+
+  /** Plans the mend that is due, if one is, and nothing else. */
+  planMend(): void {
+    const plan = dueMend(
+      this.standings,
+      this.state.jobs.map(({ plan }) => plan),
+    );
+    if (!plan) return;
+    this.strategy.adopt(this.state.jobs.length, plan);
+    this.storePlan(plan);
   }
 
   /** Gives a job whose agent cannot work now to another. Later jobs would otherwise wait for it to be ingested. */

@@ -57,9 +57,7 @@ export async function commitCandidate(
     ),
   ]);
   const origin = { origin: "job", job: ordinal, parent: plan.base } as const;
-  const probes = job.gates?.probes.map(({ seed }) => seed) ?? [];
-  const lineage = { edits, tuning, ...(probes.length > 0 && { probes }) };
-  return { candidate: { commit, tree, ...origin, subject, genome, ...difference, ...lineage } };
+  return { candidate: { commit, tree, ...origin, subject, genome, ...difference, edits, tuning } };
 }
 
 /** Describes a commit that exists already, such as the root. */

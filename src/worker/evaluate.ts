@@ -53,7 +53,9 @@ export async function tryCandidate(run: JobRun, committed: Committed): Promise<E
     run.step.log("An earlier job has the same tree, so it is not evaluated again.");
     return { commit, candidates: [candidate] };
   }
-  return { candidates: [candidate], ...(await evaluate(run, commit)) };
+  const ending = await evaluate(run, commit);
+  const probes = run.bench.checkout.rootOutputs.usableSeeds(run.job.gates?.probes ?? []);
+  return { candidates: [probes.length > 0 ? { ...candidate, probes } : candidate], ...ending };
 }
 
 export async function evaluate({ bench, job, step, spareMs }: JobRun, commit: string): Promise<Ending> {

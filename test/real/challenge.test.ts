@@ -83,7 +83,7 @@ test.each([
   ],
   ["makes no branch if the mend fails", faulty(40), { verdict: "failed", branch: null }],
 ])("finish spends one call on a gain that is refuted after the search, and %s", async (_, mended, expected) => {
-  const repo = doublingRepository({ archive: { warmupJobs: 1 }, budget: { agentCalls: 1 } });
+  const repo = doublingRepository({ budget: { agentCalls: 1 } });
   scriptedAgent(repo, [faulty(50), mended]);
   scriptChallenger(repo, SAMPLE);
   await repo.json("run");
@@ -91,6 +91,25 @@ test.each([
   expect(await repo.json("finish")).toMatchObject(expected);
   expect(await repo.json("finish")).toMatchObject(expected);
   expect((await repo.json("jobs")).map(({ operator }) => operator)).toEqual(["command", "mend"]);
+  expect(await repo.json("status")).toMatchObject({ state: "finished", budget: { agentCalls: 1 } });
+});
+
+test("what refutes the shrunk form refutes the whole, and a second fault of an edit leaves the first standing", async () => {
+  const repo = doublingRepository({ budget: { agentCalls: 1 } });
+  const wrongAt = (...inputs) =>
+    doubling(50, { body: `case $1 in ${inputs.join("|")}) echo 0 ;; *) echo $(($1 * 2)) ;; esac` });
+  scriptedAgent(repo, [{ ...wrongAt(7, 8), "src/extra.sh": "EXTRA=20 # idle\n" }, wrongAt(8), doubling(50)]);
+  // Its calls try 6, 7, 8 and so on.
+  const counting = 'echo >> ~/calls; echo ". ./src/double.sh; double $((5 + $(wc -l < ~/calls)))" > ~/probe.sh';
+  scriptChallenger(repo, "");
+  repo.write({ "../home/challenger.sh": `${counting}; ${repo.read("../home/challenger.sh")}` });
+  await repo.json("run");
+  repo.configure({ ...JSON.parse(repo.read("loreley.json")), challenger });
+  const { commit } = await repo.json("finish");
+  expect(repo.git("show", `${commit}:src/double.sh`)).toBe(doubling(50)["src/double.sh"].trimEnd());
+  // The second mend met both probes, on the root and on itself.
+  const [, , second] = await repo.json("jobs");
+  expect((await repo.json("logs", String(second.ordinal))).log.match(/^\$ sh loreley-challenge/gm)).toHaveLength(4);
 });
 
 test("verify believes a probe only if it repeats itself and runs the changed code", async () => {

@@ -70,7 +70,11 @@ test.each([
     projectOf({ "Cargo.toml": "" }),
     { check: "A='-x y' cargo +nightly bench --features 'b c' parse --no-run && cargo test" },
   ],
-  ["cargo bench 2>&1", projectOf({ "Cargo.toml": "" }), { check: "cargo bench --no-run && cargo test" }],
+  ...["cargo bench 2>&1", "(cargo bench)", "cargo bench # all", "cargo bench --no-run && ./run"].map((command) => [
+    command,
+    projectOf({ "Cargo.toml": "" }),
+    { check: "cargo bench --no-run && cargo test" },
+  ]),
   [
     "node audited.js",
     projectOf({ "package.json": JSON.stringify({ scripts: { pretest: "lint", test: "x", posttest: "npm audit" } }) }),

@@ -7,7 +7,7 @@ export interface DetachedTask {
   /** A run holds the experiment now, and this one begins when that has ended. */
   readonly takesOver: boolean;
   readonly experiment: Experiment;
-  readonly options: Omit<RunOptions, "askModel" | "onlyAdditions">;
+  readonly options: Omit<RunOptions, "askModel" | "onlyAdditions" | "mends">;
 }
 
 export type FromDetached =

@@ -13,32 +13,34 @@ export interface FinishOptions extends ProofOptions {
 /** Runs the one job that mends the best refuted candidate, or that was stopped doing so. False when there is none. */
 export async function mendRefuted(watch: ExperimentWatch, options: FinishOptions): Promise<boolean> {
   const { experiment, state } = watch;
-  const { config } = experiment;
-  const { spend } = watch.status();
+  const { packageDir, env, askModel, signal, onProgress } = options;
   const standings = watch.standings();
   const plans = state.jobs.map(({ plan }) => plan);
-  const open = state.jobs.filter(({ ingestion }) => !ingestion);
-  // A run would take up a stopped search's jobs too, and one that is going on mends by itself.
-  const isDue =
-    open.length > 0 ? open.every(({ plan }) => mendsOf(plan).length > 0) : standings && dueMend(standings, plans);
-  if (!isDue || isRunning(experiment) || spend.usd >= (config.budget.usd ?? Infinity)) return false;
+  const isBegun = state.jobs.some(({ plan, ingestion }) => !ingestion && mendsOf(plan).length > 0);
+  const isDue = isBegun || (standings && dueMend(standings, plans));
+  // A run that is going on mends by itself.
+  if (!isDue || isRunning(experiment) || watch.status().spend.usd >= (experiment.config.budget.usd ?? Infinity))
+    return false;
 
-  const more = open.length > 0 ? 0 : 1;
-  const budget = { ...config.budget, jobs: plans.length + more, agentCalls: spend.agentCalls + more, minutes: null };
-  const { packageDir, env, askModel, signal, onProgress } = options;
   onProgress?.("Having an agent mend what the challenger has refuted");
   try {
-    const oneJob = { ...experiment, config: { ...config, budget, patience: null } };
-    const run = await startRun(oneJob, { packageDir, env, askModel, processes: 1 });
+    const run = await startRun(experiment, {
+      packageDir,
+      env,
+      askModel,
+      processes: 1,
+      onlyAdditions: true,
+      mends: true,
+    });
     const stop = (): void => run.request({ kind: "stop", now: true });
     signal?.addEventListener("abort", stop);
     if (signal?.aborted) stop();
-    const status = await run.done.finally(() => signal?.removeEventListener("abort", stop));
-    if (status.state !== "finished") throw new ProofStopped("Interrupted while mending.", "Finish again to go on.");
+    await run.done.finally(() => signal?.removeEventListener("abort", stop));
   } catch (error) {
-    if (!(error instanceof UserError) || error instanceof ProofStopped) throw error;
+    if (!(error instanceof UserError)) throw error;
     onProgress?.(`It stays refuted: ${error.problem}`);
   }
+  if (signal?.aborted) throw new ProofStopped("Interrupted while mending.", "Finish again to go on.");
   await watch.refresh();
   return true;
 }

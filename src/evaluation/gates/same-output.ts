@@ -48,6 +48,11 @@ export class RootOutputs {
     return null;
   }
 
+  /** The seeds of those probes that run here, and that `compare` therefore holds a commit against. */
+  usableSeeds(probes: Gates["probes"]): number[] {
+    return probes.filter((probe) => this.known.get(JSON.stringify(probe))?.failure === null).map(({ seed }) => seed);
+  }
+
   private comparisons({ seed, probes }: Gates, step: StepOptions): Comparison[] {
     const { checkout } = this;
     const command = checkout.experiment.config.evaluator.sameOutput;

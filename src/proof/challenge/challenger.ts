@@ -11,6 +11,7 @@ import {
   createAgent,
   type Fault,
   type Pass,
+  type PassResult,
   priceUsage,
   waitOut,
 } from "../../agents";
@@ -79,15 +80,13 @@ export class Challenger {
         signal,
         log,
       };
+      const attempt = async (): Promise<PassResult> => {
+        const result = await agent(pass);
+        this.usage = addUsage(this.usage, priceUsage(result.usage, this.config.price));
+        return result;
+      };
       const waiting = { isPaid: true, signal, onWait };
-      const { summary, usage, fault } = await (onWait
-        ? waitOut(
-            () => agent(pass),
-            ({ fault }) => fault,
-            waiting,
-          )
-        : agent(pass));
-      this.usage = addUsage(this.usage, priceUsage(usage, this.config.price));
+      const { summary, fault } = await (onWait ? waitOut(attempt, (result) => result.fault, waiting) : attempt());
       this.summary = cleanSummary(mask(summary)) || null;
       this.fault = fault && cleanFault(fault, mask, { key: ["challenger"] });
       return fault ? null : readProbe(folder, mask);

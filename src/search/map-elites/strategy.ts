@@ -135,7 +135,7 @@ export class MapElites implements Strategy {
     const open = [...this.untold.values()];
     const isMending = open.some(({ operator }) => operator === MEND);
     const mend = standings && !finishing && !isMending && dueMend(standings, plans);
-    if (mend) return { ...ALONE, island: this.islandOf(mend.base) ?? at(inTurn, 0).island.id, operator: MEND, ...mend };
+    if (mend) return mend;
     const challenge = standings && jobsLeft !== 1 && !isMending && dueChallenge({ standings, plans, open }, question);
     if (challenge) return { ...ALONE, island: at(inTurn, 0).island.id, operator: CHALLENGE, ...challenge };
     const mayVary = !finishing && !this.awaitsBetterBase(question);
@@ -248,11 +248,6 @@ export class MapElites implements Strategy {
 
   private varying(): Operator[] {
     return this.operators.filter(({ vary }) => vary);
-  }
-
-  private islandOf(commit: string): string | undefined {
-    const plan = this.plans[this.standings?.factOf(commit).job ?? -1];
-    return plan && this.jobsOf(plan)?.island.id;
   }
 
   /** Undefined for an island that has left the config. */

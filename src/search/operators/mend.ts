@@ -1,7 +1,7 @@
+import { at } from "../arrays";
 import { BANNED, STRUCK_OUT } from "../standings/facts";
 import type { Standings } from "../standings/standings";
 import type { Plan } from "../trial";
-import type { FollowUp } from "./operator";
 
 export const MEND = "mend";
 /** A mend costs a call, so it must win back this share of the root's value. */
@@ -11,8 +11,9 @@ const SMALLEST_GAIN = 0.01;
  * Has an agent take the change of behaviour out of the best candidate that a challenger has refuted. The fault is
  * usually a few lines of a large gain, on which other edits are built. Once for each refutation.
  */
-export function dueMend(standings: Standings, plans: readonly Plan[]): FollowUp | null {
-  const [agent] = standings.settings.agents;
+export function dueMend(standings: Standings, plans: readonly Plan[]): Plan | null {
+  const { agents, islands } = standings.settings;
+  const [agent] = agents;
   const refuted = standings.passedOver();
   if (agent === undefined || refuted.length === 0) return null;
   const tried = plans.flatMap(mendsOf);
@@ -25,7 +26,16 @@ export function dueMend(standings: Standings, plans: readonly Plan[]): FollowUp 
     const mends = [...new Set(checks.flatMap(({ probe }) => probe?.seed ?? []))];
     const isRuledOut = checks.some(({ name }) => name === BANNED || name === STRUCK_OUT);
     if (isRuledOut || mends.every((seed) => tried.includes(seed)) || worth(commit) < toBeat) continue;
-    return { base: commit, variation: { kind: "agent", agent, idea: null, mends } };
+    const home = plans[standings.factOf(commit).job ?? -1]?.island;
+    return {
+      island: islands.find((island) => island === home) ?? at(islands, 0),
+      operator: MEND,
+      base: commit,
+      inspirations: [],
+      donorIsland: null,
+      migrant: null,
+      variation: { kind: "agent", agent, idea: null, mends },
+    };
   }
   return null;
 }

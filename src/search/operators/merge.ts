@@ -1,5 +1,5 @@
 import type { SearchSettings } from "../settings";
-import { BANNED } from "../standings/facts";
+
 import type { Standings } from "../standings/standings";
 import type { Plan } from "../trial";
 import { MEND } from "./mend";
@@ -35,8 +35,9 @@ export function mergeOperators({ agents }: SearchSettings): Operator[] {
     const promising = standings.edits.filter(({ job, commit }) => {
       if (merged.includes(job) || standings.factOf(leader.commit).edits.includes(job)) return false;
       // A fault of the edit that it was built on does not come along.
-      const isBanned = standings.checkOf(commit, BANNED)?.result === "failed";
-      const isUsable = standings.estimate(commit) && !standings.faultOf(job) && !isBanned;
+      const isInnocent =
+        !standings.faultOf(job) && standings.refutationsOf(commit).every(({ edit }) => edit !== undefined);
+      const isUsable = standings.estimate(commit) && isInnocent;
       return isUsable && rivalsOf(standings, job, leader.commit).length > 0 && sureGain(job) >= SMALLEST_GAIN;
     });
     const edits = promising.map(({ job }) => job).sort((a, b) => sureGain(b) - sureGain(a));

@@ -15,6 +15,7 @@ import {
   type Facts,
   type MeasurementFact,
   type Mend,
+  PROBE,
   type Terms,
   termsHold,
 } from "./facts";
@@ -134,6 +135,11 @@ export class Standings<CheckFact extends Check = Check> {
     const standing = this.of(commit);
     if (!standing) throw new RangeError(`${commit} is no candidate`);
     return standing.fact;
+  }
+
+  /** The commit of which this one is the shrunk form. */
+  wholeOf(commit: string): string | null {
+    return this.shrunk.get(commit)?.parent ?? null;
   }
 
   /** The first candidate with these files. */
@@ -327,8 +333,10 @@ export class Standings<CheckFact extends Check = Check> {
     const counting = checks.filter((check) => termsHold(check, this.terms));
     if (counting.length === 0) return false;
     for (const check of counting) {
-      this.verdicts.set(`${check.commit} ${check.name}`, check);
-      this.latestOfFiles.set(`${this.anyFactOf(check.commit)?.tree ?? check.commit} ${check.name}`, check);
+      // A second probe finds another fault, and the first still stands.
+      const name = check.name === PROBE ? `${PROBE} ${check.probe?.seed}` : check.name;
+      this.verdicts.set(`${check.commit} ${name}`, check);
+      this.latestOfFiles.set(`${this.anyFactOf(check.commit)?.tree ?? check.commit} ${name}`, check);
     }
     this.refutations = [...this.latestOfFiles.values()].filter(({ result }) => result === "failed");
     return true;

@@ -2,7 +2,7 @@ import type { Ecosystem } from "./ecosystem";
 
 /** With its variables, toolchain and Cargo's own flags: without them the build would be another, or fail. */
 const CARGO_BENCH =
-  /(?:\b\w+=(?:"[^"]*"|'[^']*'|\S*) +)*\bcargo (?:\+\S+ )?bench(?: +(?!--(?: |$)|\d?>)(?:"[^"]*"|'[^']*'|[^\s;&|<>"'])+)*/;
+  /(?:\b\w+=(?:"[^"]*"|'[^']*'|\S*) +)*\bcargo (?:\+\S+ )?bench\b(?: +(?!--(?: |$)|--no-run|\d?>)(?:"[^"]*"|'[^']*'|[^\s;&|<>"'()#])+)*/;
 
 export const cargo: Ecosystem = {
   manifests: ["Cargo.toml"],

@@ -1,6 +1,6 @@
 // The sandbox of Linux: new namespaces, in which the whole file system is mounted read-only.
 
-import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../../host";
 import { type Confinement, isWithin } from "./confinement";
@@ -9,6 +9,8 @@ import { existingPaths } from "./paths";
 /** /run holds the sockets of Docker, D-Bus and key agents, which would do for a command what it may not do itself. */
 const KEPT_IN_RUN = ["/run/current-system", "/run/opengl-driver", "/run/media", "/run/shm"];
 const KEPT_WITH_NETWORK = ["/etc/resolv.conf", "/run/systemd/resolve", "/run/postgresql", "/run/mysqld", "/run/redis"];
+/** Each mount is slower than the last, and bubblewrap takes at most 9,000 arguments. */
+const MAX_MOUNTED_ENTRIES = 500;
 const GRAPHICS_DEVICE = /^(nvidia.*|dri|kfd|dxg)$/;
 
 /**
@@ -46,11 +48,15 @@ function bind(option: string, path: string): string[] {
 
 /** A folder in memory, with all that the real one holds. A mount would follow a link, perhaps to something hidden. */
 function inMemory(folder: string): string[][] {
-  const entries = readdirSync(folder, { withFileTypes: true }).map((entry) => {
+  const entries = readdirSync(folder, { withFileTypes: true });
+  if (entries.length > MAX_MOUNTED_ENTRIES) return [];
+  const mounts = entries.flatMap((entry) => {
     const path = join(folder, entry.name);
-    return entry.isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : bind("--ro-bind-try", path);
+    if (entry.isSymbolicLink()) return [["--symlink", readlinkSync(path), path]];
+    // Such as a network drive that is gone, on which bubblewrap would give up.
+    return existsSync(path) ? [bind("--ro-bind-try", path)] : [];
   });
-  return [["--tmpfs", folder], ...entries];
+  return [["--tmpfs", folder], ...mounts];
 }
 
 function hide(path: string): string[] {

@@ -4,7 +4,7 @@ import { VERDICTS } from "../../../present";
 import { at, CHALLENGE, PROBE } from "../../../search";
 import { storedProbes } from "../../../store";
 import { Arena } from "../../challenge/arena";
-import { runChallenge } from "../../challenge/challenge";
+import { type Challenge, runChallenge } from "../../challenge/challenge";
 import { Challenger } from "../../challenge/challenger";
 import type { CheckContext, ProofCheck } from "./check";
 
@@ -27,24 +27,34 @@ export const challengeCheck: ProofCheck = {
     const obstacle = findObstacle(context);
     // The probe that was written for this very commit only needs fresh seeds.
     const needsCall = obstacle === null && !standings.checkOf(commit, CHALLENGE);
-    const held = standings.of(commit)?.fact.edits ?? [];
+
     const stored = storedProbes(standings, commit);
     if (obstacle && stored.length === 0) return obstacle;
 
     options.onProgress?.(`Trying to refute it${needsCall ? `, with one call of ${config.challenger.name}` : ""}`);
     const onWait = (reason: string | null): void => options.onProgress?.(reason ?? "Trying to refute it");
+    const against = (some: string): Omit<Challenge, "stored" | "challenger" | "claim"> => ({
+      arena: new Arena(checkout.inner, checkout.step, root.commit, some),
+      edits: standings.edits.filter(({ job }) => standings.of(some)?.fact.edits.includes(job)),
+      job: null,
+      seedOf: freshSeed,
+    });
     const { results, checks } = await runChallenge({
-      arena: new Arena(checkout.inner, checkout.step, root.commit, commit),
-      edits: standings.edits.filter(({ job }) => held.includes(job)),
+      ...against(commit),
       stored,
       challenger: needsCall
         ? new Challenger(config.challenger, { askModel, variables: { ...env, LORELEY_JOB: "-1" }, onWait })
         : null,
       claim: { objective: at(config.search.objectives, 0), ...at(compared.intervals, 0) },
-      job: null,
-      seedOf: freshSeed,
     });
     await context.store(checks);
+    // The whole change is handed over when its shrunk form fails, so it must meet the probe that found the fault.
+    const whole = standings.wholeOf(commit);
+    const refuting = checks.find(({ result }) => result === "failed")?.probe;
+    if (whole && refuting) {
+      const again = { ...against(whole), stored: [refuting], challenger: null, claim: null };
+      await context.store((await runChallenge(again)).checks);
+    }
     return results;
   },
 };
