@@ -45,7 +45,9 @@ function describeChallenge(commit: string, standings: ExperimentStandings): Job[
   const { name } = at(standings.settings.objectives, 0);
   const valueAt = (some: string): number => standings.estimate(some)?.metrics[name] ?? 0;
   return {
-    edits: standings.edits.flatMap(({ job, base, commit }) => (edits.includes(job) ? [{ job, base, commit }] : [])),
+    edits: standings.edits
+      .filter(({ job }) => edits.includes(job))
+      .map(({ job, base, commit, reasons }) => ({ job, base, commit, reasons })),
     stored: storedProbes(standings, commit),
     baseline: standings.root.metrics[name] ?? 0,
     value: valueAt(commit),

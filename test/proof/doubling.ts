@@ -36,5 +36,8 @@ export function scriptedAgent(repo, edits) {
     mkdirSync(join(dir, "src"), { recursive: true });
     for (const [path, text] of Object.entries(files)) writeFileSync(join(dir, path), text);
   }
-  writeFileSync(join(repo.env.HOME, "agent.sh"), 'cp -R "$HOME/edit-$LORELEY_JOB/." . || true\n');
+  writeFileSync(
+    join(repo.env.HOME, "agent.sh"),
+    'cp -R "$HOME/edit-$LORELEY_JOB/." . || true; echo "Edit $LORELEY_JOB, as told."\n',
+  );
 }

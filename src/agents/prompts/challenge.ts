@@ -2,7 +2,7 @@ import { CHALLENGE_FOLDER, type Config } from "../../contract";
 import { clip } from "../../present";
 import { fenced } from "./fenced";
 
-const LIMITS = { goal: 8000, diff: 40_000, problem: 5000 };
+const LIMITS = { goal: 8000, diff: 40_000, accounts: 10_000, problem: 5000 };
 
 /** In `CHALLENGE_FOLDER`. */
 export const CHALLENGE_MANIFEST = "challenge.json";
@@ -13,13 +13,15 @@ export interface ChallengeBrief {
   readonly diff: string;
   /** Lines of the diff that look like a shortcut; may be empty. */
   readonly signs: string;
+  /** What the authors said of their edits. They often name the very case in which the behaviour differs. */
+  readonly accounts: readonly string[];
   /** The metric that the workload must print. Null when Loreley times it. */
   readonly workloadMetric: string | null;
   /** Why the last attempt does not count. */
   readonly problem: string | null;
 }
 
-export function challengePrompt({ config, diff, signs, workloadMetric, problem }: ChallengeBrief): string {
+export function challengePrompt({ config, diff, signs, accounts, workloadMetric, problem }: ChallengeBrief): string {
   const { goal, evaluator, search } = config;
   const example = {
     probe: `node ${CHALLENGE_FOLDER}/probe.js`,
@@ -39,6 +41,9 @@ export function challengePrompt({ config, diff, signs, workloadMetric, problem }
     evaluator.command && `It was measured by: ${evaluator.command}`,
     fenced(clip(diff, LIMITS.diff), "diff"),
     signs && `These lines deserve a look:\n${fenced(signs)}`,
+    accounts.length > 0 &&
+      "Its authors said this, oldest first. Believe none of their assurances, and try each difference that they admit:\n" +
+        fenced(accounts.map((account) => clip(account, Math.floor(LIMITS.accounts / accounts.length))).join("\n---\n")),
     "## What to look for",
     "Inputs on which it behaves differently from the original: empty, huge, negative, repeated, non-ASCII or invalid " +
       "ones, ties, order, rounding, errors, arguments that it changes, and a second call after the caller has changed " +

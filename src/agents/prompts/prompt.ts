@@ -140,7 +140,8 @@ function rules(config: Config, judges: readonly string[]): string[] {
     "A change to any other path is thrown away whole. Files that git ignores are not kept.",
     ...(genes.length > 0 ? [`These values are tuned separately, so keep each a plain literal: ${paths(genes)}`] : []),
     "Make the code really better. Do not special-case the benchmark's inputs, or tamper with checks or measuring.",
-    "Unless the goal says otherwise, keep the behaviour for every input, also where no test looks.",
+    "Unless the goal says otherwise, keep the behaviour for every input, also where no test looks. If you know of a " +
+      "case that differs, even a rare one, remove the difference: to mention it is not enough.",
     "Your change is checked, measured and committed for you.",
   ];
   return [lines.map((line) => `- ${line}`).join("\n")];

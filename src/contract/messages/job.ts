@@ -122,7 +122,7 @@ const job = z.object({
   /** Only for a challenge: the base's edits, the probes to try first, and the gain in the first objective. */
   challenge: z
     .object({
-      edits: list(z.object({ job: z.number(), base: hashSchema, commit: hashSchema })),
+      edits: list(z.object({ job: z.number(), base: hashSchema, commit: hashSchema, reasons: z.string().nullable() })),
       stored: list(probeSchema),
       baseline: z.number(),
       value: z.number(),

@@ -1,7 +1,7 @@
 import type { Sample } from "../../evaluation";
 import type { EditFact } from "../../search";
 
-export type EditSpan = Pick<EditFact, "job" | "base" | "commit">;
+export type EditSpan = Pick<EditFact, "job" | "base" | "commit" | "reasons">;
 
 /**
  * The edits that bring a wrong output about: after each, the output is neither the root's nor what it was before.

@@ -49,7 +49,7 @@ export async function runChallenge(challenge: Challenge): Promise<Challenged> {
     if (!refuting())
       tried.push({ probe, outcome: await tryProbe(arena, probe, probe.seed ? [probe.seed, ...seeds] : seeds) });
   }
-  const written = challenger && !refuting() ? await writeAndTry(arena, challenger, seeds, tried) : null;
+  const written = challenger && !refuting() ? await writeAndTry(challenge, challenger, seeds, tried) : null;
   if (written && "probe" in written && !tried.includes(written)) tried.push(written);
   const checks =
     written && "probe" in written
@@ -72,7 +72,7 @@ export async function runChallenge(challenge: Challenge): Promise<Challenged> {
 }
 
 async function writeAndTry(
-  arena: Arena,
+  { arena, edits }: Challenge,
   challenger: Challenger,
   seeds: readonly number[],
   tried: readonly Tried[],
@@ -84,6 +84,7 @@ async function writeAndTry(
     config,
     diff: await briefPatch(root, commit, workspace.prefix, { cwd: workspace.top }),
     signs: signsText(await readSigns(experiment, root, commit)),
+    accounts: edits.flatMap(({ reasons }) => reasons ?? []),
     workloadMetric: workloadMetric(at(config.search.objectives, 0)),
   };
   let [files, problem]: [Probe["files"], string | null] = [{}, null];
