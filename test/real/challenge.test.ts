@@ -47,6 +47,7 @@ test("a refuted edit leaves the search, its probe becomes a gate, and the other 
     detail: expect.stringContaining("challenger's probe"),
   });
   expect(prompts().match(/one task: refute it/g)).toHaveLength(1);
+  expect(prompts()).toContain("You have about 10 min");
   expect(prompts()).toMatch(/Its authors said this.*\n`+\nEdit 0, as told\.\n`/);
   expect((await repo.loreley("jobs")).stdout).toContain("Challenge job 0");
   expect(await repo.json("edits")).toMatchObject([{ refuted: true }, { refuted: false, inBest: true }]);

@@ -1,6 +1,7 @@
 import { CHALLENGE_FOLDER, type Config } from "../../contract";
 import { clip } from "../../present";
 import { fenced } from "./fenced";
+import { timeText } from "./time";
 
 const LIMITS = { goal: 8000, diff: 40_000, accounts: 10_000, problem: 5000 };
 
@@ -66,6 +67,7 @@ export function challengePrompt({ config, diff, signs, accounts, workloadMetric,
       `without the tests' build. If the code must be compiled, do that in "build", into ${CHALLENGE_FOLDER}/.`,
     problem &&
       `## Your last attempt does not count\n\nIts files are in the folder. Mend them.\n${fenced(clip(problem, LIMITS.problem))}`,
+    config.challenger && timeText(config.challenger.timeoutSeconds),
     "Then say in one line what the probe tries.",
   ]
     .filter(Boolean)

@@ -1,8 +1,9 @@
 import type { Config, Probe } from "../../contract";
-import { clip, countOf, directionOf, formatDuration } from "../../present";
+import { clip, countOf, directionOf } from "../../present";
 import { cutAtHunks } from "./diffs";
 import { fenced } from "./fenced";
 import { type Findings, notebook, shownEdits, startingPoint, whereTimeGoes } from "./findings";
+import { timeText } from "./time";
 
 /** What each part may take, in characters. With the findings and the fixed words they stay below 64,000. */
 const LIMITS = {
@@ -49,9 +50,7 @@ export function editPrompt(situation: Situation, plan: string | null): string {
     : "Read the code, then gain as much as you can, by editing the files in the working folder. Do not stop at the " +
       "first gain: look again at where the time goes, and rewrite functions and replace data structures where that " +
       "pays. Every line must earn its place in a patch that people will review, so leave out what gains little.";
-  // Half the limit, since an agent judges time poorly and one that overruns is killed.
-  const time = `You have about ${formatDuration(situation.timeoutSeconds * 500)}. Go on while you find gains.`;
-  return withTask(situation, [`${task}\n\n${time}`, ANSWER]);
+  return withTask(situation, [`${task} Go on while you find gains.`, ANSWER]);
 }
 
 /** The situation's `shown` are the edits to merge and those of the base that they conflict with. */
@@ -105,7 +104,7 @@ function withTask(situation: Situation, task: readonly string[]): string {
     ["Edits to learn from", shownEdits(situation, LIMITS.shownEdits)],
     ["Your direction", idea === null ? [] : [direction(idea, situation)]],
     ["Measure your work", [howToMeasure(situation)]],
-    ["Your task", task],
+    ["Your task", [timeText(situation.timeoutSeconds), ...task]],
   ];
   return [
     "You are one step of a search that improves this repository. Nobody can answer questions: decide for yourself.",
