@@ -33,6 +33,8 @@ export interface StepOptions {
   readonly onOutput?: CommandCall["onOutput"];
   /** LORELEY_INPUT_SEED, in place of the search's. */
   readonly inputSeed?: number | undefined;
+  /** For the check, in place of `evaluator.timeoutSeconds`, if it is shorter. */
+  readonly checkSeconds?: number | undefined;
   /** The caller holds the host's evaluator lock exclusively, for several commands in a row. */
   readonly holdsLock?: boolean;
   /** The evaluator is known to be deterministic, so other work on the host cannot disturb it. */
@@ -89,7 +91,9 @@ export async function runCheck(
   onTally?: (tally: TestTally) => void,
 ): Promise<Failure | null> {
   if (!context.config.check) return null;
-  const { result, failure } = await runStep("check", context.config.check, context, step);
+  const { result, failure } = await runStep("check", context.config.check, context, step, {
+    timeoutSeconds: step.checkSeconds,
+  });
   if (result.droppedBytes === 0) onTally?.(tallyTests(plainText(result.stdout), plainText(result.stderr)));
   return failure;
 }

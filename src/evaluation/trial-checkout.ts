@@ -30,7 +30,7 @@ export class CommitFailed extends UserError {
 /** A fresh checkout in which `doctor`, `verify` or `shrink` evaluates commits. A commit that fails throws `CommitFailed`. */
 export interface TrialCheckout {
   /** Takes the commit through the pipeline, so that it can be measured. */
-  prepare(commit: string, gates?: Gates): Promise<readonly StageResult[]>;
+  prepare(commit: string, gates?: Gates, checkSeconds?: number): Promise<readonly StageResult[]>;
   /** Runs `evaluator.check` once, where `prepare` gives a failed one another chance. */
   passesCheck(commit: string): Promise<boolean>;
   /** Throws if the set-up's links lead to these files in the user's own checkout. */
@@ -83,9 +83,9 @@ export function toTrialCheckout(checkout: Checkout, step: StepOptions): TrialChe
     },
     inner: checkout,
     step,
-    async prepare(commit, gates) {
+    async prepare(commit, gates, checkSeconds) {
       loaded = commit;
-      const { stages, failure } = await prepareCommit(checkout, commit, step, gates);
+      const { stages, failure } = await prepareCommit(checkout, commit, { ...step, checkSeconds }, gates);
       if (failure) throw new CommitFailed(commit, failure, stages.at(-1)?.name);
       return stages;
     },

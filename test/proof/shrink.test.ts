@@ -58,6 +58,21 @@ test("an agent's 12 hunks shrink to the 3 that matter, and every command takes t
   expect(await repo.json("apply", shrunk.commit)).toMatchObject({ files: ["src/a.sh", "src/c.sh"] });
 });
 
+test("a part whose check never ends is given up, and stays with what it needs", async () => {
+  const hangs = `${MAIN}[ -z "$BUG" ] || [ "$A1$B0" != 10 ] || sleep 600\n`;
+  const repo = speedRepository({
+    files: { ...sources(OFF, OFF, OFF), "src/main.sh": hangs },
+    config: { budget: { jobs: 0 } },
+  });
+  await repo.json("run");
+  const { parts } = await repo.json("shrink", sideCommit(repo, sources([0, 1, 0, 1], [1, 0, 0, 0], [1, 0, 0, 0])));
+  expect(parts.map(({ path, failureWithout }) => [path, failureWithout])).toEqual([
+    ["src/a.sh", null],
+    ["src/a.sh", null],
+    ["src/c.sh", "timeout"],
+  ]);
+});
+
 test("a budget ends the shrinking early, with a commit that is still as good", async () => {
   const repo = speedRepository({ files: { ...sources(OFF, OFF, OFF), "src/main.sh": MAIN } });
   await repo.json("run");

@@ -12,6 +12,7 @@ import {
   Random,
   type SearchSettings,
 } from "../../search";
+import { Patience } from "./patience";
 
 type Taken = Measurement & Pick<MeasurementFact, "commit" | "reference">;
 
@@ -43,6 +44,7 @@ export class Trials {
   private readonly stored: Taken[];
   private readonly loaded: (string | null)[] = [null, null];
   private readonly random: Random;
+  private readonly patience = new Patience();
 
   constructor(readonly setting: TrialSetting) {
     this.stored = [...setting.stored];
@@ -139,7 +141,8 @@ export class Trials {
     if (this.loaded.includes(commit)) return at(checkouts, this.loaded.indexOf(commit));
     const place = this.loaded[0] === spared ? 1 : 0;
     this.loaded[place] = null;
-    await at(checkouts, place).prepare(commit, this.setting.gates);
+    const stages = await at(checkouts, place).prepare(commit, this.setting.gates, this.patience.checkSeconds(commit));
+    this.patience.note(commit, stages);
     this.loaded[place] = commit;
     return at(checkouts, place);
   }

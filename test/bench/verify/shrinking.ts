@@ -56,6 +56,7 @@ export async function simulateShrink(
         held = JSON.parse(commit);
         const isBroken = held.some((place) => hunks[place].needs !== undefined && !held.includes(hunks[place].needs));
         if (isBroken) throw new CommitFailed(commit, { reason: "check-failed", detail: "" }, "tests");
+        return [];
       },
       async measure() {
         spent.measurements++;
