@@ -30,6 +30,15 @@ export interface Hunk {
   readonly edit: Edit;
 }
 
+/** What a hunk takes out and puts in, and its lines in the old file. The hunks of a file share one `file`. */
+export interface HunkText {
+  readonly file: { readonly before: string; readonly after: string };
+  readonly before: string;
+  readonly after: string;
+  readonly start: number;
+  readonly end: number;
+}
+
 export async function splitIntoHunks(objects: GitObjects, from: string, to: string): Promise<Hunk[]> {
   const files = await listFileChanges(objects.cwd, from, to);
   if (files.length > MAX_FILES) {
@@ -58,6 +67,30 @@ export async function applyHunks(objects: GitObjects, from: string, hunks: reado
     if (entry) added.push(entry);
   }
   return editTree(objects.cwd, from, { removed: files.flatMap(({ before }) => before ?? []), added });
+}
+
+/** Gives a function that reads a hunk, or null for one that changes no lines. */
+export function hunkReader(objects: GitObjects): (hunk: Hunk) => Promise<HunkText | null> {
+  const read = (entry: FileEntry | null): Promise<string[]> | string[] =>
+    entry?.mode.startsWith("100") ? linesOf(objects, entry.id) : [];
+  const known = new Map<FileChange, { before: string[]; after: string[]; text: HunkText["file"] }>();
+  return async ({ file, edit }) => {
+    if (edit.kind !== "lines" && edit.kind !== "whole") return null;
+    let lines = known.get(file);
+    if (!lines) {
+      const [before, after] = [await read(file.before), await read(file.after)];
+      lines = { before, after, text: { before: before.join(""), after: after.join("") } };
+      known.set(file, lines);
+    }
+    if (edit.kind !== "lines") return { file: lines.text, ...lines.text, start: 0, end: lines.before.length };
+    const [start, end] = edit.removed;
+    const [before, after] = [lines.before.slice(start, end), lines.after.slice(...edit.added)];
+    return { file: lines.text, before: before.join(""), after: after.join(""), start, end };
+  };
+}
+
+async function linesOf(objects: GitObjects, id: string): Promise<string[]> {
+  return (await objects.read(id)).toString("latin1").split(/(?<=\n)/);
 }
 
 async function listFileChanges(cwd: string, from: string, to: string): Promise<FileChange[]> {
@@ -128,8 +161,7 @@ async function applyEdits(objects: GitObjects, file: FileChange, edits: readonly
   const place = { rawPath: (has("path") ? after : before).rawPath, mode: (has("mode") ? after : before).mode };
   if (!has("lines")) return { ...place, id: (has("content") ? after : before).id };
 
-  const linesOf = async (id: string): Promise<string[]> => (await objects.read(id)).toString("latin1").split(/(?<=\n)/);
-  const [oldLines, newLines] = await Promise.all([linesOf(before.id), linesOf(after.id)]);
+  const [oldLines, newLines] = await Promise.all([linesOf(objects, before.id), linesOf(objects, after.id)]);
   let [text, next] = ["", 0];
   for (const edit of edits) {
     if (edit.kind !== "lines") continue;

@@ -17,7 +17,7 @@ export {
   treeHoldsText,
 } from "./diff";
 export { addBranch, addWorktree, applyPatch, assertBranchIsFree, differingFrom, replayOnto } from "./handover";
-export { applyHunks, type Hunk, splitIntoHunks } from "./hunks";
+export { applyHunks, type Hunk, type HunkText, hunkReader, splitIntoHunks } from "./hunks";
 export { findApplied, Keeper, keepSingle, noteApplied, removeRefs } from "./keeping/keeper";
 export { COMMIT_AUTHOR, readCommit, subjectOf, writeCommit } from "./objects/commits";
 export { editTree, type FileEntry, listFiles, listLinks } from "./objects/edit-tree";

@@ -1,10 +1,24 @@
-// The two ways to take a change apart: into the edits that made it, and into hunks.
+// The ways to take a change apart: into the edits that made it, into bundles of hunks, and into single hunks.
 import type { Experiment } from "../../contract";
 import { type GitObjects, readCommit, replayStep, writeCommit } from "../../git";
-import { contrast, type EditFact, type Metrics, metricOf, type Standings } from "../../search";
-import { type SplitChange, splitChange } from "./parts";
+import { at, contrast, type EditFact, type Metrics, metricOf, type Standings } from "../../search";
+import { type Part, type SplitChange, splitChange } from "./parts";
 import type { Level } from "./prune";
 import type { Contrast } from "./survey";
+
+/** A level whose units are the places in `units`. */
+export interface Division extends Level {
+  readonly parts: readonly Part[];
+  readonly units: readonly (readonly Part[])[];
+}
+
+/** A change of more hunks than this is first taken apart in bundles. */
+export const FEW_HUNKS = 16;
+
+/** Under noise each hunk costs a check and several pairs, so a large change is left in bundles. */
+export function mostSingleHunks(isNoisy: boolean): number {
+  return isNoisy ? FEW_HUNKS : Infinity;
+}
 
 /** Makes the commits that shrinking tries. One tree has one commit, so a later call finds its measurements again. */
 export class Variants {
@@ -35,7 +49,7 @@ export class Variants {
     return tree && this.write(tree, "Try a part of a change");
   }
 
-  async split(commit: string): Promise<SplitChange> {
+  private async split(commit: string): Promise<SplitChange> {
     return splitChange(this.objects, this.experiment, await this.treeOf(this.root), await this.treeOf(commit));
   }
 
@@ -60,14 +74,22 @@ export class Variants {
     };
   }
 
-  async byHunk(commit: string): Promise<Level> {
-    const { files, treeWith } = await this.split(commit);
+  /** A change in single hunks, or in bundles if it has more hunks than `most`. */
+  async divide(commit: string, most: number): Promise<Division> {
+    const { files, bundles, treeWith } = await this.split(commit);
     const parts = files.flat();
+    const units = parts.length > most ? await bundles() : parts.map((part) => [part]);
+    const unitOf = new Map(units.flatMap((unit, place) => unit.map((part) => [part, place] as const)));
+    const startingIn = (file: readonly Part[]): number[] =>
+      units.flatMap((unit, place) => (file.includes(at(unit, 0)) ? [place] : []));
     return {
-      groups: files.map((file) => file.map((part) => parts.indexOf(part))),
+      parts,
+      units,
+      groups: files.map(startingIn).filter(({ length }) => length > 0),
       known: [],
       dropped: new Set(),
-      commitWithout: async (places) => this.commitOf(await treeWith(parts.filter((_, place) => !places.has(place)))),
+      commitWithout: async (places) =>
+        this.commitOf(await treeWith(parts.filter((part) => !places.has(unitOf.get(part) ?? -1)))),
     };
   }
 

@@ -1,7 +1,8 @@
 import type { Experiment } from "../../contract";
 import { TreeGenes, unlessGeneFault } from "../../gene-files";
-import { applyHunks, type GitObjects, type Hunk, splitIntoHunks } from "../../git";
-import { GeneRules, withChanges } from "../../search";
+import { applyHunks, type GitObjects, type Hunk, type HunkText, hunkReader, splitIntoHunks } from "../../git";
+import { at, GeneRules, withChanges } from "../../search";
+import { bundleHunks } from "./bundles";
 import { changedGenes, type GeneChange } from "./gene-changes";
 
 export type Part = Hunk | GeneChange;
@@ -9,6 +10,8 @@ export type Part = Hunk | GeneChange;
 export interface SplitChange {
   /** The parts, file by file. */
   readonly files: readonly (readonly Part[])[];
+  /** All parts, each together with those that it seems to belong to. */
+  bundles(): Promise<Part[][]>;
   /** The root's tree with these parts. Null when they leave a gene unreadable, or break one of the `rules`. */
   treeWith(parts: readonly Part[]): Promise<string | null>;
 }
@@ -28,6 +31,12 @@ export async function splitChange(
   const all: Part[] = [...(await splitIntoHunks(objects, rootTree, withoutGenes ?? tree)), ...geneChanges];
   return {
     files: [...new Set(all.map(({ path }) => path))].map((file) => all.filter(({ path }) => path === file)),
+    async bundles() {
+      const read = hunkReader(objects);
+      const texts: (HunkText | null)[] = [];
+      for (const part of all) texts.push("edit" in part ? await read(part) : null);
+      return bundleHunks(texts).map((places) => places.map((place) => at(all, place)));
+    },
     async treeWith(parts) {
       if (parts.length === all.length) return tree;
       const hunks = parts.filter((part) => "edit" in part);

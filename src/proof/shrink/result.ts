@@ -1,12 +1,13 @@
 import type { KeptPart, Shrunk } from "../../contract";
 import { unlessGeneFault, withGenomeReader } from "../../gene-files";
 import { keepSingle, subjectOf } from "../../git";
-import type { CandidateFact, EditFact } from "../../search";
+import { countOf } from "../../present";
+import { at, type CandidateFact, type EditFact } from "../../search";
 import type { ReadExperiment } from "../comparable";
 import type { Notebook } from "../notebook";
 import { contributionOf, resultValues } from "./findings";
 import type { Judge } from "./judge";
-import type { Variants } from "./levels";
+import { mostSingleHunks, type Variants } from "./levels";
 import { shrunkMessage } from "./message";
 
 /** Finding a part's contribution builds a tree, and a user who has pressed Ctrl-C should not wait for hundreds. */
@@ -30,16 +31,17 @@ export async function storeResult(
   { judge, hunksBefore, edits, droppedEdits, ending }: Outcome,
 ): Promise<Shrunk> {
   const { root, whole: original, smallest } = judge;
-  const { files, treeWith } = await variants.split(smallest);
-  const kept = files.flat();
+  const most = mostSingleHunks(judge.trials.setting.isNoisy);
+  const { parts: kept, units, commitWithout } = await variants.divide(smallest, most);
   const parts: KeptPart[] = [];
-  for (const part of kept) {
-    const { path, description } = part;
-    const isExplained = ending === "minimal" || kept.length <= MAX_PARTS_EXPLAINED;
+  for (const [place, unit] of units.entries()) {
+    const { path, description } = at(unit, 0);
+    const others = unit.length > 1 ? `, with ${countOf(unit.length - 1, "related hunk")}` : "";
+    const isExplained = ending === "minimal" || units.length <= MAX_PARTS_EXPLAINED;
     const found = isExplained
-      ? contributionOf(judge, await variants.commitOf(await treeWith(kept.filter((other) => other !== part))))
+      ? contributionOf(judge, await commitWithout(new Set([place])))
       : { contribution: null, uncertainty: null, failureWithout: null };
-    parts.push({ path, description, ...found });
+    parts.push({ path, description: description + others, ...found });
   }
   const paths = [...new Set(kept.map(({ path }) => path))];
   const keptEdits: number[] = [];

@@ -8,7 +8,7 @@ import { KnownNoise } from "../known-noise";
 import { Notebook } from "../notebook";
 import { Pace } from "../pace";
 import { Judge, pilotEvaluations } from "./judge";
-import { contrastsOf, Variants } from "./levels";
+import { contrastsOf, type Division, FEW_HUNKS, mostSingleHunks, Variants } from "./levels";
 import { expectedEvaluations, prune } from "./prune";
 import { type Outcome, storeResult } from "./result";
 import { OutOfEvaluations, Trials } from "./trials";
@@ -72,7 +72,8 @@ async function reduce(
   const root = standings.root.commit;
   const { isNoisy } = new KnownNoise(search, state.facts.measurements);
   assertBudget(maxEvaluations, isNoisy);
-  const hunksBefore = (await variants.split(original)).files.flat().length;
+  const before = await variants.divide(original, mostSingleHunks(isNoisy));
+  const [hunksBefore, unitsBefore] = [before.parts.length, before.units.length];
   if (hunksBefore === 0) {
     throw new UserError(`${shortHash(original)} does not differ from the root.`, "Name another commit.", "no-gain");
   }
@@ -82,7 +83,7 @@ async function reduce(
 
   const pace = new Pace(standings);
   let step = `Measuring the root and ${shortHash(original)} with its ${countOf(hunksBefore, "hunk")}`;
-  let expected = pilotEvaluations(isNoisy) + (isNoisy ? 12 : 2) * hunksBefore;
+  let expected = pilotEvaluations(isNoisy) + (isNoisy ? 12 : 2) * unitsBefore;
   const report = (done: number): void => {
     // A guess that has run out grows with the work, so the time that is left never reads as none.
     const left = Math.min(maxEvaluations - done, Math.max(expected - done, Math.ceil(done / 5)));
@@ -120,15 +121,22 @@ async function reduce(
       try {
         if (edits.length > 1) {
           step = `Trying to leave out each of ${countOf(edits.length, "edit")}`;
-          const later = hunksBefore > edits.length ? expectedEvaluations(judge, hunksBefore) : 0;
+          const later = hunksBefore > edits.length ? expectedEvaluations(judge, unitsBefore) : 0;
           expected = trials.evaluations + expectedEvaluations(judge, edits.length) + later;
           await prune(judge, byEdit);
         }
-        const byHunk = await variants.byHunk(judge.smallest);
-        const hunks = byHunk.groups.flat().length;
-        step = `Trying to leave out each of ${countOf(hunks, "hunk")}`;
-        expected = trials.evaluations + expectedEvaluations(judge, hunks);
-        await prune(judge, byHunk);
+        const pruneUnits = (division: Division): Promise<void> => {
+          const { length } = division.units;
+          step = `Trying to leave out each of ${countOf(length, isBundled(division) ? "bundle" : "hunk")}`;
+          expected = trials.evaluations + expectedEvaluations(judge, length);
+          return prune(judge, division);
+        };
+        const coarse = await variants.divide(judge.smallest, FEW_HUNKS);
+        await pruneUnits(coarse);
+        if (isBundled(coarse)) {
+          const fine = await variants.divide(judge.smallest, mostSingleHunks(isNoisy));
+          if (!isBundled(fine) && fine.units.length > coarse.units.length - coarse.dropped.size) await pruneUnits(fine);
+        }
         signal?.throwIfAborted();
         return { ...outcome, ending: "minimal" };
       } catch (error) {
@@ -138,6 +146,10 @@ async function reduce(
       }
     }),
   );
+}
+
+function isBundled({ units, parts }: Division): boolean {
+  return units.length < parts.length;
 }
 
 function assertBudget(maxEvaluations: number, isNoisy: boolean): void {
