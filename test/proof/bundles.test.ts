@@ -15,7 +15,7 @@ test("hunks with at most six lines between them are one bundle, but not across f
 });
 
 test.each([
-  ["def helper(x):", "return helper(1)"],
+  ["def helper(x):", "    return helper(1)"],
   ["import gc", "gc.disable()"],
   ["      seen = Object.create(null),", "seen[key] = true"],
   ["static const char *skip(const char *at)", "at = skip(at);"],
