@@ -8,7 +8,7 @@ const DEFINITIONS = [
   /\b(?:def|function|fn|func|class|struct|enum|type|var|let|const|define|import) +(\w+)/g,
   /\b(\w+) *:?=(?!=)/g,
   // A C function.
-  /^[\w *]+[ *](\w+)\(/gm,
+  /^\w[\w *]*[ *](\w+)\(/gm,
 ];
 /** A plain word such as "count" in another file is most likely another thing. */
 const COMPOUND_NAME = /_|[a-z][A-Z]/;
