@@ -3,6 +3,7 @@ import type { FailureReason } from "./job";
 import type { Comparison } from "./verification";
 import type { Intervals } from "./views";
 
+/** A hunk, or a bundle of them, which is named by its first. */
 export interface KeptPart {
   readonly path: string;
   /** Such as "lines 10-12", "new file" or "level: 3 -> 7". */

@@ -9,6 +9,8 @@ import { gitBytes } from "./run";
 const MAX_FILES = 1000;
 /** Git takes a file for binary when there is a zero byte among this many at its start. */
 const SNIFFED_BYTES = 8000;
+/** A larger file is data, whose words say nothing of the code. */
+const MAX_READ_BYTES = 4 * 2 ** 20;
 
 interface FileChange {
   readonly before: FileEntry | null;
@@ -69,10 +71,12 @@ export async function applyHunks(objects: GitObjects, from: string, hunks: reado
   return editTree(objects.cwd, from, { removed: files.flatMap(({ before }) => before ?? []), added });
 }
 
-/** Gives a function that reads a hunk, or null for one that changes no lines. */
+/** Gives a function that reads a hunk, or null for one that changes no lines. Data reads as empty. */
 export function hunkReader(objects: GitObjects): (hunk: Hunk) => Promise<HunkText | null> {
-  const read = (entry: FileEntry | null): Promise<string[]> | string[] =>
-    entry?.mode.startsWith("100") ? linesOf(objects, entry.id) : [];
+  const read = async (entry: FileEntry | null): Promise<string[]> => {
+    const bytes = entry?.mode.startsWith("100") ? await objects.read(entry.id) : null;
+    return bytes && bytes.length <= MAX_READ_BYTES && !isBinary(bytes) ? linesOf(bytes) : [];
+  };
   const known = new Map<FileChange, { before: string[]; after: string[]; text: HunkText["file"] }>();
   return async ({ file, edit }) => {
     if (edit.kind !== "lines" && edit.kind !== "whole") return null;
@@ -89,8 +93,12 @@ export function hunkReader(objects: GitObjects): (hunk: Hunk) => Promise<HunkTex
   };
 }
 
-async function linesOf(objects: GitObjects, id: string): Promise<string[]> {
-  return (await objects.read(id)).toString("latin1").split(/(?<=\n)/);
+function linesOf(bytes: Buffer): string[] {
+  return bytes.toString("latin1").split(/(?<=\n)/);
+}
+
+function isBinary(bytes: Buffer): boolean {
+  return bytes.subarray(0, SNIFFED_BYTES).includes(0);
 }
 
 async function listFileChanges(cwd: string, from: string, to: string): Promise<FileChange[]> {
@@ -127,8 +135,7 @@ async function editsOf(objects: GitObjects, { before, after }: FileChange): Prom
   if (before.mode !== after.mode) edits.push([{ kind: "mode" }, `mode ${after.mode.slice(3)}`]);
   if (before.id === after.id) return edits;
   const contents = await Promise.all([objects.read(before.id), objects.read(after.id)]);
-  const isBinary = contents.some((bytes) => bytes.subarray(0, SNIFFED_BYTES).includes(0));
-  if (isBinary) return [...edits, [{ kind: "content" }, "binary content"]];
+  if (contents.some(isBinary)) return [...edits, [{ kind: "content" }, "binary content"]];
   return [...edits, ...(await lineEdits(objects.cwd, before.id, after.id))];
 }
 
@@ -161,7 +168,7 @@ async function applyEdits(objects: GitObjects, file: FileChange, edits: readonly
   const place = { rawPath: (has("path") ? after : before).rawPath, mode: (has("mode") ? after : before).mode };
   if (!has("lines")) return { ...place, id: (has("content") ? after : before).id };
 
-  const [oldLines, newLines] = await Promise.all([linesOf(objects, before.id), linesOf(objects, after.id)]);
+  const [oldLines, newLines] = [linesOf(await objects.read(before.id)), linesOf(await objects.read(after.id))];
   let [text, next] = ["", 0];
   for (const edit of edits) {
     if (edit.kind !== "lines") continue;

@@ -141,10 +141,10 @@ test("under noise, Ctrl-C keeps the measurements, and the next call goes on from
   expect([low < 0, high > 0]).toEqual([true, true]);
 });
 
-/** Ten ideas of two hunks each: a definition in one file, and its use in another. Nine of them gain. */
-function tenIdeas(isApplied) {
+/** 18 ideas of two hunks each: a definition in one file, and its use in another. All but one gain. */
+function ideas(isApplied) {
   const file = (name, line) =>
-    Array.from({ length: 10 }, (_, idea) => `${isApplied ? line(idea) : ""}${`# ${name}${idea}\n`.repeat(8)}`).join("");
+    Array.from({ length: 18 }, (_, idea) => `${isApplied ? line(idea) : ""}${`# ${name}${idea}\n`.repeat(8)}`).join("");
   return {
     "src/a.sh": file("a", (idea) => `gain_${idea}=${idea === 4 ? 0 : 100}\n`),
     "src/b.sh": file("b", (idea) => `SPEED=$((SPEED + \${gain_${idea}?}))\n`),
@@ -152,14 +152,14 @@ function tenIdeas(isApplied) {
 }
 
 test.each([
-  ["under noise it stays in bundles", NOISE, 9, "added at the top, with 1 related hunk"],
-  ["without noise each hunk then has its turn", undefined, 18, "added at the top"],
+  ["under noise it stays in bundles", NOISE, 17, "added at the top, with 1 related hunk"],
+  ["without noise each hunk then has its turn", undefined, 34, "added at the top"],
 ])("a large change loses its idle idea whole, and %s", async (_, noise, partCount, description) => {
-  const files = { ...tenIdeas(false), ...code(100, 10, ". ./src/a.sh; . ./src/b.sh\n") };
+  const files = { ...ideas(false), ...code(100, 10, ". ./src/a.sh; . ./src/b.sh\n") };
   const repo = speedRepository({ noise, files });
   await repo.json("run");
-  const shrunk = await repo.json("shrink", sideCommit(repo, tenIdeas(true)));
-  expect(shrunk).toMatchObject({ hunksBefore: 20, hunksAfter: 18, isMinimal: true });
+  const shrunk = await repo.json("shrink", sideCommit(repo, ideas(true)));
+  expect(shrunk).toMatchObject({ hunksBefore: 36, hunksAfter: 34, isMinimal: true });
   expect((await repo.loreley("diff", shrunk.commit)).stdout).not.toContain("gain_4");
   expect(shrunk.parts).toHaveLength(partCount);
   expect(shrunk.parts[0].description).toBe(description);

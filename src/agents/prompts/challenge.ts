@@ -44,7 +44,7 @@ export function challengePrompt({ config, diff, signs, accounts, workloadMetric,
     signs && `These lines deserve a look:\n${fenced(signs)}`,
     accounts.length > 0 &&
       "Its authors said this, oldest first. Believe none of their assurances, and try each difference that they admit:\n" +
-        fenced(accounts.map((account) => clip(account, Math.floor(LIMITS.accounts / accounts.length))).join("\n---\n")),
+        fenced(endsOf(accounts).join("\n---\n")),
     "## What to look for",
     "Inputs on which it behaves differently from the original: empty, huge, negative, repeated, non-ASCII or invalid " +
       "ones, ties, order, rounding, errors, arguments that it changes, and a second call after the caller has changed " +
@@ -72,4 +72,12 @@ export function challengePrompt({ config, diff, signs, accounts, workloadMetric,
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+/** The diff shows what was done, and the doubts come last. */
+function endsOf(accounts: readonly string[]): string[] {
+  const share = Math.floor(LIMITS.accounts / accounts.length);
+  return accounts.map((text) =>
+    text.length > share ? `…${text.slice(-share).replace(/^[\uDC00-\uDFFF]/, "")}` : text,
+  );
 }

@@ -19,7 +19,7 @@ type Side = "before" | "after";
 export function bundleHunks(hunks: readonly (HunkText | null)[]): number[][] {
   const bundleAt = hunks.map((_, place) => [place]);
   for (const pair of [...neighbours(hunks), ...sharers(hunks, "after"), ...sharers(hunks, "before")]) {
-    const [one = [], other = []] = pair.map((place) => bundleAt[place]);
+    const [one = [], other = []] = pair.map((place) => bundleAt[place] ?? []).sort((a, b) => b.length - a.length);
     if (one === other) continue;
     for (const place of other) {
       one.push(place);
@@ -39,19 +39,31 @@ function* neighbours(hunks: readonly (HunkText | null)[]): Generator<number[]> {
 /** Pairs of hunks of which one defines a name that only this side of the change has, and the other uses it. */
 function* sharers(hunks: readonly (HunkText | null)[], side: Side): Generator<number[]> {
   const files = [...new Set(hunks.flatMap((hunk) => hunk?.file ?? []))];
+  const numberOf = new Map(files.map((file, number) => [file, number]));
   const onOtherSide = new Set(files.flatMap((file) => [...wordsOf(file[side === "after" ? "before" : "after"])]));
+  // A plain word is another name in each file.
+  const keyOf = (name: string, { file }: HunkText): string =>
+    COMPOUND_NAME.test(name) ? name : `${name} ${numberOf.get(file)}`;
   const definers = new Map<string, Set<number>>();
   for (const [place, hunk] of hunks.entries()) {
-    for (const [, name = ""] of DEFINITIONS.flatMap((pattern) => [...(hunk?.[side] ?? "").matchAll(pattern)])) {
-      if (!onOtherSide.has(name)) definers.set(name, (definers.get(name) ?? new Set<number>()).add(place));
+    if (!hunk) continue;
+    for (const [, name = ""] of DEFINITIONS.flatMap((pattern) => [...hunk[side].matchAll(pattern)])) {
+      const key = keyOf(name, hunk);
+      if (!onOtherSide.has(name)) definers.set(key, (definers.get(key) ?? new Set<number>()).add(place));
     }
   }
+  const joined = new Set<Set<number>>();
   for (const [place, hunk] of hunks.entries()) {
-    for (const name of wordsOf(hunk?.[side] ?? "")) {
-      const places = definers.get(name);
+    if (!hunk) continue;
+    for (const name of wordsOf(hunk[side])) {
+      const places = definers.get(keyOf(name, hunk));
       if (!places || places.has(place)) continue;
-      for (const other of places)
-        if (hunks[other]?.file === hunk?.file || COMPOUND_NAME.test(name)) yield [other, place];
+      for (const other of places) {
+        yield [other, place];
+        // Its first user has made one bundle of them all.
+        if (joined.has(places)) break;
+      }
+      joined.add(places);
     }
   }
 }

@@ -3,7 +3,7 @@ import type { Experiment } from "../../contract";
 import { type GitObjects, readCommit, replayStep, writeCommit } from "../../git";
 import { at, contrast, type EditFact, type Metrics, metricOf, type Standings } from "../../search";
 import { type Part, type SplitChange, splitChange } from "./parts";
-import type { Level } from "./prune";
+import { type Level, MAX_UNKNOWN_UNITS } from "./prune";
 import type { Contrast } from "./survey";
 
 /** A level whose units are the places in `units`. */
@@ -15,9 +15,9 @@ export interface Division extends Level {
 /** A change of more hunks than this is first taken apart in bundles. */
 export const FEW_HUNKS = 16;
 
-/** Under noise each hunk costs a check and several pairs, so a large change is left in bundles. */
+/** More hunks than can be surveyed under noise stay in bundles: halving them fails nearly every check. */
 export function mostSingleHunks(isNoisy: boolean): number {
-  return isNoisy ? FEW_HUNKS : Infinity;
+  return isNoisy ? MAX_UNKNOWN_UNITS : Infinity;
 }
 
 /** Makes the commits that shrinking tries. One tree has one commit, so a later call finds its measurements again. */
@@ -76,16 +76,18 @@ export class Variants {
 
   /** A change in single hunks, or in bundles if it has more hunks than `most`. */
   async divide(commit: string, most: number): Promise<Division> {
-    const { files, bundles, treeWith } = await this.split(commit);
-    const parts = files.flat();
+    const { parts, bundles, treeWith } = await this.split(commit);
     const units = parts.length > most ? await bundles() : parts.map((part) => [part]);
     const unitOf = new Map(units.flatMap((unit, place) => unit.map((part) => [part, place] as const)));
-    const startingIn = (file: readonly Part[]): number[] =>
-      units.flatMap((unit, place) => (file.includes(at(unit, 0)) ? [place] : []));
+    const byFile = new Map<string, number[]>();
+    for (const [place, unit] of units.entries()) {
+      const { path } = at(unit, 0);
+      if (!byFile.get(path)?.push(place)) byFile.set(path, [place]);
+    }
     return {
       parts,
       units,
-      groups: files.map(startingIn).filter(({ length }) => length > 0),
+      groups: [...byFile.values()],
       known: [],
       dropped: new Set(),
       commitWithout: async (places) =>

@@ -8,8 +8,8 @@ import { changedGenes, type GeneChange } from "./gene-changes";
 export type Part = Hunk | GeneChange;
 
 export interface SplitChange {
-  /** The parts, file by file. */
-  readonly files: readonly (readonly Part[])[];
+  /** File by file. */
+  readonly parts: readonly Part[];
   /** All parts, each together with those that it seems to belong to. */
   bundles(): Promise<Part[][]>;
   /** The root's tree with these parts. Null when they leave a gene unreadable, or break one of the `rules`. */
@@ -28,9 +28,10 @@ export async function splitChange(
   // A commit from outside the search need not have the genes. Its gene files are then text like any other.
   const withoutGenes = await unlessGeneFault(genes.undo(tree, rootTree));
   const geneChanges = withoutGenes ? changedGenes(experiment, rootGenome, await genes.read(tree)) : [];
-  const all: Part[] = [...(await splitIntoHunks(objects, rootTree, withoutGenes ?? tree)), ...geneChanges];
+  const found: Part[] = [...(await splitIntoHunks(objects, rootTree, withoutGenes ?? tree)), ...geneChanges];
+  const all = [...new Set(found.map(({ path }) => path))].flatMap((file) => found.filter(({ path }) => path === file));
   return {
-    files: [...new Set(all.map(({ path }) => path))].map((file) => all.filter(({ path }) => path === file)),
+    parts: all,
     async bundles() {
       const read = hunkReader(objects);
       const texts: (HunkText | null)[] = [];

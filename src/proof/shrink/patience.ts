@@ -4,21 +4,29 @@ import type { StageResult } from "../../evaluation";
 
 const FACTOR = 3;
 const SLACK_SECONDS = 5;
-/** The checks of the root and of the whole change may be answered from a build tool's cache, so a part's must be seen. */
-const FEWEST_COMMITS = 3;
+/** The checks so far may have come from a build tool's cache. So now and then a slow one gets this many limits. */
+const BENEFIT_OF_DOUBT = 5;
 
 /** How long the check of a part may take, by the checks that have passed. */
 export class Patience {
-  private readonly passed = new Set<string>();
-  private longestMs = 0;
+  private longestMs: number | null = null;
+  private overruns = 0;
 
-  note(commit: string, stages: readonly StageResult[]): void {
-    this.passed.add(commit);
-    this.longestMs = Math.max(this.longestMs, stages.find(({ name }) => name === "tests")?.durationMs ?? 0);
+  get hasSeenPass(): boolean {
+    return this.longestMs !== null;
   }
 
-  checkSeconds(commit: string): number | undefined {
-    if (this.passed.size < FEWEST_COMMITS || this.passed.has(commit)) return undefined;
-    return Math.ceil((FACTOR * this.longestMs) / 1000) + SLACK_SECONDS;
+  notePass(stages: readonly StageResult[]): void {
+    this.longestMs = Math.max(this.longestMs ?? 0, stages.find(({ name }) => name === "tests")?.durationMs ?? 0);
+  }
+
+  noteOverrun(): void {
+    this.overruns++;
+  }
+
+  checkSeconds(): number {
+    const limit = Math.ceil((FACTOR * (this.longestMs ?? Infinity)) / 1000) + SLACK_SECONDS;
+    // The first overrun, the second, the fourth and so on.
+    return Number.isInteger(Math.log2(this.overruns + 1)) ? BENEFIT_OF_DOUBT * limit : limit;
   }
 }

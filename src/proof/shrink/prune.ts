@@ -4,7 +4,7 @@ import type { Judge } from "./judge";
 import { type Contrast, Survey } from "./survey";
 
 /** Each unit costs a pair before the survey starts. Among more hunks than this, halving finds the few that matter sooner. */
-const MAX_UNKNOWN_UNITS = 32;
+export const MAX_UNKNOWN_UNITS = 32;
 /** From this many limits on, a few pairs show whether the other units buy a unit's gain too. */
 const CHEAP_WORTH = 1.5;
 /** The sequential test ends at these logarithmic odds, about twelve to one either way. */

@@ -45,6 +45,8 @@ export class Trials {
   private readonly loaded: (string | null)[] = [null, null];
   private readonly random: Random;
   private readonly patience = new Patience();
+  /** The first two that are compared: the root and the whole change. */
+  private ends: readonly string[] = [];
 
   constructor(readonly setting: TrialSetting) {
     this.stored = [...setting.stored];
@@ -80,6 +82,7 @@ export class Trials {
   /** Measures one more pair. Null when one of the two commits cannot be measured. */
   async extend(commit: string, reference: string): Promise<Pair | null> {
     if (this.failures.has(commit) || this.failures.has(reference)) return null;
+    if (this.ends.length === 0) this.ends = [commit, reference];
     try {
       const [ofCommit, ofReference] = await (this.setting.isNoisy
         ? this.sideBySide(commit, reference)
@@ -90,6 +93,7 @@ export class Trials {
     } catch (error) {
       if (!(error instanceof CommitFailed)) throw error;
       if (error.stage !== null) this.count();
+      if (error.failure.reason === "timeout") this.patience.noteOverrun();
       this.failures.set(error.commit, error);
       return null;
     }
@@ -138,11 +142,14 @@ export class Trials {
   /** The checkout that holds the commit. `spared` stays where it is. */
   private async load(commit: string, spared?: string): Promise<TrialCheckout> {
     const { checkouts } = this.setting;
+    const isPart = !this.ends.includes(commit);
+    // Stored measurements do not say how long a check takes.
+    if (isPart && !this.patience.hasSeenPass) await this.load(at(this.ends, 1));
     if (this.loaded.includes(commit)) return at(checkouts, this.loaded.indexOf(commit));
     const place = this.loaded[0] === spared ? 1 : 0;
     this.loaded[place] = null;
-    const stages = await at(checkouts, place).prepare(commit, this.setting.gates, this.patience.checkSeconds(commit));
-    this.patience.note(commit, stages);
+    const seconds = isPart ? this.patience.checkSeconds() : undefined;
+    this.patience.notePass(await at(checkouts, place).prepare(commit, this.setting.gates, seconds));
     this.loaded[place] = commit;
     return at(checkouts, place);
   }
