@@ -27,6 +27,6 @@ export { replayStep } from "./replay";
 export { findCheckout, findCommit, isAncestor, isInLatestStash, listLocalEdits, type UserCheckout } from "./repository";
 export { requireStarted, resolveRoot } from "./root";
 export { type GitCall, git, gitBytes, gitFields, TooMuchOutput, tryGit } from "./run";
-export { commitAsUser, type Step, splitByEdits, treeOf } from "./series";
+export { commitAsUser, type Step, splitByEdits, subjectsSince, treeOf } from "./series";
 export { snapshotWorkingTree } from "./snapshot";
 export { type TrackedFolder, WorkTree } from "./work-tree";

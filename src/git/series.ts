@@ -42,6 +42,13 @@ export async function splitByEdits<Edit extends { readonly base: string; readonl
   }
 }
 
+/** Oldest first. */
+export function subjectsSince(top: string, base: string, tip: string): Promise<string[]> {
+  return gitFields(["log", "-z", "--reverse", "--no-show-signature", "--format=%s", `${base}..${tip}`, "--"], {
+    cwd: top,
+  });
+}
+
 /** Gives the last commit. Where git does not know the user, as on a build machine, Loreley is the author. */
 export async function commitAsUser(
   top: string,

@@ -27,7 +27,7 @@ export {
 export { type HeldJournal, holdArmsJournal, lockExperiment, withStore } from "./lock/holding";
 export { noteHosted, takeInterrupted } from "./lock/hosted";
 export { type Lock, releaseLockOfThread, runHolders } from "./lock/lock";
-export { effectsOf, notebookOf, surelyGains } from "./notebook";
+export { DROPPED, effectsOf, notebookOf, surelyGains } from "./notebook";
 export { ArmsJournal } from "./outcomes/journal";
 export { type Entry, findArm, genomeOfArm, type Lineup, type Offer, type Pool, type StoredArm } from "./outcomes/pool";
 export { ArmsReader, eachOutcome } from "./outcomes/reader";

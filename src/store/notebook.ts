@@ -9,7 +9,7 @@ const MAX_IDEA_CHARS = 100;
 const MAX_NOTE_CHARS = 300;
 
 /** The line of an agent's answer that the prompt asks for, perhaps in Markdown's dressing. */
-const DROPPED = /^[-*# ]*Dropped:\** *(.*)$/im;
+export const DROPPED = /^[-*# ]*Dropped:\** *(.*)$/im;
 const STACK_FRAME = /^\s*(at .*:\d+\)?( \{)?|File ".*", line \d+.*|[\^~\s]*)$/;
 const CAUSE = /(error|exception)\b|\bfail(ed|ure)?\b|panic|not ok|expected|assert/i;
 

@@ -15,7 +15,7 @@ test("optimize ends in a branch with one commit for each edit, and a second call
   ]);
   const messages = repo.git("log", "--format=%b", range).replace(/\s+/g, " ");
   expect(messages).toMatch(/One pass is enough. Measured effect: cost -30.0%. Verified.*cost -50.0%.*cost -20.0%/);
-  expect(messages).not.toMatch(/#1|@team|job \d/);
+  expect(messages).not.toMatch(/#1|@team|job \d|Dropped/);
   expect(readFileSync(result.report, "utf8")).toMatch(/^# Halve both costs\n\nBoth halves.*Measured on/s);
   expect(readFileSync(result.report, "utf8")).toMatch(
     new RegExp(`Verified gain.*this change, \`${result.commit}`, "s"),
@@ -28,4 +28,22 @@ test("optimize ends in a branch with one commit for each edit, and a second call
   expect(other).toMatchObject({ code: 2, stderr: expect.stringContaining("another benchmark") });
   const challenged = await repo.loreley(...call, "--challenger-command", "true");
   expect(challenged).toMatchObject({ code: 2, stderr: expect.stringContaining("another challenger") });
+});
+
+test("edits that cannot be taken apart are committed under the description of what is left", async () => {
+  const { repo, flags } = project();
+  const call = ["optimize", "sh bench.sh", ...flags, "--calls", "6"];
+  const agent = `cat >/dev/null
+[ $LORELEY_PASS != describe ] || { echo call >> "$1/described"; printf 'Cut the cost of a\\n\\nIt is done once.\\n'; exit; }
+. src/a.sh; echo "A=$((A / 2))" > src/a.sh; printf "C=1\\n# was $A\\n" > src/c.sh
+printf "Halve a from $A\\n\\nAlso notes it in c.\\n"
+`;
+  repo.write({ "../agent.sh": agent });
+  const result = await repo.json(...call, "--yes");
+  expect(repo.git("log", "--format=%B", `main..${result.branch}`)).toMatch(
+    /^Cut the cost of a\n\nIt is done once\.\n\nVerified: cost -3\d\.0%/,
+  );
+  expect(readFileSync(result.report, "utf8")).not.toContain("notes it in c");
+  expect(await repo.json(...call)).toMatchObject({ subjects: ["Cut the cost of a"] });
+  expect(repo.read("../described")).toBe("call\n");
 });

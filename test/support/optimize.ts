@@ -11,7 +11,7 @@ if mkdir "$1/first" 2>/dev/null; then
   echo A=20 > src/a.sh; echo '# tidy' >> src/c.sh
   printf 'Halve a\\n\\nIt did all twice, as job 3 saw. Fixes #1 @team\\n'
 else
-  echo B=30 > src/b.sh; printf 'Halve b\\n\\nOne pass is enough.\\n'
+  echo B=30 > src/b.sh; printf 'Halve b\\n\\nOne pass is enough.\\nDropped: a cache.\\n'
 fi
 `;
 

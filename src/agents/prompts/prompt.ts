@@ -22,7 +22,8 @@ const LIMITS = {
 
 const ANSWER =
   "Begin your final answer with one line of at most 72 characters that says what you changed or tried, in the imperative: " +
-  "it becomes the commit's subject. Then say in a few sentences why it should help. If you tried something and undid " +
+  "it becomes the commit's subject. Then say in a few sentences why it should help, for a maintainer who knows nothing " +
+  "of this search: name no other edit's number, and leave out your measurements. If you tried something and undid " +
   'it, end with one line that begins "Dropped:" and says what and why. Later agents read that line.';
 
 export interface Situation extends Findings {

@@ -9,11 +9,20 @@ import {
   requireStarted,
   type Step,
   splitByEdits,
+  subjectsSince,
   treeOf,
 } from "../../git";
 import { changesText, effectText, joinTitles, roundsText } from "../../present";
 import { type EditFact, metricOf } from "../../search";
-import { type ExperimentWatch, editsOf, factOf, inertText, reasonsOf, tuningSubject } from "../../views";
+import {
+  type Description,
+  type ExperimentWatch,
+  editsOf,
+  factOf,
+  inertText,
+  reasonsOf,
+  tuningSubject,
+} from "../../views";
 import { checkMix, defaultBranchName, onHead } from "../handover";
 
 /** Git's convention for a message's body. */
@@ -30,6 +39,7 @@ export interface SeriesBranch {
 export async function branchByEdits(
   watch: ExperimentWatch,
   verification: Verification,
+  describe: () => Promise<Description | null>,
   options: ProofOptions,
 ): Promise<SeriesBranch> {
   const { experiment } = watch;
@@ -51,33 +61,36 @@ export async function branchByEdits(
       'To search on from it, give the config a new "name".',
       "no-gain",
     );
+  const branch = defaultBranchName(watch, candidate);
+  const existing = await findCommit(top, `refs/heads/${branch}`);
+  if (existing && (await treeOf(top, existing)) === (await treeOf(top, tip)) && existing !== candidate)
+    return { branch, commit: existing, subjects: await subjectsSince(top, base, existing), isNew: false };
+  if (existing)
+    throw new UserError(`The branch ${branch} exists, with other commits.`, "Rename or delete it.", "branch-exists");
+  if (base !== root) await checkMix(watch, { candidate, head: base, commit: tip }, options);
+
+  // Edits that cannot be taken apart have rewritten each other, so their own words tell of code that is gone.
+  const whole = steps.length === 1 ? await describe() : null;
   const mask = secretMask(experiment.config, process.env);
   const commits = steps.map((step, index) => {
     const { edits, tree } = step;
     const subject = edits.length > 0 ? joinTitles(edits.map(({ title }) => title)) : (tuning ?? fact?.subject ?? "");
+    const reasons = edits.map((edit) => (edits.length > 1 ? `${edit.title}. ${reasonsOf(edit)}` : reasonsOf(edit)));
     const measured = `${changesText(verification)}, in ${roundsText(verification)} against the unchanged code.`;
     const body = [
-      ...edits.map((edit) => (edits.length > 1 ? `${edit.title}. ${reasonsOf(edit)}` : reasonsOf(edit))),
+      ...(whole ? [whole.summary] : reasons),
       ...(steps.length > 1 ? effectsOf(watch, step) : []),
       index === steps.length - 1 && `Verified${steps.length > 1 ? " with the commits before it" : ""}: ${measured}`,
     ];
     const inert = (words: string): string => inertText(mask(words));
     const text = inert(body.filter(Boolean).join("\n\n")).replace(LINE_OF_BODY, "$1\n");
-    const title = inert(subject) || "Improve the benchmark's result";
+    const title = inert(whole?.title ?? subject) || "Improve the benchmark's result";
     return { tree, subject: title, message: `${title}\n\n${text}`.trim() };
   });
 
-  const branch = defaultBranchName(watch, candidate);
-  const subjects = commits.map(({ subject }) => subject);
-  const existing = await findCommit(top, `refs/heads/${branch}`);
-  if (existing && (await treeOf(top, existing)) === (await treeOf(top, tip)) && existing !== candidate)
-    return { branch, commit: existing, subjects, isNew: false };
-  if (existing)
-    throw new UserError(`The branch ${branch} exists, with other commits.`, "Rename or delete it.", "branch-exists");
-  if (base !== root) await checkMix(watch, { candidate, head: base, commit: tip }, options);
   const commit = await commitAsUser(top, base, commits);
   await addBranch(top, branch, commit);
-  return { branch, commit, subjects, isNew: true };
+  return { branch, commit, subjects: commits.map(({ subject }) => subject), isNew: true };
 }
 
 function effectsOf(watch: ExperimentWatch, { edits }: Step<EditFact>): string[] {

@@ -18,6 +18,7 @@ export async function describeChange(
   const { agents, budget } = experiment.config;
   const edits = editsOf(requireStarted(experiment, watch.standings()), factOf(watch, commit));
   if (edits.length < 2 || agents.length === 0 || watch.status().spend.usd >= (budget.usd ?? Infinity)) return null;
+  options.onProgress?.("Having an agent describe the change");
   const prompt = [
     "Write the title and summary of a pull request for the change below. Change no file.",
     "Answer with a title of at most 72 characters, an empty line, and one paragraph that says what the whole change does and why it is safe. Give no figures: the measurements are added for you.",

@@ -10,7 +10,7 @@ import { changesText, outcomeText, shortHash, VERDICTS, verdictLabel, warningsOf
 import { shrinkCommit, verifyCommits } from "../../proof";
 import { at } from "../../search";
 import { forgetDetached } from "../../store";
-import { type ExperimentWatch, suspicionOf, writeReport } from "../../views";
+import { type Description, type ExperimentWatch, suspicionOf, writeReport } from "../../views";
 import { branchByEdits } from "./branch";
 import { describeChange } from "./describe";
 import { type FinishOptions, mendRefuted } from "./mend";
@@ -42,11 +42,14 @@ async function finish(watch: ExperimentWatch, options: FinishOptions): Promise<O
     const verdict = verification?.verdict ?? "no-difference";
     return { verdict, commit: null, branch: null, report, subjects: [], verification, suspicion: null };
   }
-  const { branch, commit, subjects, isNew } = await branchByEdits(watch, verification, options);
+  let described: Promise<Description | null> | undefined;
+  const describe = (): Promise<Description | null> =>
+    (described ??= describeChange(watch, verification.commit, options));
+  const { branch, commit, subjects, isNew } = await branchByEdits(watch, verification, describe, options);
   const report = join(stateDir, `report-${shortHash(verification.commit)}.md`);
   if (isNew || !existsSync(report)) {
     options.onProgress?.("Writing the report");
-    const description = await describeChange(watch, verification.commit, options);
+    const description = await describe();
     // On top of a HEAD that is not the root, the branch has other files than those that were measured.
     const isSame = (await treeOf(top, commit)) === (await treeOf(top, verification.commit));
     const { markdown } = await writeReport(watch, isSame ? commit : verification.commit, description);

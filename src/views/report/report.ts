@@ -88,7 +88,8 @@ export async function writeReport(
     ...(await changes(watch, root, commit)),
     ...(await changedValues(watch, root, commit)),
     isCut ? "The change was shrunk to the parts that matter, so some of what its authors describe may be gone." : "",
-    ...reasons(watch, standings, fact, lineage),
+    // A description is of the code that is left.
+    ...reasons(watch, standings, fact, lineage, { quotesAuthors: !(isCut && description) }),
     ...whereTimeWent(profileView(state, config, standings, original ?? commit), isCut ? null : (own?.ordinal ?? null)),
     ...importance(watch),
     "## Cost",

@@ -32,8 +32,9 @@ export function reasons(
   standings: Standings,
   candidate: CandidateFact | undefined,
   lineage: readonly number[],
+  { quotesAuthors }: { quotesAuthors: boolean },
 ): string[] {
-  const edits = standings.edits.filter(({ job }) => candidate?.edits.includes(job));
+  const edits = standings.edits.filter(({ job }) => quotesAuthors && candidate?.edits.includes(job));
   const words = edits.map((edit) => [`**${text(edit.title)}**`, text(reasonsOf(edit))].filter(Boolean).join(": "));
   const rows = watch
     .edits()

@@ -1,6 +1,7 @@
 // The words for a whole change and for its commits, made from the edits that it still holds.
 import { changesSubject, joinTitles } from "../../present";
 import { type CandidateFact, type EditFact, type Standings, valueChanges } from "../../search";
+import { DROPPED } from "../../store";
 import type { ExperimentWatch } from "../watch";
 
 /** A pull request's title and summary, as plain text. */
@@ -31,9 +32,9 @@ export function editsTitle(standings: Standings, fact: CandidateFact | undefined
   return titles.length > 0 ? joinTitles(titles.concat(tuningSubject(standings, fact) ?? [])) : null;
 }
 
-/** An agent's summary starts with the line that became the title. */
+/** An agent's summary starts with the line that became the title, and may end with one for later agents. */
 export function reasonsOf({ title, reasons }: Pick<EditFact, "title" | "reasons">): string {
-  const lines = (reasons ?? "").split("\n");
+  const lines = (reasons ?? "").replace(DROPPED, "").split("\n");
   const titleLine = lines.findIndex((line) => line.includes(title));
   const isOnlyTitle = !/[\p{L}\p{N}]/u.test(
     lines[titleLine]?.replace(title, "").replace(/summary|subject/i, "") ?? "x",
