@@ -2,11 +2,11 @@
 // Usage: npm run bench:study -- LIBRARY FOLDER AGENT_COMMAND [STEP...]
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { compare, describe } from "./study/compare";
+import { compare, conclude, describe } from "./study/compare";
 import { LIBRARIES } from "./study/libraries";
 import { alone, optimize, prepare, together } from "./study/steps";
 
-const STEPS = { prepare, optimize, alone, together, compare };
+const STEPS = { prepare, optimize, alone, together, compare, conclude };
 
 const [name, folder, agent, ...chosen] = process.argv.slice(2);
 if (!Object.hasOwn(LIBRARIES, name) || !agent || !chosen.every((step) => Object.hasOwn(STEPS, step))) {
@@ -25,11 +25,15 @@ const readResults = () =>
       .map((step) => [step, JSON.parse(readFileSync(fileOf(step), "utf8"))]),
   );
 
-for (const step of chosen.length > 0 ? chosen : Object.keys(STEPS)) {
-  if (existsSync(fileOf(step))) continue;
-  console.error(`==== ${name}: ${step}`);
-  const start = Date.now();
-  const result = STEPS[step](study, readResults());
-  writeFileSync(fileOf(step), JSON.stringify({ ...result, minutes: (Date.now() - start) / 60_000 }, null, 2));
+async function main() {
+  for (const step of chosen.length > 0 ? chosen : Object.keys(STEPS)) {
+    if (existsSync(fileOf(step))) continue;
+    console.error(`==== ${name}: ${step}`);
+    const start = Date.now();
+    const result = await STEPS[step](study, readResults());
+    writeFileSync(fileOf(step), JSON.stringify({ ...result, minutes: (Date.now() - start) / 60_000 }, null, 2));
+  }
+  for (const patch of readResults().conclude?.patches ?? []) console.log(describe(patch));
 }
-for (const patch of readResults().compare?.patches ?? []) console.log(describe(patch));
+
+main();
