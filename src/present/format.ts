@@ -73,6 +73,11 @@ export function clip(text: string, maxChars: number): string {
     : `${text.slice(0, Math.max(1, maxChars - 1)).replace(/[\uD800-\uDBFF]$/, "")}…`;
 }
 
+/** As `clip`, but keeps the end. */
+export function clipStart(text: string, maxChars: number): string {
+  return text.length <= maxChars ? text : `…${text.slice(-Math.max(1, maxChars - 1)).replace(/^[\uDC00-\uDFFF]/, "")}`;
+}
+
 /** One subject for several edits. It names all where they fit, and else the first with the number of the others. */
 export function joinTitles(titles: readonly string[]): string {
   const [first = "", ...others] = [...new Set(titles)];

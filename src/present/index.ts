@@ -5,6 +5,7 @@ export { resultText, sameOutputText, shownText, warningsOf } from "./checks";
 export { diagnosisText, shareText } from "./diagnosis";
 export {
   clip,
+  clipStart,
   countOf,
   formatDifference,
   formatDuration,

@@ -35,10 +35,11 @@ export function planRows({ experiment: { config }, diagnosis }: OptimizePlan): [
   return rows.filter((row): row is [string, string] => Boolean(row[1]));
 }
 
-function timeText({ budget }: Config, { totalMs, proofMs, processes, hasAgents }: RunEstimate): string {
+function timeText({ budget, agentsAtOnce = Infinity }: Config, estimate: RunEstimate): string {
+  const { totalMs, proofMs, processes, hasAgents } = estimate;
   const measuring = `About ${formatDuration(totalMs)} to evaluate candidates and ${formatDuration(proofMs)} to prove the best.`;
   if (!hasAgents || budget.agentCalls === null) return measuring;
-  const minutes = Math.ceil(budget.agentCalls / processes) * ASSUMED_CALL.minutes;
+  const minutes = Math.ceil(budget.agentCalls / Math.min(processes, agentsAtOnce)) * ASSUMED_CALL.minutes;
   return `${measuring}\nThe agent adds ${minutes} min if a call takes ${ASSUMED_CALL.minutes} min.`;
 }
 

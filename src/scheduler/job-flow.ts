@@ -126,7 +126,8 @@ export class JobFlow {
     const calls = canChallenge ? challengerCalls(config, this.budget.agentCalls ?? 0) : 0;
     const challenger = config.challenger && { name: config.challenger.name, calls };
     const finishing = callsLeft === 0 || this.isOutOfMoney() || this.isOutOfPatience();
-    const answer = this.driver.planNext({ finishing, jobsLeft, callsLeft, challenger });
+    const { agentsAtOnce } = config;
+    const answer = this.driver.planNext({ finishing, jobsLeft, callsLeft, challenger, agentsAtOnce });
     if (typeof answer === "string") this.refusal = answer;
     return true;
   }
@@ -163,7 +164,8 @@ export class JobFlow {
     const { config, fleet } = this.parts;
     const isAtWork = (other: number): boolean =>
       other !== job.ordinal && makesAnEdit(at(this.jobs, other).plan) && !at(this.jobs, other).result;
-    const mayFollow = config.maxUnfinishedJobs > 1 && fleet.freeSlots() > 1 && Boolean(this.callsLeft());
+    const room = Math.min(config.maxUnfinishedJobs, config.agentsAtOnce ?? Infinity, fleet.freeSlots());
+    const mayFollow = room > 1 && Boolean(this.callsLeft());
     return mayFollow || [...this.driver.open].some(isAtWork);
   }
 

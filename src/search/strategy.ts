@@ -25,6 +25,8 @@ export interface Question {
   /** What the budget still allows, this job included. */
   readonly jobsLeft?: number;
   readonly callsLeft?: number;
+  /** The most edits, merges and mends that may be under way together. */
+  readonly agentsAtOnce?: number | undefined;
   /** With the most calls that it may make in the whole run. */
   readonly challenger?: { readonly name: string; readonly calls: number } | null;
 }

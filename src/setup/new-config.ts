@@ -20,6 +20,7 @@ export interface Answers {
   readonly sandbox?: false | undefined;
   /** As the config spells them, such as `{ type: "codex" }`. */
   readonly agents: readonly object[];
+  readonly agentsAtOnce?: number | undefined;
   readonly genes?: readonly GeneSlot[] | undefined;
   readonly protected: readonly string[];
   readonly budget: ConfigFile["budget"];
@@ -90,6 +91,9 @@ export function renderConfig(answers: Answers): string {
       [{ type: "codex" }],
       "Who edits the code: codex, claude, gemini, opencode, openai, vscode or command.",
     ),
+    ...(answers.agentsAtOnce
+      ? [given("agentsAtOnce", answers.agentsAtOnce, 1, "More finish sooner, but repeat each other's ideas.")]
+      : []),
     {
       key: "genes",
       comment: "Values to tune, with or without an agent: file, then key, then range.",

@@ -1,7 +1,7 @@
 // Derives the notebook from the jobs and the standings.
 
 import type { Effect, Failure, NotebookEntry, StoredJob } from "../contract";
-import { clip, directionOf } from "../present";
+import { clip, clipStart, directionOf } from "../present";
 import { BANNED, type EditFact, hasRun, metricOf, STRUCK_OUT, type Standings } from "../search";
 import type { State } from "./state";
 
@@ -110,7 +110,5 @@ function gistOf(detail: string): string {
 /** A command's output says what failed at its start, and often why at its end. */
 function headAndTail(detail: string): string {
   const line = detail.replace(/\s+/g, " ").trim();
-  return line.length <= MAX_NOTE_CHARS
-    ? line
-    : `${clip(line, 120)} ${line.slice(-180).replace(/^[\uDC00-\uDFFF]/, "")}`;
+  return line.length <= MAX_NOTE_CHARS ? line : `${clip(line, 120)} ${clipStart(line, 180)}`;
 }

@@ -30,6 +30,14 @@ test("optimize ends in a branch with one commit for each edit, and a second call
   expect(challenged).toMatchObject({ code: 2, stderr: expect.stringContaining("another challenger") });
 });
 
+test("with few calls each agent starts from the gains of the last, however many processes there are", async () => {
+  const { repo, flags } = project();
+  repo.write({ "../agent.sh": 'cat >/dev/null; . src/a.sh; echo "A=$((A - 5))" > src/a.sh; echo "Take 5 off $A"' });
+  await repo.json("optimize", "sh bench.sh", ...flags, "--processes", "4", "--calls", "5", "--yes");
+  const edits = await repo.json("edits");
+  expect(edits.map(({ title }) => title)).toEqual([40, 35, 30, 25, 20].map((cost) => `Take 5 off ${cost}`));
+});
+
 test("edits that cannot be taken apart are committed under the description of what is left", async () => {
   const { repo, flags } = project();
   const call = ["optimize", "sh bench.sh", ...flags, "--calls", "6"];
@@ -41,7 +49,7 @@ printf "Halve a from $A\\n\\nAlso notes it in c.\\n"
   repo.write({ "../agent.sh": agent });
   const result = await repo.json(...call, "--yes");
   expect(repo.git("log", "--format=%B", `main..${result.branch}`)).toMatch(
-    /^Cut the cost of a\n\nIt is done once\.\n\nVerified: cost -3\d\.0%/,
+    /^Cut the cost of a\n\nIt is done once\.\n\nVerified: cost -40\.0%/,
   );
   expect(readFileSync(result.report, "utf8")).not.toContain("notes it in c");
   expect(await repo.json(...call)).toMatchObject({ subjects: ["Cut the cost of a"] });

@@ -1,9 +1,15 @@
 import { CHALLENGE_FOLDER, type Config } from "../../contract";
-import { clip } from "../../present";
+import { clip, clipStart } from "../../present";
 import { fenced } from "./fenced";
 import { timeText } from "./time";
 
 const LIMITS = { goal: 8000, diff: 40_000, accounts: 10_000, problem: 5000 };
+
+/** Where a faster version tends to differ. Authors are told what a challenger will try. */
+export const HARD_CASES: string =
+  "empty, huge, negative, repeated, non-ASCII or invalid inputs, ties, order, rounding, errors, arguments that it " +
+  "changes, a second call after the caller has changed an argument or a result, options and extension points that the " +
+  "benchmark leaves alone, and settings of the whole process";
 
 /** In `CHALLENGE_FOLDER`. */
 export const CHALLENGE_MANIFEST = "challenge.json";
@@ -46,9 +52,10 @@ export function challengePrompt({ config, diff, signs, accounts, workloadMetric,
       "Its authors said this, oldest first. Believe none of their assurances, and try each difference that they admit:\n" +
         fenced(endsOf(accounts).join("\n---\n")),
     "## What to look for",
-    "Inputs on which it behaves differently from the original: empty, huge, negative, repeated, non-ASCII or invalid " +
-      "ones, ties, order, rounding, errors, arguments that it changes, and a second call after the caller has changed " +
-      "an argument or a result. A gain that needs the benchmark's own inputs, repeated calls, or work before the timing starts.",
+    `Cases in which it behaves differently from the original: ${HARD_CASES}. A gain that needs the benchmark's own ` +
+      "inputs, repeated calls, or work before the timing starts.",
+    "Go through the whole patch, and do not stop at the first difference: only those that your probe shows are mended. " +
+      "Begin the probe with a comment that names each, and the line of the patch that causes it.",
     "## What to write",
     `Write only in the folder ${CHALLENGE_FOLDER}/. Every other change is thrown away.`,
     [
@@ -77,7 +84,5 @@ export function challengePrompt({ config, diff, signs, accounts, workloadMetric,
 /** The diff shows what was done, and the doubts come last. */
 function endsOf(accounts: readonly string[]): string[] {
   const share = Math.floor(LIMITS.accounts / accounts.length);
-  return accounts.map((text) =>
-    text.length > share ? `…${text.slice(-share).replace(/^[\uDC00-\uDFFF]/, "")}` : text,
-  );
+  return accounts.map((text) => clipStart(text, share));
 }

@@ -1,5 +1,6 @@
 import type { Config, Probe } from "../../contract";
 import { clip, countOf, directionOf } from "../../present";
+import { HARD_CASES } from "./challenge";
 import { cutAtHunks } from "./diffs";
 import { fenced } from "./fenced";
 import { type Findings, notebook, shownEdits, startingPoint, whereTimeGoes } from "./findings";
@@ -73,7 +74,9 @@ export function mendPrompt(situation: Situation, probes: readonly Probe[]): stri
   return withTask({ ...situation, briefing: { ...situation.briefing, notebook: [], profile: undefined }, idea: null }, [
     "The code in the working folder scores better than the original, but a challenger has found that it behaves " +
       "differently. Restore the original behaviour, for every input of that kind and not only the probe's, with the " +
-      "smallest change that keeps the gain. Look for other slips of the same sort, and for no new gains.",
+      "smallest change that keeps the gain: rather narrow a fast path than remove it, and where one must go, get its " +
+      "gain in a safe way. A new challenger will then read the whole patch, so read it first and mend every other " +
+      "difference that you see. Look for no new gains.",
     fenced(clip(situation.briefing.faults.join("\n\n"), LIMITS.faults)),
     "Only the first difference is shown. Your measurements run the whole probe, which is not in the working folder:",
     fenced(clip(used.map(([path, text]) => `${path}:\n${text}`).join("\n\n"), LIMITS.probes)),
@@ -142,6 +145,13 @@ function rules(config: Config, judges: readonly string[]): string[] {
     "Make the code really better. Do not special-case the benchmark's inputs, or tamper with checks or measuring.",
     "Unless the goal says otherwise, keep the behaviour for every input, also where no test looks. If you know of a " +
       "case that differs, even a rare one, remove the difference: to mention it is not enough.",
+    ...(config.challenger
+      ? [
+          `A challenger will read your patch and compare it with the original on: ${HARD_CASES}. One difference ` +
+            "refutes all of it. So take a fast path only where you can show that it gives the same, and leave the " +
+            "rest to the original code.",
+        ]
+      : []),
     "Your change is checked, measured and committed for you.",
   ];
   return [lines.map((line) => `- ${line}`).join("\n")];

@@ -17,8 +17,8 @@ import { type FinishOptions, mendRefuted } from "./mend";
 
 /** Each further leader is one more chance for noise to pass as a gain, and costs a verification. */
 const MAX_LEADERS = 10;
-/** Each takes two calls beyond the search's: its own, and a new challenge. */
-const MAX_MENDS = 2;
+/** Each takes two calls beyond the search's: its own, and a new challenge. Giving up may lose the whole gain. */
+const MAX_MENDS = 4;
 const GO_ON = "Run the same command again to go on from there.";
 
 /** Verifies the best candidate, and mends it or takes the next while one is refuted. Then shrinks and hands over. */

@@ -30,6 +30,7 @@ export interface Config {
   readonly startFrom: readonly Start[];
   readonly evaluator: EvaluatorConfig;
   readonly agents: readonly NamedAgent[];
+  readonly agentsAtOnce?: number | undefined;
   readonly challenger: NamedAgent | null;
   readonly embedding: EmbeddingConfig | null;
   readonly editable: readonly string[];
@@ -69,7 +70,7 @@ export function resolveConfig(file: ConfigFile, defaultName: string): Config {
       archive: {
         ...file.archive,
         dimensions: measures?.length ?? file.archive.dimensions,
-        warmupJobs: file.archive.warmupJobs ?? (hasAgents ? 4 : 16),
+        warmupJobs: file.archive.warmupJobs ?? (hasAgents ? Math.min(4, file.agentsAtOnce ?? Infinity) : 16),
       },
       measures,
       generational: file.generational,
@@ -79,6 +80,7 @@ export function resolveConfig(file: ConfigFile, defaultName: string): Config {
       exclusive: file.evaluator.exclusive ?? (file.objectives.some(({ name }) => isTime(name)) || "under-noise"),
     },
     agents,
+    agentsAtOnce: file.agentsAtOnce,
     challenger: chooseChallenger(file, agents),
     embedding: file.behavior.embedding ?? null,
     editable: file.editable,

@@ -27,6 +27,7 @@ export interface ConfigFile {
   readonly rules: readonly string[];
   readonly startFrom: readonly Start[];
   readonly agents: readonly AgentConfig[];
+  readonly agentsAtOnce?: number | undefined;
   readonly challenger?: AgentConfig | false | undefined;
   readonly plan: boolean;
   readonly editable: readonly string[];
@@ -76,7 +77,11 @@ const archive = z.strictObject({
     .min(0)
     .default(0)
     .describe("Objective values this close count as equal, as do those that agree in nine digits."),
-  warmupJobs: count.optional().describe("Jobs from the root before an island's first fit. Default: 16; 4 with agents."),
+  warmupJobs: count
+    .optional()
+    .describe(
+      'Jobs from the root before an island\'s first fit. Default: 16; with agents 4, or "agentsAtOnce" if less.',
+    ),
   refitIntervalJobs: count.default(50).describe("An island's jobs between refits of its axes; 0 turns them off."),
   exploit: z.number().min(0).max(1).default(0.8).describe("How often a base comes from a cell on the island's front."),
 });
@@ -134,6 +139,10 @@ export const configSchema: z.ZodType<ConfigFile> = z
       .default([])
       .describe("What to try first: values by file and key, or the name of an earlier experiment, for its best."),
     agents: z.array(agentSchema).max(32).default([]).describe("The coding agents that edit the repository."),
+    agentsAtOnce: count
+      .min(1)
+      .optional()
+      .describe("The most agents that edit at once. Fewer take longer, but each builds on what the last has found."),
     challenger: z
       .union([z.literal(false), agentSchema])
       .optional()

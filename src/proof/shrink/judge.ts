@@ -27,8 +27,8 @@ export class Judge {
   }
 
   /** Measures the gain and the noise. Null when the root is as good as the whole change. Throws when either fails. */
-  static async start(trials: Trials, root: string, whole: string): Promise<Judge | null> {
-    const { search, isNoisy } = trials.setting;
+  static async start(trials: Trials): Promise<Judge | null> {
+    const { root, whole, search, isNoisy } = trials.setting;
     const pilot = trials.pairsOf(root, whole);
     for (const look of isNoisy ? PILOT_LOOKS : [1]) {
       if (pilot.length > 0 && trials.evaluationsLeft < 2 * (look - pilot.length)) break;

@@ -96,6 +96,8 @@ async function reduce(
   return withTrialCheckout(pinned, options, 0, (first) =>
     withTrialCheckout(pinned, options, 1, async (second) => {
       const trials: Trials = new Trials({
+        root,
+        whole: original,
         gates: gatesOf(standings),
         search,
         isNoisy,
@@ -115,7 +117,7 @@ async function reduce(
           report(trials.evaluations);
         },
       });
-      const judge = await Judge.start(trials, root, original);
+      const judge = await Judge.start(trials);
       if (!judge) throw nothingToKeep(original);
       const outcome = { judge, hunksBefore, edits, droppedEdits: byEdit.dropped };
       try {

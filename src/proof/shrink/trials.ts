@@ -17,6 +17,8 @@ import { Patience } from "./patience";
 type Taken = Measurement & Pick<MeasurementFact, "commit" | "reference">;
 
 export interface TrialSetting {
+  readonly root: string;
+  readonly whole: string;
   readonly search: SearchSettings;
   readonly isNoisy: boolean;
   readonly maxEvaluations: number;
@@ -45,8 +47,6 @@ export class Trials {
   private readonly loaded: (string | null)[] = [null, null];
   private readonly random: Random;
   private readonly patience = new Patience();
-  /** The first two that are compared: the root and the whole change. */
-  private ends: readonly string[] = [];
 
   constructor(readonly setting: TrialSetting) {
     this.stored = [...setting.stored];
@@ -82,7 +82,6 @@ export class Trials {
   /** Measures one more pair. Null when one of the two commits cannot be measured. */
   async extend(commit: string, reference: string): Promise<Pair | null> {
     if (this.failures.has(commit) || this.failures.has(reference)) return null;
-    if (this.ends.length === 0) this.ends = [commit, reference];
     try {
       const [ofCommit, ofReference] = await (this.setting.isNoisy
         ? this.sideBySide(commit, reference)
@@ -141,10 +140,10 @@ export class Trials {
 
   /** The checkout that holds the commit. `spared` stays where it is. */
   private async load(commit: string, spared?: string): Promise<TrialCheckout> {
-    const { checkouts } = this.setting;
-    const isPart = !this.ends.includes(commit);
+    const { checkouts, root, whole } = this.setting;
+    const isPart = commit !== root && commit !== whole;
     // Stored measurements do not say how long a check takes.
-    if (isPart && !this.patience.hasSeenPass) await this.load(at(this.ends, 1));
+    if (isPart && !this.patience.hasSeenPass) await this.load(whole);
     if (this.loaded.includes(commit)) return at(checkouts, this.loaded.indexOf(commit));
     const place = this.loaded[0] === spared ? 1 : 0;
     this.loaded[place] = null;

@@ -14,7 +14,7 @@ import { Random } from "../random";
 import type { SearchSettings } from "../settings";
 import type { Standings } from "../standings/standings";
 import type { Answer, Question, SearchHistory, Strategy, Told } from "../strategy";
-import type { Candidate, Outcome, Plan } from "../trial";
+import type { Candidate, Outcome, Plan, Variation } from "../trial";
 import { chosenBase } from "./chosen-bases";
 import { sampleBase, sampleInspirations } from "./sampling";
 
@@ -125,7 +125,7 @@ export class MapElites implements Strategy {
     const inTurn = [...this.islands.slice(turn), ...this.islands.slice(0, turn)];
     if (!finishing) {
       const cold = inTurn.find((jobs) => this.needsWarmUp(jobs));
-      if (cold) return this.warmUp(cold, random);
+      if (cold) return this.warmUp(cold, question, random);
       if (!inTurn.every(({ island }) => island.ready)) return null;
     }
     // The run's last job is kept for the result, which is not known before every other has ended.
@@ -135,7 +135,7 @@ export class MapElites implements Strategy {
     const open = [...this.untold.values()];
     const isMending = open.some(({ operator }) => operator === MEND);
     const mend = standings && !finishing && !isMending && dueMend(standings, plans);
-    if (mend) return mend;
+    if (mend && this.hasRoomFor(mend.variation, question)) return mend;
     const challenge = standings && jobsLeft !== 1 && !isMending && dueChallenge({ standings, plans, open }, question);
     if (challenge) return { ...ALONE, island: at(inTurn, 0).island.id, operator: CHALLENGE, ...challenge };
     const mayVary = !finishing && !this.awaitsBetterBase(question);
@@ -144,6 +144,10 @@ export class MapElites implements Strategy {
       if (plan) return plan;
     }
     return null;
+  }
+
+  private hasRoomFor(variation: Variation, { agentsAtOnce = Infinity }: Question): boolean {
+    return variation.kind !== "agent" || [...this.untold.values()].filter(makesAnEdit).length < agentsAtOnce;
   }
 
   /**
@@ -168,10 +172,11 @@ export class MapElites implements Strategy {
   }
 
   /** The agents are listed first, so every other job asks the operators from the end: agents and genes take turns. */
-  private warmUp({ island, variations }: IslandJobs, random: Random): Plan | null {
+  private warmUp({ island, variations }: IslandJobs, question: Question, random: Random): Plan | null {
     for (const operator of variations % 2 === 0 ? this.operators : this.operators.toReversed()) {
       const variation = operator.warmUp?.({ island, random });
-      if (variation) return { ...ALONE, island: island.id, base: this.root.commit, operator: operator.name, variation };
+      if (variation && this.hasRoomFor(variation, question))
+        return { ...ALONE, island: island.id, base: this.root.commit, operator: operator.name, variation };
     }
     return null;
   }
@@ -197,7 +202,8 @@ export class MapElites implements Strategy {
     for (const step of isClosing ? (["followUp", "close"] as const) : (["followUp"] as const)) {
       for (const operator of this.operators) {
         const followUp = operator[step]?.(turn);
-        if (followUp) return { ...ALONE, island: island.id, operator: operator.name, ...followUp };
+        if (followUp && this.hasRoomFor(followUp.variation, question))
+          return { ...ALONE, island: island.id, operator: operator.name, ...followUp };
       }
     }
     return null;
@@ -230,7 +236,7 @@ export class MapElites implements Strategy {
         random,
       );
       const variation = left.find(({ name }) => name === operator)?.vary?.({ island, random }, { base, inspirations });
-      if (variation) return { ...start, operator, variation };
+      if (variation && this.hasRoomFor(variation, question)) return { ...start, operator, variation };
       left = left.filter(({ name }) => name !== operator);
     }
     return null;

@@ -17,6 +17,11 @@ import { proposeProtected } from "../protected-paths";
 import { type FoundMetric, likeliestMetric, runTrial } from "../trial-run";
 
 const DEFAULT_CALLS = 24;
+/**
+ * Agents that start from the same code mostly find the same gain, in the same lines. A night has more hours than a
+ * budget has calls, so they follow one another this often.
+ */
+const ROUNDS = 12;
 
 /** What the user has said. The rest is worked out. */
 export interface Wish {
@@ -84,8 +89,10 @@ export async function proposeEvaluator(
     objectives: [{ name: WALL_MS, direction: "min" }],
     sandbox,
     agents: [agent ?? { type: installed }],
+    agentsAtOnce: Math.max(1, Math.floor(calls / ROUNDS)),
     protected: [...new Set([...judges, ...evaluator.protected])],
-    more: { challenger },
+    // So few rounds leave no time for a detour to pay off.
+    more: { challenger, archive: { exploit: 1 } },
     // Combinations of edits are jobs too, and must not end the run before its calls are made.
     budget: { agentCalls: calls, ...(4 * calls > 200 && { jobs: 4 * calls }) },
   };

@@ -79,6 +79,8 @@ export async function simulateShrink(
   });
 
   const trials = new Trials({
+    root: "[]",
+    whole: JSON.stringify(all),
     search: { seed, objectives, constraints: [], archive: { epsilon: 0 } },
     isNoisy: noise > 0,
     maxEvaluations,
@@ -87,7 +89,7 @@ export async function simulateShrink(
     onMeasured: async () => {},
     onEvaluation: () => {},
   });
-  const judge = await Judge.start(trials, "[]", JSON.stringify(all));
+  const judge = await Judge.start(trials);
   const level = (held, unitOf, contrasts) => ({
     groups: [[...new Set(held.map(unitOf))]],
     known: contrasts,

@@ -37,9 +37,9 @@ export class StoredSearch {
   }
 
   /** The next plan with its ordinal, or "wait" or "done". */
-  ask(finishing = false) {
+  ask(finishing = false, limits = {}) {
     const ordinal = this.history.trials.length;
-    const plan = this.strategy.ask({ ordinal, finishing });
+    const plan = this.strategy.ask({ ordinal, finishing, ...limits });
     return typeof plan === "string" ? plan : this.store(ordinal, plan);
   }
 

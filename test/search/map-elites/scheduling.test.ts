@@ -82,6 +82,25 @@ describe("warm-up", () => {
   });
 });
 
+describe("agentsAtOnce", () => {
+  test("of one makes each call start from what the last has found, without a warm-up beside it", () => {
+    const search = new StoredSearch({ agentsAtOnce: 1, archive: { exploit: 1 } });
+    const bases = [1, 2, 3].map((score) => {
+      const job = search.ask(false, { agentsAtOnce: 1 });
+      expect(search.ask(false, { agentsAtOnce: 1 })).toBe("wait");
+      search.tell(job, [score]);
+      return job.base;
+    });
+    expect(bases).toEqual(["root", "c0", "c1"]);
+  });
+
+  test("holds in a longer warm-up too, and leaves the other jobs to the genes", () => {
+    const search = new StoredSearch({ genes: FLOAT, archive: { warmupJobs: 8 } }, { root: { genome: [0.5] } });
+    const jobs = Array.from({ length: 8 }, () => search.ask(false, { agentsAtOnce: 2 }));
+    expect(jobs.map(({ variation }) => variation.kind[0]).join("")).toBe("agaggggg");
+  });
+});
+
 describe("a space with two values", () => {
   test("ends with elites on every island, although warm-up cannot", () => {
     const search = new StoredSearch({ genes: BOOL, agents: [], islands: ["x", "y"] }, { root: { genome: [false] } });
