@@ -77,22 +77,21 @@ test("a refuted leader is mended in place, and its edits combine again, but neve
   expect(prompt).toMatch(/Line 1 differs.*probe\.sh:\n.*LORELEY_INPUT_SEED \+ n.*### #0/s);
 });
 
+const MENDED = { verdict: "improved", verification: { objectives: { cost: { value: 75 } } } };
+
 test.each([
-  [
-    "hands over the mended gain",
-    doubling(55),
-    { verdict: "improved", verification: { objectives: { cost: { value: 75 } } } },
-  ],
-  ["makes no branch if the mend fails", faulty(40), { verdict: "failed", branch: null }],
-])("finish spends one call on a gain that is refuted after the search, and %s", async (_, mended, expected) => {
+  ["hands over the mended gain", [doubling(55)], MENDED],
+  ["tries again if the mend fails", [faulty(40), doubling(55)], MENDED],
+  ["makes no branch if both attempts fail", [faulty(40), faulty(30)], { verdict: "failed", branch: null }],
+])("finish has a gain mended that is refuted after the search, and %s", async (_, mends, expected) => {
   const repo = doublingRepository({ budget: { agentCalls: 1 } });
-  scriptedAgent(repo, [faulty(50), mended]);
+  scriptedAgent(repo, [faulty(50), ...mends]);
   scriptChallenger(repo, SAMPLE);
   await repo.json("run");
   repo.configure({ ...JSON.parse(repo.read("loreley.json")), challenger });
   expect(await repo.json("finish")).toMatchObject(expected);
   expect(await repo.json("finish")).toMatchObject(expected);
-  expect((await repo.json("jobs")).map(({ operator }) => operator)).toEqual(["command", "mend"]);
+  expect((await repo.json("jobs")).map(({ operator }) => operator)).toEqual(["command", ...mends.map(() => "mend")]);
   expect(await repo.json("status")).toMatchObject({ state: "finished", budget: { agentCalls: 1 } });
 });
 

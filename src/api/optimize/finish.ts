@@ -67,8 +67,8 @@ function isGain({ verdict }: Verification): boolean {
 async function proveBest(watch: ExperimentWatch, options: FinishOptions): Promise<Verification | null> {
   const { top } = watch.experiment.workspace;
   let refuted: Verification | null = null;
-  for (let tried = 0, mends = 0; tried < MAX_LEADERS; tried++) {
-    if (mends < MAX_MENDS && (await mendRefuted(watch, options))) mends++;
+  for (let tried = 0, mends = 0; tried < MAX_LEADERS + mends; tried++) {
+    while (mends < MAX_MENDS && (await mendRefuted(watch, options))) mends++;
     const { best, root } = watch.status();
     if (!best || best.commit === root) break;
     const whole = await verified(watch, best.commit, options);

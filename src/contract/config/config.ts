@@ -49,6 +49,8 @@ export function isConfigFileName(fileName: string): boolean {
 export function resolveConfig(file: ConfigFile, defaultName: string): Config {
   const agents = nameAgents(file.agents).map((agent) => ({ ...agent, plan: agent.plan ?? file.plan }));
   const hasAgents = agents.length > 0;
+  const genes = toGeneSpace(file.genes);
+  const isChain = file.agentsAtOnce !== undefined && genes.length === 0;
   const measures = file.behavior.measures ?? null;
   const { population, generations } = file.generational;
   return {
@@ -61,7 +63,7 @@ export function resolveConfig(file: ConfigFile, defaultName: string): Config {
       strategy: file.strategy,
       objectives: file.objectives,
       constraints: file.constraints,
-      genes: toGeneSpace(file.genes),
+      genes,
       ...(file.rules.length > 0 && { rules: file.rules }),
       agents: agents.map(({ name }) => name),
       islands: file.islands,
@@ -70,7 +72,7 @@ export function resolveConfig(file: ConfigFile, defaultName: string): Config {
       archive: {
         ...file.archive,
         dimensions: measures?.length ?? file.archive.dimensions,
-        warmupJobs: file.archive.warmupJobs ?? (hasAgents ? Math.min(4, file.agentsAtOnce ?? Infinity) : 16),
+        warmupJobs: file.archive.warmupJobs ?? (isChain ? 1 : hasAgents ? 4 : 16),
       },
       measures,
       generational: file.generational,

@@ -80,7 +80,7 @@ const archive = z.strictObject({
   warmupJobs: count
     .optional()
     .describe(
-      'Jobs from the root before an island\'s first fit. Default: 16; with agents 4, or "agentsAtOnce" if less.',
+      'Jobs from the root before the first fit. Default: 16; 4 with agents; 1 with "agentsAtOnce" and no genes.',
     ),
   refitIntervalJobs: count.default(50).describe("An island's jobs between refits of its axes; 0 turns them off."),
   exploit: z.number().min(0).max(1).default(0.8).describe("How often a base comes from a cell on the island's front."),

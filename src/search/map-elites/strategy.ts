@@ -161,9 +161,9 @@ export class MapElites implements Strategy {
     return open.some((plan) => replacesLeader(plan) || (mayHaveToMerge && makesAnEdit(plan)));
   }
 
-  /** With genes, most jobs are no calls. */
-  private areCallsScarce({ callsLeft = Infinity }: Question): boolean {
-    return callsLeft <= SCARCE_CALLS && this.settings.genes.length === 0;
+  /** Whoever limits the agents trades time for calls. With genes, most jobs are no calls. */
+  private areCallsScarce({ callsLeft = Infinity, agentsAtOnce }: Question): boolean {
+    return (callsLeft <= SCARCE_CALLS || agentsAtOnce !== undefined) && this.settings.genes.length === 0;
   }
 
   /** After its warm-up, an island without an elite gets one more such job at a time. */

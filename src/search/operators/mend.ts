@@ -6,10 +6,12 @@ import type { Plan } from "../trial";
 export const MEND = "mend";
 /** A mend costs a call, so it must win back this share of the root's value. */
 const SMALLEST_GAIN = 0.01;
+/** For a mend that fails. Every later edit may be built on the faulty one, and be lost with it. */
+const MAX_ATTEMPTS = 2;
 
 /**
  * Has an agent take the change of behaviour out of the best candidate that a challenger has refuted. The fault is
- * usually a few lines of a large gain, on which other edits are built. Once for each refutation.
+ * usually a few lines of a large gain, on which other edits are built.
  */
 export function dueMend(standings: Standings, plans: readonly Plan[]): Plan | null {
   const { agents, islands } = standings.settings;
@@ -17,6 +19,11 @@ export function dueMend(standings: Standings, plans: readonly Plan[]): Plan | nu
   const refuted = standings.passedOver();
   if (agent === undefined || refuted.length === 0) return null;
   const tried = plans.flatMap(mendsOf);
+  const mended = standings.edits.flatMap(({ job, commit }) =>
+    plans[job] && standings.of(commit)?.measured ? mendsOf(plans[job]) : [],
+  );
+  const isSettled = (seed: number): boolean =>
+    mended.includes(seed) || tried.filter((other) => other === seed).length >= MAX_ATTEMPTS;
   const { worthOf } = standings.model().balanced;
   const worth = (commit: string): number =>
     standings.factOf(commit).edits.reduce((all, edit) => all + worthOf(edit), 0);
@@ -25,7 +32,7 @@ export function dueMend(standings: Standings, plans: readonly Plan[]): Plan | nu
     const checks = standings.refutationsOf(commit);
     const mends = [...new Set(checks.flatMap(({ probe }) => probe?.seed ?? []))];
     const isRuledOut = checks.some(({ name }) => name === BANNED || name === STRUCK_OUT);
-    if (isRuledOut || mends.every((seed) => tried.includes(seed)) || worth(commit) < toBeat) continue;
+    if (isRuledOut || mends.every(isSettled) || worth(commit) < toBeat) continue;
     const home = plans[standings.factOf(commit).job ?? -1]?.island;
     return {
       island: islands.find((island) => island === home) ?? at(islands, 0),

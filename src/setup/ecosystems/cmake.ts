@@ -18,7 +18,7 @@ function recipe({ read }: Project, command: string): Recipe & { setup: string; k
   return {
     setup: `cmake -S . -B ${folder} -DCMAKE_BUILD_TYPE=${type}`,
     keep: [folder],
-    build: `cmake --build ${folder} --config ${type}`,
+    build: `cmake --build ${folder} --config ${type} --parallel 4`,
     tests: hasTests ? `ctest --test-dir ${folder} -C ${type} --output-on-failure` : undefined,
     protected: ["**/CMakeLists.txt"],
   };

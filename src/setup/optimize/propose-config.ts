@@ -91,8 +91,7 @@ export async function proposeEvaluator(
     agents: [agent ?? { type: installed }],
     agentsAtOnce: Math.max(1, Math.floor(calls / ROUNDS)),
     protected: [...new Set([...judges, ...evaluator.protected])],
-    // So few rounds leave no time for a detour to pay off.
-    more: { challenger, archive: { exploit: 1 } },
+    more: { challenger },
     // Combinations of edits are jobs too, and must not end the run before its calls are made.
     budget: { agentCalls: calls, ...(4 * calls > 200 && { jobs: 4 * calls }) },
   };

@@ -84,7 +84,7 @@ describe("warm-up", () => {
 
 describe("agentsAtOnce", () => {
   test("of one makes each call start from what the last has found, without a warm-up beside it", () => {
-    const search = new StoredSearch({ agentsAtOnce: 1, archive: { exploit: 1 } });
+    const search = new StoredSearch({ agentsAtOnce: 1, archive: { exploit: 0.01 } });
     const bases = [1, 2, 3].map((score) => {
       const job = search.ask(false, { agentsAtOnce: 1 });
       expect(search.ask(false, { agentsAtOnce: 1 })).toBe("wait");
