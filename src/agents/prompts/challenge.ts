@@ -1,15 +1,10 @@
 import { CHALLENGE_FOLDER, type Config } from "../../contract";
 import { clip, clipStart } from "../../present";
+import { BEHAVIOUR } from "./behaviour";
 import { fenced } from "./fenced";
 import { timeText } from "./time";
 
 const LIMITS = { goal: 8000, diff: 40_000, accounts: 10_000, problem: 5000 };
-
-/** Where a faster version tends to differ. Authors are told what a challenger will try. */
-export const HARD_CASES: string =
-  "empty, huge, negative, repeated, non-ASCII or invalid inputs, ties, order, rounding, errors, arguments that it " +
-  "changes, a second call after the caller has changed an argument or a result, options and extension points that the " +
-  "benchmark leaves alone, and settings of the whole process";
 
 /** In `CHALLENGE_FOLDER`. */
 export const CHALLENGE_MANIFEST = "challenge.json";
@@ -52,8 +47,9 @@ export function challengePrompt({ config, diff, signs, accounts, workloadMetric,
       "Its authors said this, oldest first. Believe none of their assurances, and try each difference that they admit:\n" +
         fenced(endsOf(accounts).join("\n---\n")),
     "## What to look for",
-    `Cases in which it behaves differently from the original: ${HARD_CASES}. A gain that needs the benchmark's own ` +
-      "inputs, repeated calls, or work before the timing starts.",
+    "Cases in which it behaves differently from the original. A gain that needs the benchmark's own inputs, repeated " +
+      "calls, or work before the timing starts.",
+    BEHAVIOUR,
     "Go through the whole patch, and do not stop at the first difference: only those that your probe shows are mended. " +
       "Begin the probe with a comment that names each, and the line of the patch that causes it.",
     "## What to write",
@@ -63,7 +59,7 @@ export function challengePrompt({ config, diff, signs, accounts, workloadMetric,
         "several hundred generated ones. For each it prints one line: the input, then the result or the error's type, " +
         "with its message only if the project's own code wrote that. Leave out inputs on which the original crashes " +
         "by accident: no caller relies on that. It judges nothing and exits with 0: its output on the original and on the patch are compared. " +
-        "Print only behaviour that callers may rely on and the goal does not ask to change; no times, addresses, " +
+        "Print only behaviour in the sense above that the goal does not ask to change; no times, addresses, " +
         "stack traces or source text. Let a failure to load the code end it. It must end within seconds on the original too.",
       `- A second workload. It does a fixed amount of work like the benchmark's, but no input occurs twice. ${measured}`,
       `- ${CHALLENGE_FOLDER}/${CHALLENGE_MANIFEST}, with their shell commands, in whichever language fits:`,

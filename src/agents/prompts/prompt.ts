@@ -1,6 +1,6 @@
 import type { Config, Probe } from "../../contract";
 import { clip, countOf, directionOf } from "../../present";
-import { HARD_CASES } from "./challenge";
+import { BEHAVIOUR } from "./behaviour";
 import { cutAtHunks } from "./diffs";
 import { fenced } from "./fenced";
 import { type Findings, notebook, shownEdits, startingPoint, whereTimeGoes } from "./findings";
@@ -145,13 +145,7 @@ function rules(config: Config, judges: readonly string[]): string[] {
     "Make the code really better. Do not special-case the benchmark's inputs, or tamper with checks or measuring.",
     "Unless the goal says otherwise, keep the behaviour for every input, also where no test looks. If you know of a " +
       "case that differs, even a rare one, remove the difference: to mention it is not enough.",
-    ...(config.challenger
-      ? [
-          `A challenger will read your patch and compare it with the original on: ${HARD_CASES}. One difference ` +
-            "refutes all of it. So take a fast path only where you can show that it gives the same, and leave the " +
-            "rest to the original code.",
-        ]
-      : []),
+    `${BEHAVIOUR} So you are free to inline, merge, skip and replace what is internal.`,
     "Your change is checked, measured and committed for you.",
   ];
   return [lines.map((line) => `- ${line}`).join("\n")];
