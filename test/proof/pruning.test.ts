@@ -21,6 +21,12 @@ test("many losses that are each within the noise do not add up to a large one", 
   expect(Math.min(...results.map(({ shareKept }) => shareKept))).toBeGreaterThanOrEqual(0.8);
 });
 
+test("beside a fivefold gain, an edit that gains 6% still stays", async () => {
+  const setting = { ...SETTING, machine: "normal", noise: 0.03 };
+  const results = await overSeeds(20, (seed) => simulateShrink(patchOf([1.6, 0.06]), { ...setting, seed }));
+  expect(results.filter(({ kept }) => kept.length === 2).length).toBeGreaterThanOrEqual(19);
+});
+
 test("the budget counts both sides' measurements, and what it leaves untested stays", async () => {
   const result = await simulateShrink(patchOf([0.1, 0, 0.1, 0, 0]), { ...SETTING, seed: 0, maxEvaluations: 19 });
   expect(result).toMatchObject({ measurements: 18, kept: [0, 1, 2, 3, 4] });

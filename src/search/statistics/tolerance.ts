@@ -11,6 +11,8 @@ import { isConstant } from "./spread";
  */
 const AFFORDABLE_PAIRS = 7;
 const LIMIT_SHARES = { least: 0.07, most: 0.14, ofOwn: 0.3 };
+/** A share of a large gain is itself a large loss. Beyond this, a limit is raised only for the noise. */
+const NEGLIGIBLE_LOSS = 0.03;
 /** The normal quantile of a one-sided 95% bound. */
 export const BOUND_ERRORS = 1.645;
 /** A difference of this many standard errors is real. It is above 2 because the pairs are looked at again and again. */
@@ -108,13 +110,11 @@ export class Tolerance {
   limits(): number[] {
     const gains = this.gains();
     const total = sum(gains);
+    const least = Math.min(LIMIT_SHARES.least * total, NEGLIGIBLE_LOSS);
     return gains.map((gain, objective) => {
       const affordable = (BOUND_ERRORS * this.noise(objective)) / Math.sqrt(AFFORDABLE_PAIRS);
-      if (gain === 0) return Math.max(affordable, LIMIT_SHARES.least * total);
-      return Math.min(
-        clamp(affordable, LIMIT_SHARES.least * total, LIMIT_SHARES.most * total),
-        LIMIT_SHARES.ofOwn * gain,
-      );
+      if (gain === 0) return Math.max(affordable, least);
+      return Math.min(clamp(affordable, least, LIMIT_SHARES.most * total), LIMIT_SHARES.ofOwn * gain);
     });
   }
 
