@@ -1,5 +1,5 @@
 // How much of the attainable gain `best` holds when measurements are noisy and the machine drifts. The scheduler is the
-// real one; agent, library and machine are simulated. Usage: npm run bench:noise [-- SEEDS [gains|drift|genes [FIRST]]]
+// real one; agent, library and machine are simulated. Usage: npm run bench:noise [-- SEEDS [gains|crowded|drift|genes [FIRST]]]
 
 import { mean } from "../../src/search/arrays";
 import { DRIFTS } from "./noise/machine";
@@ -47,6 +47,10 @@ async function meansOf(setting: Setting) {
   };
 }
 
+function championOf(setting: Setting): number {
+  return Math.max(...[false, true].map((inPairs) => mean(seeds.map((seed) => runChampion(setting, seed, inPairs)))));
+}
+
 async function gains(): Promise<void> {
   header("Edits", "Calls", "Noise", "Objectives", "Loreley", "Everything", "Champion", "Measurements a call");
   for (const isTangled of [false, true]) {
@@ -54,15 +58,27 @@ async function gains(): Promise<void> {
       for (const objectives of [1, 2]) {
         const setting = { calls, noise, objectives, isTangled, drift: "steady" } as const;
         const { gain, everything, attainable, measurements, mostMeasurements } = await meansOf(setting);
-        const champion = Math.max(
-          ...[false, true].map((inPairs) => mean(seeds.map((seed) => runChampion(setting, seed, inPairs)))),
-        );
+        const champion = championOf(setting);
         const shares = [gain, everything, champion].map((one) => (one / attainable).toFixed(3));
         row(isTangled ? "Tangled" : "Plain", calls, `${noise * 100}%`, objectives, ...shares, measurements.toFixed(1));
         check(gain >= TARGET_SHARE * attainable, `${TARGET_SHARE} of the attainable gain`);
         check(gain > Math.max(everything, champion), "more than both controls");
         check(mostMeasurements <= MEASUREMENTS_PER_CALL, `${MEASUREMENTS_PER_CALL} measurements a call`);
       }
+    }
+  }
+}
+
+/** A small library's time lies in a function or two, so its edits mostly change the same lines. */
+async function crowded(): Promise<void> {
+  header("Places", "Noise", "One agent at a time", "Four at once", "Champion");
+  for (const places of [1, 2, 24]) {
+    for (const noise of [0.03, 0.08]) {
+      const setting = { calls: 12, noise, objectives: 1, isTangled: true, drift: "steady", places } as const;
+      const [chain, team] = [await meansOf({ ...setting, agentsAtOnce: 1 }), await meansOf(setting)];
+      const gains = [chain.gain, team.gain, championOf(setting)];
+      row(places, `${noise * 100}%`, ...gains.map((gain) => `${(100 * (1 - Math.exp(-gain))).toFixed(1)}%`));
+      check(chain.gain > team.gain, "more from one agent at a time");
     }
   }
 }
@@ -78,7 +94,8 @@ async function drifting(name: string, gainUnder: (drift) => Promise<number>): Pr
 async function main(): Promise<void> {
   console.log(`Means of ${seeds.length} seeds.`);
   if (!part || part === "gains") await gains();
-  if (part !== "gains") header("Search", "Trend", "Step", "Swell");
+  if (!part || part === "crowded") await crowded();
+  if (part !== "gains" && part !== "crowded") header("Search", "Trend", "Step", "Swell");
   for (const noise of [0.02, 0.05]) {
     for (const calls of !part || part === "drift" ? [16, 48] : []) {
       const gainUnder = async (drift) => (await meansOf({ calls, noise, objectives: 1, isTangled: true, drift })).gain;

@@ -6,7 +6,7 @@ import { noisyMachine, objectivesOf } from "../bench/noise/machine";
 import { runSimulatedAgent } from "../bench/policy/agent";
 
 /** Call n makes the nth edit: an effect in logs, and what it needs, breaks, overlaps or overwrites. */
-async function search(script, { noise = 0.02, drift = "steady", objectives = 1, seed = 0 } = {}) {
+async function search(script, { noise = 0.02, drift = "steady", objectives = 1, seed = 0, agentsAtOnce } = {}) {
   const library = new Library(seed, { calls: script.length, objectives, isTangled: false });
   const machine = noisyMachine(seed, noise, drift, 6 * script.length);
   const world = Object.assign(library, {
@@ -19,7 +19,7 @@ async function search(script, { noise = 0.02, drift = "steady", objectives = 1, 
       return { program: [...base, call], durationMs: 1000 };
     },
   });
-  const config = { seed, objectives: objectivesOf(objectives), budget: { agentCalls: script.length } };
+  const config = { seed, objectives: objectivesOf(objectives), agentsAtOnce, budget: { agentCalls: script.length } };
   const { views, programs, store, fleet } = await runSimulatedAgent(world, config, { processes: 4 });
   const { commit } = views.front()[0];
   return { best: programs.get(commit), commit, store, views, measurements: fleet.measurements };
@@ -55,6 +55,14 @@ test("a run's only gain is not lost to one unlucky pair", async () => {
   const kept = [];
   for (let seed = 0; seed < 30; seed++) kept.push(...(await search(script, { noise: 0.15, seed })).best);
   expect(kept.length).toBeGreaterThanOrEqual(29);
+});
+
+test("edits that each rewrite the last are compared again, since they cannot be mixed", async () => {
+  const script = [0.1, 0.1, 0.1, -0.1].map((effect) => ({ effect, place: 0 }));
+  const { store } = await search(script, { noise: 0.1, agentsAtOnce: 1 });
+  const again = store.state.jobs.filter(({ plan }) => plan.operator === "mix" && plan.variation.kind === "remeasure");
+  expect(again.length).toBeGreaterThanOrEqual(3);
+  for (const { plan } of again) expect(plan.reference).not.toBe(plan.base);
 });
 
 test("a gain that two edits both buy is counted once", async () => {

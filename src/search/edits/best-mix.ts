@@ -52,7 +52,8 @@ export function bestMix(
     for (const edit of [...byStake, ...byStake]) {
       for (const step of combinations.stepsFrom(here.edits, edit)) {
         const settles = doubt.settledBy(step, other, stakes) * combinations.obstacles.chanceOf(step);
-        if (settles <= here.settles || combinations.wasTried(step, leader.tuning)) continue;
+        if (settles <= here.settles) continue;
+        if (combinations.wasTried(step, leader.tuning) && !combinations.holderOf(step, leader.tuning)) continue;
         here = { ...here, edits: step, settles };
       }
     }

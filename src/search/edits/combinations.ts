@@ -74,6 +74,14 @@ export class Combinations {
     return this.tried.has(keyOf([...edits], tuning));
   }
 
+  /** The candidate that is this combination. */
+  holderOf(edits: ReadonlySet<number>, tuning: number | null): CandidateFact | undefined {
+    return this.bases.find(
+      (fact) =>
+        fact.tuning === tuning && fact.edits.length === edits.size && fact.edits.every((edit) => edits.has(edit)),
+    );
+  }
+
   /** The ways to add an edit to a combination or take it out, as far as the edits are this job's to change. */
   stepsFrom(edits: ReadonlySet<number>, edit: number): Set<number>[] {
     const { obstacles, model, usable } = this;

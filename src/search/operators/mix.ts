@@ -19,7 +19,13 @@ export function mixOperators({ agents }: SearchSettings): Operator[] {
     );
     const leader = standings.factOf((combinations.model.balanced.leaderOf(front) ?? standings.root).commit);
     const mix = bestMix(combinations, leader, underway, random);
-    return mix && { ...combinations.graftOf(mix.edits, leader.tuning), reference: mix.reference };
+    if (!mix) return null;
+    // Where each edit builds on the last, the candidates that exist are the only combinations.
+    const known = combinations.holderOf(mix.edits, leader.tuning);
+    const made: FollowUp = known
+      ? { base: known.commit, variation: { kind: "remeasure" } }
+      : combinations.graftOf(mix.edits, leader.tuning);
+    return { ...made, reference: mix.reference };
   }
 
   return [{ name: "mix", followUp }];

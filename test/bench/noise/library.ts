@@ -30,12 +30,12 @@ export class Library {
 
   constructor(
     private readonly seed: number,
-    private readonly shape: { calls: number; objectives: number; isTangled: boolean },
+    private readonly shape: { calls: number; objectives: number; isTangled: boolean; places?: number },
   ) {}
 
   /** Every policy's nth call gets the same random numbers, so that luck cancels out of a comparison. */
   call(base: Program, call: number): { program: Program | null; durationMs: number } {
-    const { calls, objectives, isTangled } = this.shape;
+    const { calls, objectives, isTangled, places = PLACES_PER_CALL * calls } = this.shape;
     const random = new Random(this.seed, "call", call);
     const durationMs = 1000 * Math.exp(0.5 * random.normal());
     if (random.chance(FAILING_CALLS)) return { program: null, durationMs };
@@ -44,7 +44,7 @@ export class Library {
     const [kind, size] = [random.float(), -Math.log(1 - random.float())];
     const effect = size * (kind < 2 / 3 ? 0.06 : kind < 2 / 3 + 0.2 ? -0.08 : 0);
     const objective = random.int(0, objectives - 1);
-    const place = isTangled ? random.int(0, PLACES_PER_CALL * calls - 1) : call;
+    const place = isTangled ? random.int(0, places - 1) : call;
     const tangle = (chance: number, among: readonly number[]): number | null => {
       const [happens, which] = [random.chance(chance), random.float()];
       return isTangled && happens ? (among[Math.floor(which * among.length)] ?? null) : null;

@@ -11,17 +11,20 @@ export interface Setting {
   readonly calls: number;
   readonly objectives: number;
   readonly isTangled: boolean;
+  /** How many pieces of code the tangled edits compete for. */
+  readonly places?: number;
+  readonly agentsAtOnce?: number;
   readonly noise: number;
   readonly drift: keyof typeof DRIFTS;
 }
 
 /** Loreley with default settings, and every passing edit of that run applied in order. Gains are true ones. */
 export async function runDefaults(setting: Setting, seed: number) {
-  const { calls, noise, drift } = setting;
+  const { calls, noise, drift, agentsAtOnce } = setting;
   const library = new Library(seed, setting);
   const machine = noisyMachine(seed, noise, drift, calls * MEASUREMENTS_PER_CALL);
   const world = Object.assign(library, { measure: (program: Program) => machine(library.gainsOf(program)) });
-  const config = { seed, objectives: objectivesOf(setting.objectives), budget: { agentCalls: calls } };
+  const config = { seed, objectives: objectivesOf(setting.objectives), agentsAtOnce, budget: { agentCalls: calls } };
   const run = await runSimulatedAgent(world, config, { processes: 4, measurementMs: 100 });
   const everything = [...library.edits.keys()].reduce((program, call) => library.with(program, call) ?? program, []);
   return {
