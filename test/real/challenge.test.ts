@@ -97,9 +97,9 @@ test.each([
 
 test("what refutes the shrunk form refutes the whole, and a second fault of an edit leaves the first standing", async () => {
   const repo = doublingRepository({ budget: { agentCalls: 1 } });
-  const wrongAt = (...inputs) =>
-    doubling(50, { body: `case $1 in ${inputs.join("|")}) echo 0 ;; *) echo $(($1 * 2)) ;; esac` });
-  scriptedAgent(repo, [{ ...wrongAt(7, 8), "src/extra.sh": "EXTRA=20 # idle\n" }, wrongAt(8), doubling(50)]);
+  const wrongAt = (cost, ...inputs) =>
+    doubling(cost, { body: `case $1 in ${inputs.join("|")}) echo 0 ;; *) echo $(($1 * 2)) ;; esac` });
+  scriptedAgent(repo, [{ ...wrongAt(50, 7, 8), "src/extra.sh": "EXTRA=20 # idle\n" }, wrongAt(55, 8), doubling(50)]);
   // Its calls try 6, 7, 8 and so on.
   const counting = 'echo >> ~/calls; echo ". ./src/double.sh; double $((5 + $(wc -l < ~/calls)))" > ~/probe.sh';
   scriptChallenger(repo, "");
@@ -109,7 +109,8 @@ test("what refutes the shrunk form refutes the whole, and a second fault of an e
   const { commit } = await repo.json("finish");
   expect(repo.git("show", `${commit}:src/double.sh`)).toBe(doubling(50)["src/double.sh"].trimEnd());
   // The second mend met both probes, on the root and on itself.
-  const [, , second] = await repo.json("jobs");
+  const [, first, second] = await repo.json("jobs");
+  expect(second.base).toBe(first.commit);
   expect((await repo.json("logs", String(second.ordinal))).log.match(/^\$ sh loreley-challenge/gm)).toHaveLength(4);
 });
 

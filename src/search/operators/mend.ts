@@ -19,9 +19,10 @@ export function dueMend(standings: Standings, plans: readonly Plan[]): Plan | nu
   const refuted = standings.passedOver();
   if (agent === undefined || refuted.length === 0) return null;
   const tried = plans.flatMap(mendsOf);
-  const mended = standings.edits.flatMap(({ job, commit }) =>
-    plans[job] && standings.of(commit)?.measured ? mendsOf(plans[job]) : [],
-  );
+  const done = standings.edits
+    .flatMap(({ job, commit }) => (standings.of(commit)?.measured && plans[job]) || [])
+    .filter((plan) => mendsOf(plan).length > 0);
+  const mended = done.flatMap(mendsOf);
   const isSettled = (seed: number): boolean =>
     mended.includes(seed) || tried.filter((other) => other === seed).length >= MAX_ATTEMPTS;
   const { worthOf } = standings.model().balanced;
@@ -29,6 +30,8 @@ export function dueMend(standings: Standings, plans: readonly Plan[]): Plan | nu
     standings.factOf(commit).edits.reduce((all, edit) => all + worthOf(edit), 0);
   const toBeat = worth((standings.front()[0] ?? standings.root).commit) + SMALLEST_GAIN;
   for (const { commit } of refuted) {
+    // Its mend may be slower, but a further one must start from there, or do the same work again.
+    if (done.some(({ base }) => base === commit)) continue;
     const checks = standings.refutationsOf(commit);
     const mends = [...new Set(checks.flatMap(({ probe }) => probe?.seed ?? []))];
     const isRuledOut = checks.some(({ name }) => name === BANNED || name === STRUCK_OUT);
