@@ -12,7 +12,8 @@ const MERGE_SETTINGS = [
   "diff.algorithm=histogram",
 ];
 
-export type Replayed = { readonly tree: string } | { readonly conflicts: readonly string[] };
+/** `marked` is the tree with the conflicts' markers in it. */
+export type Replayed = { readonly tree: string } | { readonly conflicts: readonly string[]; readonly marked: string };
 
 /** Applies the step from `from` to `to` onto another commit by a three-way merge, with no work tree. */
 export async function replayStep(objects: GitObjects, from: string, to: string, onto: string): Promise<Replayed> {
@@ -27,5 +28,5 @@ export async function replayStep(objects: GitObjects, from: string, to: string, 
   const { exitCode, stdout, stderr } = await tryGit(args, { cwd: objects.cwd });
   const [tree, ...conflicts] = stdout.toString().split("\0").filter(Boolean);
   if (!tree || exitCode > 1) throw gitFailed(args, stderr);
-  return exitCode === 0 ? { tree } : { conflicts };
+  return exitCode === 0 ? { tree } : { conflicts, marked: tree };
 }

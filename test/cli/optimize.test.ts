@@ -55,3 +55,19 @@ printf "Halve a from $A\\n\\nAlso notes it in c.\\n"
   expect(await repo.json(...call)).toMatchObject({ subjects: ["Cut the cost of a"] });
   expect(repo.read("../described")).toBe("call\n");
 });
+
+test("where only some edits share a commit, it is described from its own diff", async () => {
+  const { repo, flags } = project();
+  const agent = `prompt=$(cat)
+if [ $LORELEY_PASS = describe ]; then
+  printf 'Change%s\\n\\nIt is less work.\\n' "$(echo "$prompt" | sed -n 's|^+++ b/src/| |p' | tr -d '\\n')"; exit
+fi
+. src/a.sh
+if [ $A = 10 ]; then echo B=30 > src/b.sh; echo "Halve b"; exit; fi
+echo "A=$((A / 2))" > src/a.sh; printf "C=1\\n# was $A\\n" > src/c.sh; echo "Halve a from $A"
+`;
+  repo.write({ "../agent.sh": agent });
+  const result = await repo.json("optimize", "sh bench.sh", ...flags, "--calls", "3", "--yes");
+  expect(result.subjects).toEqual(["Change a.sh", "Halve b"]);
+  expect(readFileSync(result.report, "utf8")).toMatch(/^# Change a\.sh b\.sh\n/);
+});

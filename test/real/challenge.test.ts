@@ -77,7 +77,12 @@ test("a refuted leader is mended in place, and its edits combine again, but neve
   expect(prompt).toMatch(/Line 1 differs.*probe\.sh:\n.*LORELEY_INPUT_SEED \+ n.*### #0/s);
 });
 
-const MENDED = { verdict: "improved", verification: { objectives: { cost: { value: 75 } } } };
+// One subject: the faulty edit is no commit of its own.
+const MENDED = {
+  verdict: "improved",
+  subjects: [expect.any(String)],
+  verification: { objectives: { cost: { value: 75 } } },
+};
 
 test.each([
   ["hands over the mended gain", [doubling(55)], MENDED],

@@ -13,7 +13,7 @@ import {
   treeOf,
 } from "../../git";
 import { changesText, effectText, joinTitles, roundsText } from "../../present";
-import { type EditFact, metricOf } from "../../search";
+import { at, type EditFact, mendsOf, metricOf } from "../../search";
 import {
   type Description,
   type ExperimentWatch,
@@ -24,6 +24,7 @@ import {
   tuningSubject,
 } from "../../views";
 import { checkMix, defaultBranchName, onHead } from "../handover";
+import { describeChange } from "./describe";
 
 /** Git's convention for a message's body. */
 const LINE_OF_BODY = /(?=.{73})(.{1,72}) +/g;
@@ -54,7 +55,10 @@ export async function branchByEdits(
   const tuning = tuningSubject(standings, fact);
   const all = await splitByEdits(top, { base, tip, edits: editsOf(standings, fact) });
   // Without tuned values, what belongs to no edit is a remnant, and joins the first commit.
-  const steps = all.filter(({ edits }) => edits.length > 0 || tuning !== null || all.length === 1);
+  const steps = joinMended(
+    watch,
+    all.filter(({ edits }) => edits.length > 0 || tuning !== null || all.length === 1),
+  );
   if (steps.length === 0)
     throw new UserError(
       "HEAD already holds this change.",
@@ -70,27 +74,41 @@ export async function branchByEdits(
   if (base !== root) await checkMix(watch, { candidate, head: base, commit: tip }, options);
 
   // Edits that cannot be taken apart have rewritten each other, so their own words tell of code that is gone.
-  const whole = steps.length === 1 ? await describe() : null;
+  const descriptions: (Description | null)[] = [];
+  for (const [index, { tree, edits }] of steps.entries()) {
+    const change = { candidate, from: steps[index - 1]?.tree ?? base, to: tree, edits };
+    descriptions.push(await (steps.length === 1 ? describe() : describeChange(watch, change, options)));
+  }
   const mask = secretMask(experiment.config, process.env);
   const commits = steps.map((step, index) => {
     const { edits, tree } = step;
+    const described = descriptions[index];
     const subject = edits.length > 0 ? joinTitles(edits.map(({ title }) => title)) : (tuning ?? fact?.subject ?? "");
     const reasons = edits.map((edit) => (edits.length > 1 ? `${edit.title}. ${reasonsOf(edit)}` : reasonsOf(edit)));
     const measured = `${changesText(verification)}, in ${roundsText(verification)} against the unchanged code.`;
     const body = [
-      ...(whole ? [whole.summary] : reasons),
-      ...(steps.length > 1 ? effectsOf(watch, step) : []),
+      ...(described ? [described.summary] : reasons),
+      ...(steps.length > 1 && !described ? effectsOf(watch, step) : []),
       index === steps.length - 1 && `Verified${steps.length > 1 ? " with the commits before it" : ""}: ${measured}`,
     ];
     const inert = (words: string): string => inertText(mask(words));
     const text = inert(body.filter(Boolean).join("\n\n")).replace(LINE_OF_BODY, "$1\n");
-    const title = inert(whole?.title ?? subject) || "Improve the benchmark's result";
+    const title = inert(described?.title ?? subject) || "Improve the benchmark's result";
     return { tree, subject: title, message: `${title}\n\n${text}`.trim() };
   });
 
   const commit = await commitAsUser(top, base, commits);
   await addBranch(top, branch, commit);
   return { branch, commit, subjects: commits.map(({ subject }) => subject), isNew: true };
+}
+
+/** A mend may put right any edit before it, and a branch should hold no commit that is known to be wrong. */
+function joinMended({ state }: ExperimentWatch, steps: readonly Step<EditFact>[]): readonly Step<EditFact>[] {
+  const isMend = ({ job }: EditFact): boolean => mendsOf(at(state.jobs, job).plan).length > 0;
+  const count = steps.findLastIndex(({ edits }) => edits.some(isMend)) + 1;
+  if (count === 0) return steps;
+  const joined = { tree: at(steps, count - 1).tree, edits: steps.slice(0, count).flatMap(({ edits }) => edits) };
+  return [joined, ...steps.slice(count)];
 }
 
 function effectsOf(watch: ExperimentWatch, { edits }: Step<EditFact>): string[] {

@@ -10,7 +10,7 @@ import { changesText, outcomeText, shortHash, VERDICTS, verdictLabel, warningsOf
 import { shrinkCommit, verifyCommits } from "../../proof";
 import { at } from "../../search";
 import { forgetDetached } from "../../store";
-import { type Description, type ExperimentWatch, suspicionOf, writeReport } from "../../views";
+import { type Description, type ExperimentWatch, editsOf, factOf, suspicionOf, writeReport } from "../../views";
 import { branchByEdits } from "./branch";
 import { describeChange } from "./describe";
 import { type FinishOptions, mendRefuted } from "./mend";
@@ -30,7 +30,7 @@ async function finish(watch: ExperimentWatch, options: FinishOptions): Promise<O
   const { experiment } = watch;
   forgetDetached(experiment);
   await watch.refresh();
-  requireStarted(experiment, watch.standings());
+  const root = requireStarted(experiment, watch.standings()).root.commit;
   const verification = await proveBest(watch, options).catch((error: unknown) => {
     throw error instanceof ProofStopped ? new ProofStopped(error.problem, GO_ON) : error;
   });
@@ -43,8 +43,10 @@ async function finish(watch: ExperimentWatch, options: FinishOptions): Promise<O
     return { verdict, commit: null, branch: null, report, subjects: [], verification, suspicion: null };
   }
   let described: Promise<Description | null> | undefined;
+  const { commit: candidate } = verification;
+  const edits = editsOf(requireStarted(experiment, watch.standings()), factOf(watch, candidate));
   const describe = (): Promise<Description | null> =>
-    (described ??= describeChange(watch, verification.commit, options));
+    (described ??= describeChange(watch, { candidate, from: root, to: candidate, edits }, options));
   const { branch, commit, subjects, isNew } = await branchByEdits(watch, verification, describe, options);
   const report = join(stateDir, `report-${shortHash(verification.commit)}.md`);
   if (isNew || !existsSync(report)) {

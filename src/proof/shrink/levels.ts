@@ -1,6 +1,6 @@
 // The ways to take a change apart: into the edits that made it, into bundles of hunks, and into single hunks.
 import type { Experiment } from "../../contract";
-import { type GitObjects, readCommit, replayStep, writeCommit } from "../../git";
+import { changedFiles, type GitObjects, readCommit, replayStep, writeCommit } from "../../git";
 import { at, contrast, type EditFact, type Metrics, metricOf, type Standings } from "../../search";
 import { type Part, type SplitChange, splitChange } from "./parts";
 import { type Level, MAX_UNKNOWN_UNITS } from "./prune";
@@ -98,8 +98,10 @@ export class Variants {
   /** Whether anything is left of an edit in a commit that changes `paths`. */
   async holds(commit: string, paths: readonly string[], edit: EditFact): Promise<boolean> {
     const replayed = await replayStep(this.objects, edit.commit, edit.base, commit);
-    if ("conflicts" in replayed) return replayed.conflicts.some((path) => paths.includes(path));
-    return replayed.tree !== (await this.treeOf(commit));
+    if ("tree" in replayed) return replayed.tree !== (await this.treeOf(commit));
+    const undone = await changedFiles(this.objects.cwd, commit, replayed.marked);
+    const touched = [...replayed.conflicts, ...undone.flatMap(({ before, after }) => [before, after])];
+    return paths.some((path) => touched.includes(path));
   }
 }
 
