@@ -65,6 +65,15 @@ test("edits that each rewrite the last are compared again, since they cannot be 
   for (const { plan } of again) expect(plan.reference).not.toBe(plan.base);
 });
 
+test("the root is never the candidate of such a comparison", async () => {
+  const script = [0.02, 0.02, 0.02].map((effect) => ({ effect, place: 0 }));
+  for (let seed = 0; seed < 8; seed++) {
+    const { jobs } = (await search(script, { noise: 0.1, agentsAtOnce: 1, seed })).store.state;
+    const again = jobs.filter(({ plan }) => plan.variation.kind === "remeasure");
+    expect(again.map(({ plan }) => plan.base)).not.toContain(jobs[0].plan.base);
+  }
+});
+
 test("a gain that two edits both buy is counted once", async () => {
   const { views } = await search([{ effect: 0.4 }, { effect: 0.35, source: 0 }, ...effects(0.1, 0.1, 0.1, 0.1)]);
   const standings = views.standings();

@@ -10,7 +10,7 @@ export interface FinishOptions extends ProofOptions {
   readonly packageDir: string;
 }
 
-/** Runs the one job that mends the best refuted candidate, or that was stopped doing so. False when none ran. */
+/** Runs the one job that mends the best refuted candidate, or that was stopped doing so. False when there is none. */
 export async function mendRefuted(watch: ExperimentWatch, options: FinishOptions): Promise<boolean> {
   const { experiment, state } = watch;
   const { packageDir, env, askModel, signal, onProgress } = options;
@@ -39,7 +39,6 @@ export async function mendRefuted(watch: ExperimentWatch, options: FinishOptions
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     onProgress?.(`It stays refuted: ${error.problem}`);
-    if (!signal?.aborted) return false;
   }
   if (signal?.aborted) throw new ProofStopped("Interrupted while mending.", "Finish again to go on.");
   await watch.refresh();

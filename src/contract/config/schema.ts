@@ -142,7 +142,7 @@ export const configSchema: z.ZodType<ConfigFile> = z
     agentsAtOnce: count
       .min(1)
       .optional()
-      .describe("The most agents that edit at once. Fewer take longer, but each builds on what the last has found."),
+      .describe("The most agents that edit at once. Fewer take longer, but repeat each other less."),
     challenger: z
       .union([z.literal(false), agentSchema])
       .optional()

@@ -20,7 +20,7 @@ export function dueMend(standings: Standings, plans: readonly Plan[]): Plan | nu
   if (agent === undefined || refuted.length === 0) return null;
   const tried = plans.flatMap(mendsOf);
   const done = standings.edits
-    .flatMap(({ job, commit }) => (standings.of(commit)?.measured && plans[job]) || [])
+    .flatMap(({ job, commit }) => (standings.estimate(commit) && plans[job]) || [])
     .filter((plan) => mendsOf(plan).length > 0);
   const mended = done.flatMap(mendsOf);
   const isSettled = (seed: number): boolean =>

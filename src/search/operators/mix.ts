@@ -22,10 +22,10 @@ export function mixOperators({ agents }: SearchSettings): Operator[] {
     if (!mix) return null;
     // Where each edit builds on the last, the candidates that exist are the only combinations.
     const known = combinations.holderOf(mix.edits, leader.tuning);
-    const made: FollowUp = known
-      ? { base: known.commit, variation: { kind: "remeasure" } }
-      : combinations.graftOf(mix.edits, leader.tuning);
-    return { ...made, reference: mix.reference };
+    if (!known) return { ...combinations.graftOf(mix.edits, leader.tuning), reference: mix.reference };
+    // The root is only ever a reference: its own results are what candidates are held against.
+    const [base, reference] = known.origin === "root" ? [mix.reference, known.commit] : [known.commit, mix.reference];
+    return { base, reference, variation: { kind: "remeasure" } };
   }
 
   return [{ name: "mix", followUp }];

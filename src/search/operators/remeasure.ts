@@ -48,7 +48,8 @@ function unsureLoneEdit({ standings, allowance }: FollowUpTurn): string[] {
 }
 
 function firstOf(commits: readonly string[], { standings, open }: FollowUpTurn): FollowUp | null {
-  const isOpen = (commit: string): boolean => open.some((plan) => plan.base === commit && plan.operator === NAME);
+  const isOpen = (commit: string): boolean =>
+    open.some((plan) => plan.base === commit && plan.variation.kind === "remeasure");
   const base = commits.find((commit) => commit !== standings.root.commit && !isOpen(commit));
   return base === undefined ? null : { base, variation: { kind: "remeasure" } };
 }
