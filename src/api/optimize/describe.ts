@@ -1,9 +1,9 @@
 import { headlineOf } from "../../agents";
 import { type ProofOptions, UserError } from "../../contract";
-import { briefPatch } from "../../git";
+import { briefPatch, requireStarted } from "../../git";
 import { clip } from "../../present";
 import type { EditFact } from "../../search";
-import { type Description, type ExperimentWatch, reasonsOf } from "../../views";
+import { type Description, type ExperimentWatch, editsOf, factOf, reasonsOf } from "../../views";
 import { askAgent } from "./ask-agent";
 
 const MAX_PATCH_CHARS = 40_000;
@@ -14,6 +14,11 @@ export interface Change {
   readonly from: string;
   readonly to: string;
   readonly edits: readonly EditFact[];
+}
+
+export function wholeChange(watch: ExperimentWatch, candidate: string): Change {
+  const standings = requireStarted(watch.experiment, watch.standings());
+  return { candidate, from: standings.root.commit, to: candidate, edits: editsOf(standings, factOf(watch, candidate)) };
 }
 
 /** Has an agent sum up a change of several edits. Null where the edits' own titles must do. */

@@ -10,9 +10,9 @@ import { changesText, outcomeText, shortHash, VERDICTS, verdictLabel, warningsOf
 import { shrinkCommit, verifyCommits } from "../../proof";
 import { at } from "../../search";
 import { forgetDetached } from "../../store";
-import { type Description, type ExperimentWatch, editsOf, factOf, suspicionOf, writeReport } from "../../views";
+import { type Description, type ExperimentWatch, suspicionOf, writeReport } from "../../views";
 import { branchByEdits } from "./branch";
-import { describeChange } from "./describe";
+import { describeChange, wholeChange } from "./describe";
 import { type FinishOptions, mendRefuted } from "./mend";
 
 /** Each further leader is one more chance for noise to pass as a gain, and costs a verification. */
@@ -30,7 +30,7 @@ async function finish(watch: ExperimentWatch, options: FinishOptions): Promise<O
   const { experiment } = watch;
   forgetDetached(experiment);
   await watch.refresh();
-  const root = requireStarted(experiment, watch.standings()).root.commit;
+  requireStarted(experiment, watch.standings());
   const verification = await proveBest(watch, options).catch((error: unknown) => {
     throw error instanceof ProofStopped ? new ProofStopped(error.problem, GO_ON) : error;
   });
@@ -43,10 +43,8 @@ async function finish(watch: ExperimentWatch, options: FinishOptions): Promise<O
     return { verdict, commit: null, branch: null, report, subjects: [], verification, suspicion: null };
   }
   let described: Promise<Description | null> | undefined;
-  const { commit: candidate } = verification;
-  const edits = editsOf(requireStarted(experiment, watch.standings()), factOf(watch, candidate));
   const describe = (): Promise<Description | null> =>
-    (described ??= describeChange(watch, { candidate, from: root, to: candidate, edits }, options));
+    (described ??= describeChange(watch, wholeChange(watch, verification.commit), options));
   const { branch, commit, subjects, isNew } = await branchByEdits(watch, verification, describe, options);
   const report = join(stateDir, `report-${shortHash(verification.commit)}.md`);
   if (isNew || !existsSync(report)) {
