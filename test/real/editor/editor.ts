@@ -60,6 +60,7 @@ export async function startEditor(options: EditorOptions = {}): Promise<Editor> 
       const window = new Workbench(await context.newPage());
       const kind = path.endsWith(".code-workspace") ? "workspace" : "folder";
       await window.navigatedBy(() => window.page.goto(`${server.url}?${kind}=${encodeURIComponent(path)}`));
+      if (kind === "workspace") await window.foldersShown();
       return window;
     };
     return { home, pid: server.pid, open, close };

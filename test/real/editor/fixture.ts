@@ -6,6 +6,7 @@ export function useEditor(options: EditorOptions = {}) {
   // A scenario has many steps, and on a busy machine each takes several times as long.
   vi.setConfig({ testTimeout: 400_000 });
   let editor: Editor;
+  let opened = 0;
   beforeAll(async () => {
     editor = await startEditor({ packageDir: inject("packageDir"), ...options });
   });
@@ -14,10 +15,11 @@ export function useEditor(options: EditorOptions = {}) {
     running: () => editor,
     async open(path: string) {
       const window = await editor.open(path);
+      const number = ++opened;
       onTestFinished(async ({ task }) => {
         if (window.page.isClosed()) return;
         if (task.result?.state === "fail")
-          await window.screenshot(`.cache/editor/${task.name.replace(/\W+/g, "-")}.png`);
+          await window.screenshot(`.cache/editor/${task.name.replace(/\W+/g, "-")}-${number}.png`);
         await window.page.close();
       });
       return window;

@@ -158,6 +158,18 @@ export class Workbench {
     await this.navigatedBy(() => this.command("Developer: Reload Window"));
   }
 
+  /** In a browser, VS Code now and then opens a new .code-workspace without its folders, and keeps it so until a reload. */
+  async foldersShown(): Promise<void> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.page.locator(".explorer-folders-view").waitFor({ timeout: 15_000 });
+      } catch (error) {
+        if (attempt === 5) throw error;
+        await this.navigatedBy(() => this.page.reload());
+      }
+    }
+  }
+
   /** Waits for the window that `action` loads in place of this one. */
   async navigatedBy(action: () => Promise<unknown>): Promise<void> {
     await Promise.all([this.page.waitForEvent("load"), action()]);
