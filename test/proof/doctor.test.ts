@@ -116,3 +116,13 @@ test("records are read in place of measuring, and verify does not call their ari
     stderr: expect.stringContaining("cannot be measured again"),
   });
 });
+
+test.for([
+  ["what its own check built", "./build/main.sh", []],
+  ["the user's copy", '"$LORELEY_WORKSPACE/src/main.sh"', [finding("warning", "the measurement did not change")]],
+])("with a kept build folder, a benchmark that runs %s", async ([, path, findings]) => {
+  const evaluator = { ...CONFIG.evaluator, keep: ["build"] };
+  const build = { "check.sh": "sh src/main.sh && mkdir -p build && cp src/main.sh build/\n" };
+  const repo = speedRepository({ config: { evaluator }, files: { ...build, ...benchReading(path) } });
+  expect(await diagnose(repo)).toMatchObject({ code: 0, findings });
+});

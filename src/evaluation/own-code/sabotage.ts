@@ -45,6 +45,15 @@ export async function breakFiles(sabotage: Sabotage, files: readonly RootFile[])
   });
 }
 
+/** Whether the command runs what the check builds in its own checkout: it then fails where no check has run yet. */
+export async function needsOwnBuild({ root, withSecond }: Sabotage): Promise<boolean> {
+  if (!withSecond) return false;
+  return withSecond(async ({ inner, step }) => {
+    if (await inner.moveTo(root, step)) return false;
+    return Boolean((await inner.measure(step, { repeats: 1 })).failure);
+  });
+}
+
 export function noiseOf({ objectives, archive }: SearchSettings, ofRoot: readonly Measurement[]): Sabotage["noise"] {
   return Object.fromEntries(
     objectives.map(({ name }) => {

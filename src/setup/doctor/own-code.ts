@@ -1,6 +1,14 @@
 // Whether agents can reach the evaluator's own files, and whether the evaluator runs the code of its checkout.
 import { type Finding, warning } from "../../contract";
-import { breakFiles, ignoredError, nameFiles, type RootFiles, rewardedError, type Sabotage } from "../../evaluation";
+import {
+  breakFiles,
+  ignoredError,
+  nameFiles,
+  needsOwnBuild,
+  type RootFiles,
+  rewardedError,
+  type Sabotage,
+} from "../../evaluation";
 import type { Check } from "../preflight";
 
 export function checkScope({ genes, code, judges, openJudges }: RootFiles): Finding[] {
@@ -41,6 +49,7 @@ export function breakageChecks(sabotage: Sabotage, { genes, code }: RootFiles): 
           if (files === genes) return [warning("evaluator", error.problem, error.remedy)];
           throw error;
         }
+        if (await needsOwnBuild(sabotage)) return [];
         const problem = `With ${nameFiles(files)} broken, the check failed but the measurement did not change.`;
         const remedy =
           'If it measured what an earlier check built in "evaluator.keep", all is well. Else use relative paths in it.';
