@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { sep } from "node:path";
-import type { EvaluatorConfig, Failure, Stage, TestTally } from "../contract";
+import type { EvaluatorConfig, Failure, FailureReason, Stage, TestTally } from "../contract";
 import { removeTree, type Variables, withEvaluatorLock } from "../host";
-import { formatDuration } from "../present";
 import {
   type Command,
   type CommandCall,
@@ -52,12 +51,17 @@ export interface CommandContext {
   readonly sandbox?: Sandbox | null;
 }
 
+/** How long a command may take, and how it has failed if it takes longer. */
+export interface TimeLimit {
+  readonly ms: number;
+  readonly reason: Extract<FailureReason, "timeout" | "screened-out">;
+  readonly problem: string;
+}
+
 interface RunOptions {
   readonly adoptBackground?: CommandCall["adoptBackground"];
-  /** Beyond this time the candidate has lost, even if `evaluator.timeoutSeconds` allows more. */
-  readonly limitMs?: number | undefined;
   /** In place of `evaluator.timeoutSeconds`, if it is shorter. */
-  readonly timeoutSeconds?: number | undefined;
+  readonly limit?: TimeLimit | undefined;
   /** A command may have to run again, and its first output then counts for nothing. */
   readonly onStart?: () => void;
   /** Puts a meter around the command. */
@@ -91,9 +95,8 @@ export async function runCheck(
   onTally?: (tally: TestTally) => void,
 ): Promise<Failure | null> {
   if (!context.config.check) return null;
-  const { result, failure } = await runStep("check", context.config.check, context, step, {
-    timeoutSeconds: step.checkSeconds,
-  });
+  const limit = step.checkSeconds === undefined ? undefined : timeoutAfter(step.checkSeconds);
+  const { result, failure } = await runStep("check", context.config.check, context, step, { limit });
   if (result.droppedBytes === 0) onTally?.(tallyTests(plainText(result.stdout), plainText(result.stderr)));
   return failure;
 }
@@ -104,11 +107,13 @@ export async function runStep(
   command: string,
   { config, cwd, env, resultFile, mask, sandbox }: CommandContext,
   { ordinal = -1, signal, log, onStage, onOutput, holdsLock, isExact, inputSeed }: StepOptions,
-  { adoptBackground, onStart, wrap, limitMs = Infinity, timeoutSeconds = Infinity }: RunOptions = {},
+  { adoptBackground, onStart, wrap, limit: ownLimit }: RunOptions = {},
 ): Promise<{ result: CommandResult; failure: Failure | null }> {
   const isAlone = config.exclusive === "under-noise" ? !isExact : config.exclusive;
   const mode = stage === "measuring" && isAlone ? "exclusive" : "shared";
-  const timeoutMs = Math.min(config.timeoutSeconds * 1000, timeoutSeconds * 1000, limitMs);
+  const configured = timeoutAfter(config.timeoutSeconds, "evaluator.timeoutSeconds, ");
+  const limit = ownLimit && ownLimit.ms < configured.ms ? ownLimit : configured;
+  const timeoutMs = limit.ms;
   const start = (line: Command): Promise<CommandResult> => {
     onStage?.(stage);
     onStart?.();
@@ -136,15 +141,12 @@ export async function runStep(
 
   const streams = [result.stdout, result.stderr].map((bytes) => mask(plainText(bytes))).filter(Boolean);
   const excerpt = (maxChars: number): string[] => streams.map((text) => shorten(text, maxChars));
-  const isTooSlow = result.timedOut && timeoutMs === limitMs;
-  const problem = isTooSlow
-    ? `was ended after ${formatDuration(limitMs)}, many times longer than the root takes`
-    : problemOf(result, config, timeoutSeconds, cwd);
+  const problem = result.timedOut ? limit.problem : problemOf(result, cwd);
   const ending = `[${problem ?? "ended"} after ${Math.round(result.wallMs)} ms]`;
   log?.([`$ ${mask(command)}`, ...excerpt(LOGGED_CHARS[problem ? "failed" : "passed"]), ending].join("\n"));
   if (problem === null) return { result, failure: null };
   const ofExit = stage === "check" ? "check-failed" : "evaluator-failed";
-  const reason = isTooSlow ? "screened-out" : result.timedOut ? "timeout" : ofExit;
+  const reason = result.timedOut ? limit.reason : ofExit;
   const heading = `${STAGE_NAMES[stage]} (${shorten(mask(command), 300)}) ${problem}.`;
   const refusals = sandbox?.explain(streams.join("\n"), stage === "setup") ?? [];
   const mayBePipe = stage !== "setup" && !result.timedOut && withStrictPipes(command) !== null;
@@ -156,14 +158,11 @@ export async function runStep(
   return { result, failure: { reason, detail: [heading, ...output, ...hints].join("\n") } };
 }
 
-function problemOf(
-  { timedOut, exitCode }: CommandResult,
-  config: EvaluatorConfig,
-  ownSeconds: number,
-  cwd: string,
-): string | null {
-  if (timedOut && ownSeconds < config.timeoutSeconds) return `did not end within ${ownSeconds} s, and was killed`;
-  if (timedOut) return `did not end within evaluator.timeoutSeconds, ${config.timeoutSeconds} s, and was killed`;
+export function timeoutAfter(seconds: number, source = ""): TimeLimit {
+  return { ms: seconds * 1000, reason: "timeout", problem: `did not end within ${source}${seconds} s, and was killed` };
+}
+
+function problemOf({ exitCode }: CommandResult, cwd: string): string | null {
   if (!existsSync(cwd)) return "deleted its working folder";
   return exitCode === 0 ? null : `exited with code ${exitCode}`;
 }

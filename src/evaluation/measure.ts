@@ -4,9 +4,10 @@ import { lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CPU_MS, type Failure, INSTRUCTIONS, PEAK_RSS_MB, START_OVER, UserError, WALL_MS } from "../contract";
 import { removeTree } from "../host";
+import { formatDuration } from "../present";
 import { combineMeasurements, type Measurement, metricOf } from "../search";
 import { type CommandResult, instructionCounter, type Meter, type ResourceUse, resourceMeter } from "../shell";
-import { type CommandContext, runStep, type StepOptions } from "./commands";
+import { type CommandContext, runStep, type StepOptions, type TimeLimit } from "./commands";
 import { countReports } from "./gates/reports";
 import { explainMissing, refuseFixedTime } from "./readers/advice";
 import type { Yardstick } from "./readers/conform";
@@ -121,10 +122,15 @@ async function runMetered<Figures>(
     mkdirSync(dir);
   }
   const { result, failure } = await runStep("measuring", command, context, step, {
-    limitMs,
+    limit: limitMs === undefined ? undefined : tooSlowAfter(limitMs),
     wrap: meter ? (inner) => meter.wrap(inner, dir) : undefined,
   });
   return failure ?? { result, figures: meter?.read(dir) ?? null };
+}
+
+function tooSlowAfter(ms: number): TimeLimit {
+  const problem = `was ended after ${formatDuration(ms)}, many times longer than the root takes`;
+  return { ms, reason: "screened-out", problem };
 }
 
 function builtInMetrics({ wallMs }: CommandResult, use: ResourceUse | null): Map<string, Reported> {

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { CHALLENGE_FOLDER, type Probe } from "../../contract";
 import { removeTree } from "../../host";
 import type { Checkout } from "../checkout/checkout";
-import type { StepOptions } from "../commands";
+import { type StepOptions, timeoutAfter } from "../commands";
 import type { Sample, SampleCall } from "./sample";
 
 /** Huge inputs can keep a probe busy for hours, and every measurement on the machine waits for it. */
@@ -25,7 +25,7 @@ export async function runProbe(
     const samples: Sample[] = [];
     for (const call of calls) {
       if (samples.at(-1)?.failure) break;
-      samples.push(await checkout.sample({ ...call, timeoutSeconds: TIMEOUT_SECONDS }, step));
+      samples.push(await checkout.sample({ ...call, limit: timeoutAfter(TIMEOUT_SECONDS) }, step));
     }
     return samples;
   } finally {

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import type { Failure } from "../../contract";
 import { clip } from "../../present";
-import { type CommandContext, runStep, type StepOptions } from "../commands";
+import { type CommandContext, runStep, type StepOptions, type TimeLimit } from "../commands";
 
 /** Output beyond this is compared by its hash. */
 const MAX_KEPT_BYTES = 16 * 1024 * 1024;
@@ -22,7 +22,7 @@ export interface SampleCall {
   /** Its time will be compared, so it runs as a measurement does. */
   readonly isTimed?: boolean;
   /** In place of `evaluator.timeoutSeconds`, if it is shorter. */
-  readonly timeoutSeconds?: number;
+  readonly limit?: TimeLimit;
 }
 
 export async function takeSample(
@@ -48,7 +48,7 @@ export async function takeSample(
     call.command,
     context,
     { ...step, inputSeed: call.seed, onOutput },
-    { onStart, timeoutSeconds: call.timeoutSeconds },
+    { onStart, limit: call.limit },
   );
   // Each checkout has a path of its own, which shows in the message of an error.
   const text = Buffer.concat(kept).toString("latin1").replaceAll(Buffer.from(scratch).toString("latin1"), "");
