@@ -18,12 +18,18 @@ export class Judge {
 
   private constructor(
     readonly trials: Trials,
-    readonly root: string,
-    readonly whole: string,
     readonly tolerance: Tolerance,
   ) {
-    this.smallest = whole;
-    this.answers.set(whole, true).set(root, false);
+    this.smallest = this.whole;
+    this.answers.set(this.whole, true).set(this.root, false);
+  }
+
+  get root(): string {
+    return this.trials.setting.root;
+  }
+
+  get whole(): string {
+    return this.trials.setting.whole;
   }
 
   /** Measures the gain and the noise. Null when the root is as good as the whole change. Throws when either fails. */
@@ -39,7 +45,7 @@ export class Judge {
       if (failure) throw failure;
       const tolerance = new Tolerance(search.objectives, search.archive.epsilon, pilot, () => trials.allSeries());
       // Meeting a constraint that the root breaks is a gain too.
-      if (tolerance.hasGain() || trials.failureOf(root)) return new Judge(trials, root, whole, tolerance);
+      if (tolerance.hasGain() || trials.failureOf(root)) return new Judge(trials, tolerance);
     }
     return null;
   }

@@ -16,6 +16,7 @@ export class Combinations {
   readonly obstacles: Obstacles;
   private readonly usable: ReadonlySet<number>;
   private readonly tried = new Set<string>();
+  private readonly holders = new Map<string, CandidateFact>();
 
   /** Null while there is nothing to combine. An island keeps to its own edits until the run is ending. */
   static of({ standings, plans, island, allowance }: FollowUpTurn): Combinations | null {
@@ -44,6 +45,8 @@ export class Combinations {
   ) {
     this.model = standings.model();
     this.usable = new Set(edits);
+    // Of several candidates with the same edits, the earliest counts.
+    for (const fact of bases.toReversed()) this.holders.set(keyOf(fact.edits, fact.tuning), fact);
     const all = [...standings.all()];
     for (const { fact } of all) this.tried.add(keyOf(fact.edits, fact.tuning));
     for (const plan of plans) {
@@ -76,10 +79,7 @@ export class Combinations {
 
   /** The candidate that is this combination. */
   holderOf(edits: ReadonlySet<number>, tuning: number | null): CandidateFact | undefined {
-    return this.bases.find(
-      (fact) =>
-        fact.tuning === tuning && fact.edits.length === edits.size && fact.edits.every((edit) => edits.has(edit)),
-    );
+    return this.holders.get(keyOf([...edits], tuning));
   }
 
   /** The ways to add an edit to a combination or take it out, as far as the edits are this job's to change. */
