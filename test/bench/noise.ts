@@ -71,13 +71,15 @@ async function gains(): Promise<void> {
 
 /** A small library's time lies in a function or two, so its edits mostly change the same lines. */
 async function crowded(): Promise<void> {
-  header("Places", "Noise", "One agent at a time", "Four at once", "Champion");
-  for (const places of [1, 2, 24]) {
+  header("Calls", "Places", "Noise", "One agent at a time", "Two at once", "Four at once", "Champion");
+  for (const [calls, places] of [12, 24].flatMap((calls) => [1, 2, 24].map((places) => [calls, places]))) {
     for (const noise of [0.03, 0.08]) {
-      const setting = { calls: 12, noise, objectives: 1, isTangled: true, drift: "steady", places } as const;
-      const [chain, team] = [await meansOf({ ...setting, agentsAtOnce: 1 }), await meansOf(setting)];
-      const gains = [chain.gain, team.gain, championOf(setting)];
-      row(places, `${noise * 100}%`, ...gains.map((gain) => `${(100 * (1 - Math.exp(-gain))).toFixed(1)}%`));
+      const setting = { calls, noise, objectives: 1, isTangled: true, drift: "steady", places } as const;
+      const chain = await meansOf({ ...setting, agentsAtOnce: 1 });
+      const pair = await meansOf({ ...setting, agentsAtOnce: 2 });
+      const team = await meansOf(setting);
+      const gains = [chain.gain, pair.gain, team.gain, championOf(setting)];
+      row(calls, places, `${noise * 100}%`, ...gains.map((gain) => `${(100 * (1 - Math.exp(-gain))).toFixed(1)}%`));
       check(chain.gain > team.gain, "more from one agent at a time");
     }
   }

@@ -18,10 +18,10 @@ import { type FoundMetric, likeliestMetric, runTrial } from "../trial-run";
 
 const DEFAULT_CALLS = 24;
 /**
- * Agents that start from the same code mostly find the same gain, in the same lines. A night has more hours than a
- * budget has calls, so they follow one another this often.
+ * Agents that start from the same code mostly find the same gain, in the same lines, so they work side by side only
+ * when a night is too short. A call is asked to take about ten minutes, and eight hours hold this many in a row.
  */
-const ROUNDS = 12;
+const CALLS_IN_A_ROW = 48;
 
 /** What the user has said. The rest is worked out. */
 export interface Wish {
@@ -89,7 +89,7 @@ export async function proposeEvaluator(
     objectives: [{ name: WALL_MS, direction: "min" }],
     sandbox,
     agents: [agent ?? { type: installed }],
-    agentsAtOnce: Math.max(1, Math.floor(calls / ROUNDS)),
+    agentsAtOnce: Math.ceil(calls / CALLS_IN_A_ROW),
     protected: [...new Set([...judges, ...evaluator.protected])],
     more: { challenger },
     // Combinations of edits are jobs too, and must not end the run before its calls are made.
