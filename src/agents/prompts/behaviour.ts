@@ -7,5 +7,5 @@ export const BEHAVIOUR: string =
   "becomes of its arguments and of the process's state. That holds for empty, huge, negative, repeated, non-ASCII and " +
   "invalid inputs, for a second call after the caller has changed an argument or a result, and for every option and " +
   "extension point that the project documents or tests. Unless the goal says so, it does not cover how internal " +
-  "functions call each other, code that overrides or patches those or the language's built-ins, or an accidental " +
-  "crash or exhaustion of stack or memory that no longer happens.";
+  "functions call each other, code that overrides or patches those or the language's built-ins, the processor's " +
+  "floating-point modes and flags, or an accidental crash or exhaustion of stack or memory that no longer happens.";

@@ -120,8 +120,7 @@ export function estimateRun(config: Config, baseline: Baseline, processes: numbe
   const agentJobs = JOBS_PER_CALL * (budget.agentCalls ?? budget.jobs);
   const allJobs = search.genes.length > 0 ? budget.jobs : Math.min(budget.jobs, agentJobs);
   const jobs = Math.max(0, allJobs - jobsDone);
-  const editsAtOnce = search.genes.length > 0 ? Infinity : (config.agentsAtOnce ?? Infinity);
-  const atOnce = Math.min(processes, config.maxUnfinishedJobs, editsAtOnce, availableParallelism());
+  const atOnce = Math.min(processes, config.maxUnfinishedJobs, availableParallelism());
   const isNoisy = Object.values(baseline.noise).some(({ deviation }) => deviation > 0);
   const isAlone = evaluator.exclusive === "under-noise" ? isNoisy : evaluator.exclusive;
   // Under noise a job also prepares and measures a reference.
