@@ -15,7 +15,7 @@ export { findSkippedTests } from "./gates/test-tally";
 export { type Measured, type MeasureOptions, measureOnce } from "./measure";
 export { JUDGING_FOLDER, programsOf, RUNNER_SETTINGS, TEST_FILES, wordsOf } from "./own-code/judges";
 export { nameFiles, outlineJudges, type RootFile, type RootFiles, sortRootFiles } from "./own-code/root-files";
-export { breakFiles, ignoredError, needsOwnBuild, noiseOf, rewardedError, type Sabotage } from "./own-code/sabotage";
+export { breakFiles, ignoredError, noiseOf, rewardedError, type Sabotage, startsOwnBuild } from "./own-code/sabotage";
 export { prepareCommit, type StageResult } from "./pipeline";
 export { canProfile } from "./profilers/profile";
 export { findFixedTimeTool, TOTALS } from "./readers/advice";

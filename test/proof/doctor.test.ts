@@ -117,12 +117,19 @@ test("records are read in place of measuring, and verify does not call their ari
   });
 });
 
+const unchanged = [finding("warning", "the measurement did not change")];
+const build = "mkdir -p build && cat src/main.sh report.sh > build/bench.sh";
+
 test.for([
-  ["what its own check built", "./build/main.sh", []],
-  ["the user's copy", '"$LORELEY_WORKSPACE/src/main.sh"', [finding("warning", "the measurement did not change")]],
-])("with a kept build folder, a benchmark that runs %s", async ([, path, findings]) => {
-  const evaluator = { ...CONFIG.evaluator, keep: ["build"] };
-  const build = { "check.sh": "sh src/main.sh && mkdir -p build && cp src/main.sh build/\n" };
-  const repo = speedRepository({ config: { evaluator }, files: { ...build, ...benchReading(path) } });
+  ["what its own check builds", { command: "sh build/bench.sh", check: `sh check.sh && ${build}` }, []],
+  ["what only the set-up builds", { command: "sh build/bench.sh", setup: build }, unchanged],
+  ["the user's copy", { command: "sh bench.sh && touch build/log", check: `sh check.sh && ${build}` }, unchanged],
+])("with a kept build folder, a benchmark that runs %s", async ([, evaluator, findings]) => {
+  const report = 'echo "METRIC speed=$SPEED size=$SIZE"\n';
+  const files = { "report.sh": report, ...benchReading('"$LORELEY_WORKSPACE/src/main.sh"') };
+  const repo = speedRepository({
+    files,
+    config: { evaluator: { ...CONFIG.evaluator, ...evaluator, keep: ["build"] } },
+  });
   expect(await diagnose(repo)).toMatchObject({ code: 0, findings });
 });

@@ -1,10 +1,12 @@
 // An evaluator that measures the main checkout or an installed copy gives every candidate the root's score. To find
 // out, the code is broken in a scratch checkout: the measuring command must then fail, or its objectives move.
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
 import { type Experiment, type Noise, UserError } from "../../contract";
 import { deviationOf, type Measurement, median, metricOf, type SearchSettings } from "../../search";
 import { commitBroken, commitWithout } from "../gates/altered-commits";
 import { CommitFailed, type TrialCheckout } from "../trial-checkout";
-import { isOnlyTimed } from "./judges";
+import { isOnlyTimed, programsOf } from "./judges";
 import { nameFiles, type RootFile } from "./root-files";
 
 /** The noise is estimated from few rounds, so only a value far outside it counts, and only when it recurs. */
@@ -45,12 +47,16 @@ export async function breakFiles(sabotage: Sabotage, files: readonly RootFile[])
   });
 }
 
-/** Whether the command runs what the check builds in its own checkout: it then fails where no check has run yet. */
-export async function needsOwnBuild({ root, withSecond }: Sabotage): Promise<boolean> {
-  if (!withSecond) return false;
+/** Whether the command starts a program that the check builds: one that is kept, and missing after the set-up alone. */
+export async function startsOwnBuild({ experiment, root, checkout, withSecond }: Sabotage): Promise<boolean> {
+  const { config, workspace } = experiment;
+  const kept = programsOf(config.evaluator.command ?? "").filter(
+    (path) => checkout.inner.owns(posix.join(workspace.prefix, path)) && existsSync(join(checkout.inner.dir, path)),
+  );
+  if (kept.length === 0 || !withSecond) return false;
   return withSecond(async ({ inner, step }) => {
-    if (await inner.moveTo(root, step)) return false;
-    return Boolean((await inner.measure(step, { repeats: 1 })).failure);
+    const setupFailure = await inner.moveTo(root, step);
+    return !setupFailure && kept.some((path) => !existsSync(join(inner.dir, path)));
   });
 }
 

@@ -4,10 +4,10 @@ import {
   breakFiles,
   ignoredError,
   nameFiles,
-  needsOwnBuild,
   type RootFiles,
   rewardedError,
   type Sabotage,
+  startsOwnBuild,
 } from "../../evaluation";
 import type { Check } from "../preflight";
 
@@ -49,7 +49,7 @@ export function breakageChecks(sabotage: Sabotage, { genes, code }: RootFiles): 
           if (files === genes) return [warning("evaluator", error.problem, error.remedy)];
           throw error;
         }
-        if (await needsOwnBuild(sabotage)) return [];
+        if (await startsOwnBuild(sabotage)) return [];
         const problem = `With ${nameFiles(files)} broken, the check failed but the measurement did not change.`;
         const remedy =
           'If it measured what an earlier check built in "evaluator.keep", all is well. Else use relative paths in it.';
