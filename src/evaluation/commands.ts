@@ -111,8 +111,8 @@ export async function runStep(
 ): Promise<{ result: CommandResult; failure: Failure | null }> {
   const isAlone = config.exclusive === "under-noise" ? !isExact : config.exclusive;
   const mode = stage === "measuring" && isAlone ? "exclusive" : "shared";
-  const configured = timeoutAfter(config.timeoutSeconds, "evaluator.timeoutSeconds, ");
-  const limit = ownLimit && ownLimit.ms < configured.ms ? ownLimit : configured;
+  const configured = timeoutAfter(config.timeoutSeconds, "evaluator.timeoutSeconds");
+  const limit = ownLimit && ownLimit.ms <= configured.ms ? ownLimit : configured;
   const timeoutMs = limit.ms;
   const start = (line: Command): Promise<CommandResult> => {
     onStage?.(stage);
@@ -158,8 +158,9 @@ export async function runStep(
   return { result, failure: { reason, detail: [heading, ...output, ...hints].join("\n") } };
 }
 
-export function timeoutAfter(seconds: number, source = ""): TimeLimit {
-  return { ms: seconds * 1000, reason: "timeout", problem: `did not end within ${source}${seconds} s, and was killed` };
+export function timeoutAfter(seconds: number, configKey?: string): TimeLimit {
+  const time = configKey ? `${configKey}, ${seconds} s` : `${seconds} s`;
+  return { ms: seconds * 1000, reason: "timeout", problem: `did not end within ${time}, and was killed` };
 }
 
 function problemOf({ exitCode }: CommandResult, cwd: string): string | null {
