@@ -80,7 +80,7 @@ async function crowded(): Promise<void> {
       const team = await meansOf(setting);
       const gains = [chain.gain, pair.gain, team.gain, championOf(setting)];
       row(calls, places, `${noise * 100}%`, ...gains.map((gain) => `${(100 * (1 - Math.exp(-gain))).toFixed(1)}%`));
-      check(chain.gain > team.gain, "more from one agent at a time");
+      check(chain.gain > Math.max(pair.gain, team.gain), "more from one agent at a time");
     }
   }
 }

@@ -19,7 +19,7 @@ import { type FoundMetric, likeliestMetric, runTrial } from "../trial-run";
 const DEFAULT_CALLS = 24;
 /**
  * Agents that start from the same code mostly find the same gain, in the same lines, so they work side by side only
- * when a night is too short. A call is asked to take about ten minutes, and eight hours hold this many in a row.
+ * when a night is too short. A call is asked to take half of its default twenty minutes, and eight hours hold this many.
  */
 const CALLS_IN_A_ROW = 48;
 
