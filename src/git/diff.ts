@@ -60,6 +60,21 @@ export function diffStat(top: string, from: string, to: string): Promise<string>
   return git(["diff-tree", "-r", "--stat", "--find-renames", from, to], { cwd: top });
 }
 
+/** Binary files count for nothing. */
+export async function countChangedLines(
+  top: string,
+  from: string,
+  to: string,
+): Promise<{ added: number; removed: number }> {
+  const files = await git(["diff-tree", "-r", "--numstat", "--find-renames", from, to], { cwd: top });
+  const lines = { added: 0, removed: 0 };
+  for (const [, added, removed] of files.matchAll(/^(\d+)\t(\d+)\t/gm)) {
+    lines.added += Number(added);
+    lines.removed += Number(removed);
+  }
+  return lines;
+}
+
 /** Empty where the commit holds no such file. */
 export async function readFileAt(top: string, commit: string, path: string): Promise<Buffer> {
   return (await tryGit(["cat-file", "blob", `${commit}:${path}`], { cwd: top })).stdout;

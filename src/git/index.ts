@@ -9,6 +9,7 @@ export {
   type ChangedFile,
   changedFiles,
   changesBetween,
+  countChangedLines,
   diffStat,
   patchBetween,
   patchOfFile,

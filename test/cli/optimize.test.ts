@@ -20,6 +20,7 @@ test("optimize ends in a branch with one commit for each edit, and a second call
   expect(readFileSync(result.report, "utf8")).toMatch(
     new RegExp(`Verified gain.*this change, \`${result.commit}`, "s"),
   );
+  expect(readFileSync(result.report, "utf8")).toContain("| Halve b | -30.0% | +1 -1 |");
   expect(repo.git("status", "--porcelain")).toBe("?? loreley.json");
 
   const again = await repo.loreley(...call, "--json");
@@ -28,6 +29,7 @@ test("optimize ends in a branch with one commit for each edit, and a second call
   expect(other).toMatchObject({ code: 2, stderr: expect.stringContaining("another benchmark") });
   const challenged = await repo.loreley(...call, "--challenger-command", "true");
   expect(challenged).toMatchObject({ code: 2, stderr: expect.stringContaining("another challenger") });
+  expect(await repo.json("verify", `${result.branch}~1`)).toMatchObject([{ verdict: "improved" }]);
 });
 
 test("with few calls each agent starts from the gains of the last, however many processes there are", async () => {

@@ -89,7 +89,7 @@ export async function writeReport(
     ...(await changedValues(watch, root, commit)),
     isCut ? "The change was shrunk to the parts that matter, so some of what its authors describe may be gone." : "",
     // A description is of the code that is left.
-    ...reasons(watch, standings, fact, lineage, { quotesAuthors: !(isCut && description) }),
+    ...(await reasons(watch, standings, fact, lineage, { quotesAuthors: !(isCut && description) })),
     ...whereTimeWent(profileView(state, config, standings, original ?? commit), isCut ? null : (own?.ordinal ?? null)),
     ...importance(watch),
     "## Cost",

@@ -1,7 +1,7 @@
 // The report's sections on what changed, why, and at what cost.
 
 import type { Status } from "../../contract";
-import { diffStat } from "../../git";
+import { countChangedLines, diffStat } from "../../git";
 import { countOf, effectText, formatDuration, formatUsd } from "../../present";
 import { at, type CandidateFact, metricOf, type Standings, traitsOf } from "../../search";
 import type { ExperimentWatch } from "../watch";
@@ -26,30 +26,33 @@ export async function changes({ experiment }: ExperimentWatch, root: string, com
   return [codeBlock("text", stat.join("\n"))];
 }
 
-/** What each of a candidate's edits buys, and what its author said of it. */
-export function reasons(
+/** What each of a candidate's edits buys, how much code that takes, and what its author said of it. */
+export async function reasons(
   watch: ExperimentWatch,
   standings: Standings,
   candidate: CandidateFact | undefined,
   lineage: readonly number[],
   { quotesAuthors }: { quotesAuthors: boolean },
-): string[] {
-  const edits = standings.edits.filter(({ job }) => quotesAuthors && candidate?.edits.includes(job));
-  const words = edits.map((edit) => [`**${text(edit.title)}**`, text(reasonsOf(edit))].filter(Boolean).join(": "));
-  const rows = watch
-    .edits()
-    .filter(({ job }) => candidate?.edits.includes(job))
-    .map(({ title, effects }) => [
-      text(title),
-      ...Object.entries(effects).map(([name, effect]) =>
-        effectText(effect, metricOf(standings.root.metrics, name) ?? 0),
-      ),
-    ]);
-  const titles = ["Edit", ...standings.settings.objectives.map(({ name }) => text(name))];
+): Promise<string[]> {
+  const edits = standings.edits.filter(({ job }) => candidate?.edits.includes(job));
+  const words = (quotesAuthors ? edits : []).map((edit) =>
+    [`**${text(edit.title)}**`, text(reasonsOf(edit))].filter(Boolean).join(": "),
+  );
+  const rows: string[][] = [];
+  for (const { job, title, effects } of watch.edits()) {
+    const edit = edits.find((one) => one.job === job);
+    if (!edit || rows.length === MAX_EDITS_LISTED) continue;
+    const { added, removed } = await countChangedLines(watch.experiment.workspace.top, edit.base, edit.commit);
+    const cells = Object.entries(effects).map(([name, effect]) =>
+      effectText(effect, metricOf(standings.root.metrics, name) ?? 0),
+    );
+    rows.push([text(title), ...cells, `+${added} -${removed}`]);
+  }
+  const titles = ["Edit", ...standings.settings.objectives.map(({ name }) => text(name)), "Lines as written"];
   const how = standings.isNoisy ? ", as the search estimated it, with 95% intervals" : "";
   const geneSteps = lineage.filter((job) => traitsOf(at(watch.state.jobs, job).plan).genome !== null).length;
   return [
-    ...(rows.length > 0 ? [`What each edit changes${how}:`, table(titles, rows.slice(0, MAX_EDITS_LISTED))] : []),
+    ...(rows.length > 0 ? [`What each edit changes${how}:`, table(titles, rows)] : []),
     words.length > 0 ? `The edits, in their authors' words:\n\n${list(words)}` : "",
     geneSteps > 0 ? `The values were found by search, ${countOf(geneSteps, "step")} from the root.` : "",
   ];
