@@ -123,6 +123,7 @@ const build = "mkdir -p build && cat src/main.sh report.sh > build/bench.sh";
 test.for([
   ["what its own check builds", { command: "sh build/bench.sh", check: `sh check.sh && ${build}` }, []],
   ["what only the set-up builds", { command: "sh build/bench.sh", setup: build }, unchanged],
+  ["what it built itself, once", { command: `[ -e build/bench.sh ] || { ${build}; }; sh build/bench.sh` }, unchanged],
   ["the user's copy", { command: "sh bench.sh && touch build/log", check: `sh check.sh && ${build}` }, unchanged],
 ])("with a kept build folder, a benchmark that runs %s", async ([, evaluator, findings]) => {
   const report = 'echo "METRIC speed=$SPEED size=$SIZE"\n';

@@ -47,7 +47,7 @@ export async function breakFiles(sabotage: Sabotage, files: readonly RootFile[])
   });
 }
 
-/** Whether the command starts a program that the check builds: one that is kept, and missing after the set-up alone. */
+/** Whether the command starts a program that the check builds: one that is missing after the set-up, until the check has run. */
 export async function startsOwnBuild({ experiment, root, checkout, withSecond }: Sabotage): Promise<boolean> {
   const { config, workspace } = experiment;
   const kept = programsOf(config.evaluator.command ?? "").filter(
@@ -56,7 +56,10 @@ export async function startsOwnBuild({ experiment, root, checkout, withSecond }:
   if (kept.length === 0 || !withSecond) return false;
   return withSecond(async ({ inner, step }) => {
     const setupFailure = await inner.moveTo(root, step);
-    return !setupFailure && kept.some((path) => !existsSync(join(inner.dir, path)));
+    const missing = kept.map((path) => join(inner.dir, path)).filter((path) => !existsSync(path));
+    if (setupFailure || missing.length === 0) return false;
+    await inner.check(step);
+    return missing.some(existsSync);
   });
 }
 
