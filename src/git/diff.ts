@@ -60,15 +60,16 @@ export function diffStat(top: string, from: string, to: string): Promise<string>
   return git(["diff-tree", "-r", "--stat", "--find-renames", from, to], { cwd: top });
 }
 
-/** Binary files count for nothing. */
+/** Binary files count for nothing. Null when the repository lacks one of the commits. */
 export async function countChangedLines(
   top: string,
   from: string,
   to: string,
-): Promise<{ added: number; removed: number }> {
-  const files = await git(["diff-tree", "-r", "--numstat", "--find-renames", from, to], { cwd: top });
+): Promise<{ added: number; removed: number } | null> {
+  const { exitCode, stdout } = await tryGit(["diff-tree", "-r", "--numstat", "--find-renames", from, to], { cwd: top });
+  if (exitCode !== 0) return null;
   const lines = { added: 0, removed: 0 };
-  for (const [, added, removed] of files.matchAll(/^(\d+)\t(\d+)\t/gm)) {
+  for (const [, added, removed] of stdout.toString().matchAll(/^(\d+)\t(\d+)\t/gm)) {
     lines.added += Number(added);
     lines.removed += Number(removed);
   }

@@ -42,11 +42,11 @@ export async function reasons(
   for (const { job, title, effects } of watch.edits()) {
     const edit = edits.find((one) => one.job === job);
     if (!edit || rows.length === MAX_EDITS_LISTED) continue;
-    const { added, removed } = await countChangedLines(watch.experiment.workspace.top, edit.base, edit.commit);
+    const lines = await countChangedLines(watch.experiment.workspace.top, edit.base, edit.commit);
     const cells = Object.entries(effects).map(([name, effect]) =>
       effectText(effect, metricOf(standings.root.metrics, name) ?? 0),
     );
-    rows.push([text(title), ...cells, `+${added} -${removed}`]);
+    rows.push([text(title), ...cells, lines ? `+${lines.added} -${lines.removed}` : ""]);
   }
   const titles = ["Edit", ...standings.settings.objectives.map(({ name }) => text(name)), "Lines as written"];
   const how = standings.isNoisy ? ", as the search estimated it, with 95% intervals" : "";
